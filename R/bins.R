@@ -1,0 +1,82 @@
+# Numbers with at most this many distinct values (a rating, a month) are not binned.
+most_discrete_values <- 12
+
+# Binning asks only these questions of a column, so a database can answer them as well:
+# - `total`: the number of known cells;
+# - `few(limit)`: the sorted distinct values, or NULL if there are more than `limit`;
+# - `at(ranks)`: the values at those ranks, counted from 1;
+# - `ranks(value)`: how many cells lie below `value`, and how many up to it. `at()` gave the value.
+tally_distribution <- function(columns, frequencies, engine) {
+  tally <- cpp_tally_numbers(lapply(columns, `[[`, "values"), frequencies, engine)
+  numbers <- tally$numbers
+  below <- cumsum(c(0, tally$rows))
+  list(
+    total = below[[length(below)]],
+    few = function(limit) if (length(numbers) <= limit) numbers,
+    at = function(ranks) numbers[findInterval(ranks - 1, below)],
+    ranks = function(value) below[findInterval(value, numbers) + 0:1]
+  )
+}
+
+# The `points` that bound a numeric column's levels, and the level of each slot: the gap below each
+# point, the point itself, and the gap above the last.
+number_scheme <- function(distribution, kind, bins, n_labelled = 0) {
+  values <- distribution$few(max(most_discrete_values + n_labelled, bins))
+  if (is.null(values)) binned_scheme(distribution, kind, bins) else discrete_scheme(values)
+}
+
+discrete_scheme <- function(values) {
+  # Two CSV readers can round the same decimal differently, which must not make two levels.
+  step <- values[-1] - values[-length(values)]
+  is_twin <- c(FALSE, step <= 2^-50 * abs(values[-1]) & step < 1 / 2)[seq_along(values)]
+  level <- cumsum(!is_twin)
+  gap_level <- level
+  gap_level[!is_twin] <- NA
+  list(n_values = sum(!is_twin), points = values, slot_levels = c(rbind(gap_level, level), NA))
+}
+
+binned_scheme <- function(distribution, kind, bins) {
+  # A value that fills most rows is the median. It gets its own bin, and the rest are ranked alone.
+  middle <- distribution$at(distribution$total %/% 2 + 1)
+  span <- distribution$ranks(middle)
+  skipped <- span[[2]] - span[[1]]
+  dominates <- skipped > distribution$total / 2
+  skipped <- skipped * dominates
+  n <- distribution$total - skipped
+
+  # Each cut may move by 6% of a bin to reach a round number.
+  cut <- seq_len(bins - 1)
+  ranks <- c(1, ((100 * cut - 6) * n) %/% (100 * bins), ((100 * cut + 6) * n) %/% (100 * bins) + 1)
+  ranks[ranks < 1] <- 1
+  bounds <- distribution$at(ranks + skipped * (ranks > span[[1]]))
+  cuts <- roundest_between(bounds[cut + 1], bounds[cut + bins], kind)
+
+  points <- unique(cuts[is.finite(cuts) & cuts > bounds[[1]]])
+  if (dominates) {
+    points <- sort(union(points, middle))
+  }
+  slot_levels <- cumsum(c(1L, rbind(rep(1L, length(points)), dominates & points == middle)))
+  list(n_values = max(slot_levels), points = points, slot_levels = slot_levels)
+}
+
+# The simplest value above `low` and up to `high`, or `high` if there is none.
+roundest_between <- function(low, high, kind) {
+  low[!is.finite(low)] <- high[!is.finite(low)]
+  high[!is.finite(high)] <- low[!is.finite(high)]
+  unit <- 10^floor(log10(high - low))
+  steps <- switch(kind,
+    date = list(1),
+    time = list(1, 60, 3600, 86400),
+    list(unit, 5 * unit, 10 * unit)
+  )
+  best <- high
+  for (step in steps) {
+    round <- floor(high / step) * step
+    round[!is.finite(round)] <- 0
+    # The cut is what R reads back from its text.
+    round <- as.numeric(sprintf("%.15g", round))
+    fits <- round > low & round <= high
+    best[fits] <- round[fits]
+  }
+  best
+}

@@ -1,0 +1,193 @@
+# A data frame or matrix as a plain data frame with usable names. No column is copied.
+as_frame <- function(x, arg, call) {
+  if (is.matrix(x) && is.atomic(x) && !is.table(x)) {
+    names <- colnames(x)
+    x <- as.data.frame(x, stringsAsFactors = FALSE)
+    names(x) <- names %||% names(x)
+  }
+  if (!is.data.frame(x)) {
+    stop_druid(
+      c(
+        "{.arg {arg}} must be a data frame, not {.obj_type_friendly {x}}.",
+        i = if (is.table(x)) "Convert it with {.fn as.data.frame}, and give {.code counts = Freq}."
+      ),
+      "data", call
+    )
+  }
+  columns <- .subset(x, seq_along(x))
+  names(columns) <- as_text(names2(x), "The names", arg, call)
+  check_names(names(columns), arg, call)
+  vctrs::new_data_frame(columns, n = nrow(x))
+}
+
+check_names <- function(names, arg, call) {
+  refuse <- function(message, bad) stop_druid(message, "names", call)
+  if (!all(nzchar(names))) {
+    refuse("Column {bad} of {.arg {arg}} has no name.", match("", names))
+  }
+  if (anyDuplicated(names) > 0) {
+    refuse("{.arg {arg}} has more than one column named {.val {bad}}.", names[duplicated(names)][1])
+  }
+  dotted <- names[startsWith(names, "..")]
+  if (length(dotted) > 0 && any(reserved <- grepl("^[.][.]([.]|[0-9]+)$", dotted))) {
+    refuse("Rename {.val {bad}} in {.arg {arg}}: R cannot refer to that name.", dotted[reserved][1])
+  }
+}
+
+as_text <- function(x, what, arg, call) {
+  encoding <- Encoding(x)
+  invalid <- !validEnc(x) | encoding == "bytes"
+  if (any(invalid)) {
+    stop_druid(
+      c(
+        "{what} of {.arg {arg}} must be valid text, unlike {encodeString(x[invalid][1], quote = '\"')}.",
+        i = "Read the file again with its own encoding, such as {.val latin1}."
+      ),
+      "encoding", call
+    )
+  }
+  latin1 <- encoding == "latin1"
+  if (any(latin1)) {
+    x[latin1] <- enc2utf8(x[latin1])
+  }
+  x
+}
+
+# What strings are matched by. A C locale gives undeclared bytes no meaning, so R would tell them
+# from the same text declared as UTF-8.
+text_key <- function(x) {
+  locale <- l10n_info()
+  if (!locale$MBCS && !locale$`Latin-1` && any(utf8 <- validUTF8(x))) {
+    Encoding(x[utf8]) <- "UTF-8"
+  }
+  x
+}
+
+# A column as the encoder sees it: its `kind`, and `values` that the core can read in place. Text
+# is integer codes into `labels`, which may repeat or hold NA.
+read_column <- function(x, name, arg, call) {
+  if (is.factor(x)) {
+    labels <- read_labels(attr(x, "levels"), name, arg, call)
+    list(kind = "text", values = x, labels = labels, ordered = is.ordered(x),
+         has_na_level = anyNA(labels))
+  } else if (inherits(x, c("haven_labelled", "POSIXlt", "integer64"))) {
+    read_wrapped_column(x, name, arg, call)
+  } else if (NCOL(x) != 1 || !typeof(x) %in% c("character", "logical", "integer", "double")) {
+    stop_druid(
+      c(
+        "Column {.val {name}} of {.arg {arg}} is {if (is.array(x)) 'a matrix' else typeof(x)}.",
+        i = "A column must hold one label, number, date or time in each row."
+      ),
+      "column", call
+    )
+  } else if (is.character(x)) {
+    coded <- cpp_code_strings(x)
+    list(kind = "text", values = coded$values, labels = read_labels(coded$labels, name, arg, call))
+  } else {
+    list(kind = value_kind(x), values = x, zone = attr(x, "tzone")[1], units = attr(x, "units"))
+  }
+}
+
+read_labels <- function(labels, name, arg, call) {
+  as_text(as.character(labels), cli::format_inline("Column {.val {name}}"), arg, call)
+}
+
+value_kind <- function(x) {
+  if (is.logical(x)) {
+    "logical"
+  } else if (is.character(x)) {
+    "text"
+  } else if (inherits(x, "Date")) {
+    "date"
+  } else if (inherits(x, "POSIXct")) {
+    "time"
+  } else {
+    "number"
+  }
+}
+
+describe_kind <- function(kind, units = NULL) {
+  words <- c(
+    text = "text", logical = "TRUE or FALSE", number = "numbers", date = "dates",
+    time = "date-times"
+  )
+  paste(c(words[[kind]], if (is.character(units)) c("of", units)), collapse = " ")
+}
+
+read_wrapped_column <- function(x, name, arg, call) {
+  if (inherits(x, "POSIXlt")) {
+    return(read_column(as.POSIXct(x), name, arg, call))
+  }
+  if (inherits(x, "integer64")) {
+    check_installed("bit64", "to read 64-bit integers.")
+    text <- bit64::as.character.integer64(x)
+    numbers <- as.numeric(text)
+    fits <- all(abs(numbers) < 2^53, na.rm = TRUE)
+    return(read_column(if (fits) numbers else text, name, arg, call))
+  }
+  codes <- as.vector(unclass(x))
+  declared <- codes %in% attr(x, "na_values")
+  if (length(range <- attr(x, "na_range")) == 2) {
+    declared <- declared | (!is.na(codes) & codes >= range[1] & codes <= range[2])
+  }
+  codes[declared] <- NA
+  column <- read_column(codes, name, arg, call)
+  value_labels <- attr(x, "labels", exact = TRUE)
+  column$value_labels <- value_labels[!is.na(value_labels)]
+  column
+}
+
+is_blank <- function(column) {
+  if (column$kind == "text") length(used_labels(column)) == 0 else all(is.na(column$values))
+}
+
+used_labels <- function(column) {
+  labels <- column$labels[tabulate(column$values, length(column$labels)) > 0]
+  labels[!is.na(labels)]
+}
+
+# Makes one column's readings in two frames the same kind, where R's `==` would agree anyway.
+align_columns <- function(columns, name, args, call) {
+  types <- lapply(columns, `[`, c("kind", "units"))
+  if (identical(unname(types[[1]]), unname(types[[2]]))) {
+    return(columns)
+  }
+  for (i in 1:2) {
+    recast <- recast_column(columns[[i]], columns[[3 - i]])
+    if (!is.null(recast)) {
+      columns[[i]] <- recast
+      return(columns)
+    }
+  }
+  stop_mixed_types(columns, name, args, call)
+}
+
+recast_column <- function(column, like) {
+  if (is_blank(column)) {
+    like$values <- rep(NA_integer_, length(column$values))
+    like
+  } else if (like$kind == "logical" && column$kind == "text") {
+    if (all(used_labels(column) %in% c("FALSE", "TRUE"))) {
+      list(kind = "logical", values = as.logical(column$labels)[column$values])
+    }
+  } else if (column$kind == "logical" && like$kind == "number") {
+    if (all(like$values %in% c(0, 1, NA))) list(kind = "number", values = column$values)
+  }
+}
+
+stop_mixed_types <- function(columns, name, args, call) {
+  kinds <- vapply(columns, `[[`, "", "kind")
+  stray <- if (setequal(kinds, c("text", "number"))) {
+    labels <- used_labels(columns[[match("text", kinds)]])
+    labels[is.na(suppressWarnings(as.numeric(labels)))]
+  }
+  held <- function(i) describe_kind(kinds[[i]], columns[[i]]$units)
+  stop_druid(
+    c(
+      "Column {.val {name}} holds {held(1)} in {.arg {args[1]}} but {held(2)} in {.arg {args[2]}}.",
+      i = if (length(stray) > 0) "{.val {stray[1]}} is not a number as R writes them.",
+      i = "Convert one of them, or read both files in the same way."
+    ),
+    "column_types", call
+  )
+}

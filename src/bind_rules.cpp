@@ -1,0 +1,72 @@
+#include <string>
+
+#include "bindings.h"
+
+namespace {
+
+bool is_shallow(SEXP node, int depth_left) {
+  if (TYPEOF(node) != LANGSXP && TYPEOF(node) != LISTSXP) return true;
+  if (depth_left == 0) return false;
+  for (; node != R_NilValue; node = CDR(node)) {
+    if (!is_shallow(CAR(node), depth_left - 1)) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+// Splits parsed expressions at `&`, through any brackets, and drops each `TRUE`. Nothing is
+// evaluated. A term nested too deep to be valid becomes NULL, as it could overflow the stack.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_split_conjunctions(const Rcpp::List& expressions) {
+  SEXP conjunction = Rf_install("&");
+  SEXP bracket = Rf_install("(");
+  std::vector<SEXP> terms;
+  std::vector<int> rules;
+  std::vector<SEXP> pending;
+  for (int rule = 0; rule < expressions.size(); ++rule) {
+    pending.push_back(expressions[rule]);
+    while (!pending.empty()) {
+      SEXP node = pending.back();
+      pending.pop_back();
+      const bool is_call = TYPEOF(node) == LANGSXP;
+      if (is_call && CAR(node) == conjunction && Rf_length(node) == 3) {
+        pending.insert(pending.end(), {CADDR(node), CADR(node)});
+      } else if (is_call && CAR(node) == bracket && Rf_length(node) == 2) {
+        pending.push_back(CADR(node));
+      } else if (TYPEOF(node) != LGLSXP || LOGICAL_ELT(node, 0) != 1) {
+        constexpr int kDeepestTerm = 16;
+        terms.push_back(is_shallow(node, kDeepestTerm) ? node : R_NilValue);
+        rules.push_back(rule + 1);
+      }
+    }
+  }
+  return druid::build_safely([&] {
+    Rcpp::List calls(terms.size());
+    for (R_xlen_t t = 0; t < calls.size(); ++t) SET_VECTOR_ELT(calls, t, terms[t]);
+    return Rcpp::List::create(Rcpp::Named("call") = calls, Rcpp::Named("rule") = rules);
+  });
+}
+
+// Joins consecutive runs of `text[pieces]`, of the given lengths. An empty run gives `empty`.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_join_runs(const Rcpp::CharacterVector& text, const Rcpp::IntegerVector& pieces,
+                   const Rcpp::IntegerVector& lengths, const std::string& separator,
+                   const std::string& empty) {
+  std::vector<std::string> utf8;
+  for (SEXP piece : text) utf8.emplace_back(Rf_translateCharUTF8(piece));
+  std::string line;
+  return druid::build_safely([&] {
+    Rcpp::CharacterVector joined(lengths.size());
+    const int* piece = pieces.begin();
+    constexpr R_xlen_t kRunsBetweenChecks = 1 << 16;
+    for (R_xlen_t run = 0; run < joined.size(); ++run) {
+      line = lengths[run] == 0 ? empty : utf8[*piece++ - 1];
+      for (int i = 1; i < lengths[run]; ++i) line.append(separator).append(utf8[*piece++ - 1]);
+      SET_STRING_ELT(joined, run,
+                     Rf_mkCharLenCE(line.data(), static_cast<int>(line.size()), CE_UTF8));
+      if ((run + 1) % kRunsBetweenChecks == 0) R_CheckUserInterrupt();
+    }
+    return joined;
+  });
+}

@@ -1,0 +1,248 @@
+#include "core/kernels.h"
+
+#if defined(__x86_64__)
+#include <immintrin.h>
+#endif
+
+// Inlined into each caller, these loops take on that caller's instruction set.
+#define DRUID_INLINE inline __attribute__((always_inline))
+
+namespace druid {
+namespace {
+
+DRUID_INLINE Word popcount(Word word) { return static_cast<Word>(__builtin_popcountll(word)); }
+
+DRUID_INLINE std::uint64_t count_common_loop(const Word* a, const Word* b, std::size_t words) {
+  std::uint64_t total = 0;
+  for (std::size_t w = 0; w < words; ++w) total += popcount(a[w] & b[w]);
+  return total;
+}
+
+DRUID_INLINE void count_weighted_loop(const Word* rows, const Word* shifts, std::size_t words,
+                                      const Word* const* sets, std::size_t n_sets, Counts* out) {
+  for (std::size_t s = 0; s < n_sets; ++s) {
+    std::uint64_t total = 0;
+    for (std::size_t w = 0; w < words; ++w) total += popcount(rows[w] & sets[s][w]) << shifts[w];
+    out[s].packed = total;
+  }
+}
+
+// Writes `bits` at `start`, and returns what the word at `next_start` holds so far. Carrying that
+// word in a register keeps stores off the loop's critical path.
+DRUID_INLINE Word append_bits(Word pending, Word bits, std::uint32_t start,
+                              std::uint32_t next_start, Word* out) {
+  const std::size_t word = start / kWordBits;
+  const std::size_t offset = start % kWordBits;
+  const Word low = pending | bits << offset;
+  const Word high = bits >> 1U >> (kWordBits - 1 - offset);
+  out[word] = low;
+  out[word + 1] = high;
+  const std::size_t step = next_start / kWordBits - word;
+  return (low & -static_cast<Word>(step == 0)) | (high & -static_cast<Word>(step == 1));
+}
+
+DRUID_INLINE void compress_loop(const Word* set, const Word* mask, const std::uint32_t* starts,
+                                std::size_t words, Word* out) {
+  Word pending = 0;
+  for (std::size_t w = 0; w < words; ++w) {
+    Word bits = 0;
+    for (Word rest = set[w] & mask[w]; rest != 0; rest &= rest - 1) {
+      bits |= Word{1} << popcount(mask[w] & ~rest & (rest - 1));
+    }
+    pending = append_bits(pending, bits, starts[w], starts[w + 1], out);
+  }
+}
+
+namespace portable {
+
+void intersect(const Word* a, const Word* b, std::size_t words, Word* out) {
+  for (std::size_t w = 0; w < words; ++w) out[w] = a[w] & b[w];
+}
+
+std::uint64_t count_common(const Word* a, const Word* b, std::size_t words) {
+  return count_common_loop(a, b, words);
+}
+
+void count_weighted(const Word* rows, const Word* shifts, std::size_t words,
+                    const Word* const* sets, std::size_t n_sets, Counts* out) {
+  count_weighted_loop(rows, shifts, words, sets, n_sets, out);
+}
+
+void compress(const Word* set, const Word* mask, const std::uint32_t* starts, std::size_t words,
+              Word* out) {
+  compress_loop(set, mask, starts, words, out);
+}
+
+}  // namespace portable
+
+#if defined(__x86_64__)
+namespace popcnt {
+#define DRUID_POPCNT __attribute__((target("popcnt")))
+
+DRUID_POPCNT std::uint64_t count_common(const Word* a, const Word* b, std::size_t words) {
+  return count_common_loop(a, b, words);
+}
+
+DRUID_POPCNT void count_weighted(const Word* rows, const Word* shifts, std::size_t words,
+                                 const Word* const* sets, std::size_t n_sets, Counts* out) {
+  count_weighted_loop(rows, shifts, words, sets, n_sets, out);
+}
+
+DRUID_POPCNT void compress(const Word* set, const Word* mask, const std::uint32_t* starts,
+                           std::size_t words, Word* out) {
+  compress_loop(set, mask, starts, words, out);
+}
+
+}  // namespace popcnt
+#endif
+
+// MinGW does not align the stack for AVX spills, so Windows stays on scalar POPCNT.
+#if defined(__x86_64__) && !defined(_WIN32)
+#define DRUID_VECTOR_KERNELS
+
+namespace avx2 {
+#define DRUID_AVX2 __attribute__((target("avx2,bmi2,popcnt")))
+
+constexpr std::size_t kLanes = 4;
+
+DRUID_AVX2 DRUID_INLINE __m256i load(const Word* words) {
+  return _mm256_load_si256(reinterpret_cast<const __m256i*>(words));
+}
+
+// Looks up each half byte's bit count, then sums the bytes of each word.
+DRUID_AVX2 DRUID_INLINE __m256i popcount_lanes(__m256i words) {
+  const __m256i table = _mm256_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4, 0, 1, 1, 2,
+                                         1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4);
+  const __m256i nibble = _mm256_set1_epi8(0x0f);
+  const __m256i low = _mm256_shuffle_epi8(table, words & nibble);
+  const __m256i high = _mm256_shuffle_epi8(table, _mm256_srli_epi16(words, 4) & nibble);
+  return _mm256_sad_epu8(_mm256_add_epi8(low, high), _mm256_setzero_si256());
+}
+
+DRUID_AVX2 DRUID_INLINE std::uint64_t sum_lanes(__m256i lanes) {
+  return static_cast<Word>(lanes[0]) + static_cast<Word>(lanes[1]) + static_cast<Word>(lanes[2]) +
+         static_cast<Word>(lanes[3]);
+}
+
+DRUID_AVX2 void intersect(const Word* a, const Word* b, std::size_t words, Word* out) {
+  for (std::size_t w = 0; w < words; w += kLanes) {
+    _mm256_store_si256(reinterpret_cast<__m256i*>(out + w), load(a + w) & load(b + w));
+  }
+}
+
+DRUID_AVX2 void count_weighted(const Word* rows, const Word* shifts, std::size_t words,
+                               const Word* const* sets, std::size_t n_sets, Counts* out) {
+  for (std::size_t s = 0; s < n_sets; ++s) {
+    __m256i total = _mm256_setzero_si256();
+    for (std::size_t w = 0; w < words; w += kLanes) {
+      const __m256i common = popcount_lanes(load(rows + w) & load(sets[s] + w));
+      total = _mm256_add_epi64(total, _mm256_sllv_epi64(common, load(shifts + w)));
+    }
+    out[s].packed = sum_lanes(total);
+  }
+}
+
+DRUID_AVX2 void compress(const Word* set, const Word* mask, const std::uint32_t* starts,
+                         std::size_t words, Word* out) {
+  Word pending = 0;
+  for (std::size_t w = 0; w < words; ++w) {
+    pending = append_bits(pending, _pext_u64(set[w], mask[w]), starts[w], starts[w + 1], out);
+  }
+}
+
+}  // namespace avx2
+
+namespace avx512 {
+#define DRUID_AVX512 __attribute__((target("avx512f,avx512vpopcntdq,avx2,bmi2,popcnt")))
+
+// Operators on this type stand in for the intrinsics that set off GCC 12's false warnings.
+using Lanes = Word __attribute__((vector_size(64), may_alias));
+
+DRUID_AVX512 DRUID_INLINE Lanes load(const Word* words) {
+  return *reinterpret_cast<const Lanes*>(words);
+}
+
+DRUID_AVX512 DRUID_INLINE Lanes popcount_lanes(Lanes words) {
+  return reinterpret_cast<Lanes>(_mm512_popcnt_epi64(reinterpret_cast<__m512i>(words)));
+}
+
+DRUID_AVX512 DRUID_INLINE std::uint64_t sum_lanes(Lanes lanes) {
+  using Half = Word __attribute__((vector_size(32)));
+  const Half half =
+      Half{lanes[0], lanes[1], lanes[2], lanes[3]} + Half{lanes[4], lanes[5], lanes[6], lanes[7]};
+  return (half[0] + half[2]) + (half[1] + half[3]);
+}
+
+DRUID_AVX512 void intersect(const Word* a, const Word* b, std::size_t words, Word* out) {
+  for (std::size_t w = 0; w < words; w += kVectorWords) {
+    *reinterpret_cast<Lanes*>(out + w) = load(a + w) & load(b + w);
+  }
+}
+
+DRUID_AVX512 std::uint64_t count_common(const Word* a, const Word* b, std::size_t words) {
+  Lanes total{};
+  for (std::size_t w = 0; w < words; w += kVectorWords) {
+    total += popcount_lanes(load(a + w) & load(b + w));
+  }
+  return sum_lanes(total);
+}
+
+// Several sets at a time share the loads of the rows and the shifts.
+template <std::size_t kSets>
+DRUID_AVX512 DRUID_INLINE void count_batch(const Word* rows, const Word* shifts, std::size_t words,
+                                           const Word* const* sets, Counts* out) {
+  Lanes totals[kSets] = {};  // NOLINT(modernize-avoid-c-arrays): std::array drops the attributes
+  for (std::size_t w = 0; w < words; w += kVectorWords) {
+    const Lanes row_lanes = load(rows + w);
+    const Lanes shift_lanes = load(shifts + w);
+#pragma GCC unroll 4
+    for (std::size_t s = 0; s < kSets; ++s) {
+      totals[s] += popcount_lanes(row_lanes & load(sets[s] + w)) << shift_lanes;
+    }
+  }
+#pragma GCC unroll 4
+  for (std::size_t s = 0; s < kSets; ++s) out[s].packed = sum_lanes(totals[s]);
+}
+
+DRUID_AVX512 void count_weighted(const Word* rows, const Word* shifts, std::size_t words,
+                                 const Word* const* sets, std::size_t n_sets, Counts* out) {
+  std::size_t s = 0;
+  for (; s + 4 <= n_sets; s += 4) count_batch<4>(rows, shifts, words, sets + s, out + s);
+  for (; s + 2 <= n_sets; s += 2) count_batch<2>(rows, shifts, words, sets + s, out + s);
+  if (s < n_sets) count_batch<1>(rows, shifts, words, sets + s, out + s);
+}
+
+}  // namespace avx512
+#endif
+
+std::vector<Kernels> detect_kernels() {
+  std::vector<Kernels> found{{"portable", portable::intersect, portable::count_common,
+                              portable::count_weighted, portable::compress, 20}};
+#if defined(__x86_64__)
+  if (!__builtin_cpu_supports("popcnt")) return found;
+  found.push_back({"popcnt", portable::intersect, popcnt::count_common, popcnt::count_weighted,
+                   popcnt::compress, 30});
+#endif
+#if defined(DRUID_VECTOR_KERNELS)
+  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2")) return found;
+  // AMD's PEXT was microcoded until Zen 3.
+  const bool slow_pext = __builtin_cpu_is("amdfam15h") || __builtin_cpu_is("amdfam17h");
+  found.push_back({"avx2", avx2::intersect, popcnt::count_common, avx2::count_weighted,
+                   slow_pext ? popcnt::compress : avx2::compress, slow_pext ? 50.0 : 8.0});
+  if (!__builtin_cpu_supports("avx512f") || !__builtin_cpu_supports("avx512vpopcntdq")) {
+    return found;
+  }
+  found.push_back({"avx512", avx512::intersect, avx512::count_common, avx512::count_weighted,
+                   avx2::compress, 24});
+#endif
+  return found;
+}
+
+}  // namespace
+
+const std::vector<Kernels>& supported_kernels() {
+  static const std::vector<Kernels> found = detect_kernels();
+  return found;
+}
+
+}  // namespace druid

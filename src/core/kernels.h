@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "core/counts.h"
+
+namespace druid {
+
+using Word = std::uint64_t;
+
+constexpr std::size_t kWordBits = 64;
+// Bit sets are aligned and padded to the widest vector, so that no kernel needs a tail loop.
+constexpr std::size_t kVectorWords = 8;
+
+// The inner loops on bit sets, for one instruction set.
+struct Kernels {
+  const char* name;
+  void (*intersect)(const Word* a, const Word* b, std::size_t words, Word* out);
+  std::uint64_t (*count_common)(const Word* a, const Word* b, std::size_t words);
+  // For each set, the sum over words of popcount(rows & set) << shift.
+  void (*count_weighted)(const Word* rows, const Word* shifts, std::size_t words,
+                         const Word* const* sets, std::size_t n_sets, Counts* out);
+  // Moves the bits of `set` that lie under word w of `mask` to consecutive positions from
+  // starts[w]. `starts` has words + 1 entries; `out` is zeroed and has two words to spare.
+  void (*compress)(const Word* set, const Word* mask, const std::uint32_t* starts,
+                   std::size_t words, Word* out);
+  // How many counting passes over a set cost as much as compressing it.
+  double compress_cost;
+};
+
+// What this processor can run, the portable kernels first and the fastest last.
+const std::vector<Kernels>& supported_kernels();
+
+inline const Kernels& kernels() {
+  static const Kernels fastest = supported_kernels().back();
+  return fastest;
+}
+
+inline unsigned lowest_bit(Word word) { return static_cast<unsigned>(__builtin_ctzll(word)); }
+inline unsigned bit_count(Word word) { return static_cast<unsigned>(__builtin_popcountll(word)); }
+
+}  // namespace druid

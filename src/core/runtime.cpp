@@ -1,0 +1,86 @@
+#include "core/runtime.h"
+
+#include <algorithm>
+#include <exception>
+#include <future>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+namespace druid {
+namespace {
+
+constexpr std::chrono::milliseconds kPollInterval{50};
+constexpr double kNanosecondsWorthAThread = 150e3;
+
+// Unwinds a worker once another has failed.
+struct Stopped : std::exception {};
+
+}  // namespace
+
+Runtime::Runtime(unsigned threads, double max_bytes, Poll poll)
+    : threads_(std::max(threads, 1U)), max_bytes_(max_bytes), poll_(std::move(poll)) {}
+
+void Runtime::begin_stage(const char* stage, std::uint64_t steps) {
+  stage_ = stage;
+  steps_ = steps;
+  steps_done_ = 0;
+}
+
+void Runtime::check() {
+  if (stopping_.load(std::memory_order_relaxed)) throw Stopped();
+  if (std::this_thread::get_id() != host_ || Clock::now() - last_poll_ < kPollInterval) return;
+  const auto done = static_cast<double>(steps_done_.load(std::memory_order_relaxed));
+  poll_(stage_, steps_ == 0 ? 0 : std::min(1.0, done / static_cast<double>(steps_)));
+  last_poll_ = Clock::now();
+}
+
+void Runtime::require(double bytes) const {
+  if (bytes > bytes_left()) throw MemoryLimit();
+}
+
+void Runtime::charge(double bytes) {
+  require(bytes);
+  charged_.fetch_add(static_cast<std::int64_t>(bytes));
+}
+
+void Runtime::for_each(std::size_t n_tasks, double nanoseconds, const Task& task) {
+  std::atomic<std::size_t> next{0};
+  std::mutex failure_mutex;
+  std::exception_ptr failure;
+  const auto guarded = [&](const auto& work) {
+    try {
+      work();
+    } catch (...) {
+      const std::lock_guard<std::mutex> lock(failure_mutex);
+      if (!failure) failure = std::current_exception();
+      stopping_ = true;
+    }
+  };
+  const auto work = [&](unsigned worker) {
+    guarded([&] {
+      for (std::size_t t = next++; t < n_tasks; t = next++) {
+        check();
+        task(t, worker);
+      }
+    });
+  };
+
+  const double useful =
+      std::min(static_cast<double>(n_tasks), 1 + nanoseconds / kNanosecondsWorthAThread);
+  std::vector<std::future<void>> helpers;
+  guarded([&] {
+    for (unsigned worker = 1; worker < threads_ && worker + 1 <= useful; ++worker) {
+      helpers.push_back(std::async(std::launch::async, work, worker));
+    }
+  });
+  work(0);
+  for (const std::future<void>& helper : helpers) {
+    while (helper.wait_for(kPollInterval) != std::future_status::ready) guarded([&] { check(); });
+  }
+  helpers.clear();
+  stopping_ = false;
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace druid

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <stdexcept>
+#include <thread>
+
+namespace druid {
+
+class MemoryLimit : public std::runtime_error {
+ public:
+  MemoryLimit() : std::runtime_error("the job needs more memory than it is allowed") {}
+};
+
+// What a job takes from its host: threads, a memory allowance, and a poll that shows progress and
+// throws if the user has interrupted. Only the thread that made the runtime ever polls.
+class Runtime {
+ public:
+  using Poll = std::function<void(const char* stage, double share_done)>;
+  using Task = std::function<void(std::size_t task, unsigned worker)>;
+
+  Runtime(unsigned threads, double max_bytes, Poll poll);
+
+  unsigned threads() const { return threads_; }
+
+  // Names the work that follows, and how many steps it has.
+  void begin_stage(const char* stage, std::uint64_t steps);
+  void advance(std::uint64_t steps) { steps_done_.fetch_add(steps, std::memory_order_relaxed); }
+
+  // Throws if the job must stop. Any thread may call it; long loops do so every few milliseconds.
+  void check();
+
+  // Throws MemoryLimit if this many more bytes would pass the allowance.
+  void require(double bytes) const;
+  void charge(double bytes);
+  void refund(double bytes) { charged_.fetch_sub(static_cast<std::int64_t>(bytes)); }
+  double bytes_left() const { return max_bytes_ - static_cast<double>(charged_.load()); }
+
+  // Runs tasks 0 to n_tasks - 1, handed out in order to workers numbered below threads(). Every
+  // thread is joined before this returns or rethrows. `nanoseconds` is a rough total cost: a small
+  // job starts no thread.
+  void for_each(std::size_t n_tasks, double nanoseconds, const Task& task);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  unsigned threads_;
+  double max_bytes_;
+  Poll poll_;
+  std::thread::id host_ = std::this_thread::get_id();
+  Clock::time_point last_poll_ = Clock::now();
+  const char* stage_ = "Working";
+  std::uint64_t steps_ = 0;
+  std::atomic<bool> stopping_{false};
+  alignas(64) std::atomic<std::uint64_t> steps_done_{0};
+  std::atomic<std::int64_t> charged_{0};
+};
+
+// Holds part of the memory allowance for as long as it lives.
+class ScopedCharge {
+ public:
+  ScopedCharge(Runtime& runtime, double bytes) : runtime_(runtime), bytes_(bytes) {
+    runtime.charge(bytes);
+  }
+  ScopedCharge(const ScopedCharge&) = delete;
+  ScopedCharge& operator=(const ScopedCharge&) = delete;
+  ~ScopedCharge() { runtime_.refund(bytes_); }
+
+ private:
+  Runtime& runtime_;
+  double bytes_;
+};
+
+}  // namespace druid
