@@ -76,8 +76,7 @@ calendar_arguments <- function(text, exact, numbers) {
 # The condition that each of a scheme's `levels` stands for. `name` is the column's `name_text()`.
 level_text <- function(scheme, levels, name = name_text(scheme$name)) {
   is_value <- levels <= scheme$n_values
-  missing_text <- if (isTRUE(scheme$has_na_level)) "%s %%in%% NA" else "is.na(%s)"
-  text <- rep(sprintf(missing_text, name), length(levels))
+  text <- rep(missing_text(scheme, name), length(levels))
   levels <- levels[is_value]
   text[is_value] <- switch(scheme$kind,
     text = label_text(scheme, levels, name),
@@ -85,6 +84,10 @@ level_text <- function(scheme, levels, name = name_text(scheme$name)) {
     range_text(scheme, levels, name)
   )
   text
+}
+
+missing_text <- function(scheme, name) {
+  sprintf(if (isTRUE(scheme$has_na_level)) "%s %%in%% NA" else "is.na(%s)", name)
 }
 
 label_text <- function(scheme, levels, name) {
