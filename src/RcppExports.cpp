@@ -11,6 +11,82 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// cpp_first_rule
+SEXP cpp_first_rule(const Rcpp::List& compiled, const Rcpp::List& engine);
+RcppExport SEXP _druid_cpp_first_rule(SEXP compiledSEXP, SEXP engineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type compiled(compiledSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_first_rule(compiled, engine));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_fired_rules
+SEXP cpp_fired_rules(const Rcpp::List& compiled, const Rcpp::List& engine);
+RcppExport SEXP _druid_cpp_fired_rules(SEXP compiledSEXP, SEXP engineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type compiled(compiledSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fired_rules(compiled, engine));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sum_votes
+SEXP cpp_sum_votes(const Rcpp::List& compiled, const Rcpp::NumericMatrix& votes, const Rcpp::List& engine);
+RcppExport SEXP _druid_cpp_sum_votes(SEXP compiledSEXP, SEXP votesSEXP, SEXP engineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type compiled(compiledSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type votes(votesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sum_votes(compiled, votes, engine));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_count_classes
+SEXP cpp_count_classes(const Rcpp::List& compiled, const Rcpp::IntegerVector& classes, int n_classes, SEXP weights, bool first_only, const Rcpp::List& engine);
+RcppExport SEXP _druid_cpp_count_classes(SEXP compiledSEXP, SEXP classesSEXP, SEXP n_classesSEXP, SEXP weightsSEXP, SEXP first_onlySEXP, SEXP engineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type compiled(compiledSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type classes(classesSEXP);
+    Rcpp::traits::input_parameter< int >::type n_classes(n_classesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< bool >::type first_only(first_onlySEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_count_classes(compiled, classes, n_classes, weights, first_only, engine));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_measure_rules
+SEXP cpp_measure_rules(const Rcpp::NumericMatrix& counts, const Rcpp::IntegerVector& classes, const Rcpp::NumericVector& totals, double n_classes, double m);
+RcppExport SEXP _druid_cpp_measure_rules(SEXP countsSEXP, SEXP classesSEXP, SEXP totalsSEXP, SEXP n_classesSEXP, SEXP mSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type counts(countsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type classes(classesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type totals(totalsSEXP);
+    Rcpp::traits::input_parameter< double >::type n_classes(n_classesSEXP);
+    Rcpp::traits::input_parameter< double >::type m(mSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_measure_rules(counts, classes, totals, n_classes, m));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_check_space
+SEXP cpp_check_space(const Rcpp::List& compiled, bool exclusive, double budget, const Rcpp::List& engine);
+RcppExport SEXP _druid_cpp_check_space(SEXP compiledSEXP, SEXP exclusiveSEXP, SEXP budgetSEXP, SEXP engineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type compiled(compiledSEXP);
+    Rcpp::traits::input_parameter< bool >::type exclusive(exclusiveSEXP);
+    Rcpp::traits::input_parameter< double >::type budget(budgetSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_check_space(compiled, exclusive, budget, engine));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_code_strings
 SEXP cpp_code_strings(const Rcpp::CharacterVector& strings);
 RcppExport SEXP _druid_cpp_code_strings(SEXP stringsSEXP) {
@@ -44,6 +120,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_learn
+SEXP cpp_learn(const std::string& learner, const Rcpp::List& training, const Rcpp::List& options, const Rcpp::List& engine);
+RcppExport SEXP _druid_cpp_learn(SEXP learnerSEXP, SEXP trainingSEXP, SEXP optionsSEXP, SEXP engineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type learner(learnerSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type training(trainingSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type options(optionsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_learn(learner, training, options, engine));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_split_conjunctions
 SEXP cpp_split_conjunctions(const Rcpp::List& expressions);
 RcppExport SEXP _druid_cpp_split_conjunctions(SEXP expressionsSEXP) {
@@ -70,9 +159,16 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_druid_cpp_first_rule", (DL_FUNC) &_druid_cpp_first_rule, 2},
+    {"_druid_cpp_fired_rules", (DL_FUNC) &_druid_cpp_fired_rules, 2},
+    {"_druid_cpp_sum_votes", (DL_FUNC) &_druid_cpp_sum_votes, 3},
+    {"_druid_cpp_count_classes", (DL_FUNC) &_druid_cpp_count_classes, 6},
+    {"_druid_cpp_measure_rules", (DL_FUNC) &_druid_cpp_measure_rules, 5},
+    {"_druid_cpp_check_space", (DL_FUNC) &_druid_cpp_check_space, 4},
     {"_druid_cpp_code_strings", (DL_FUNC) &_druid_cpp_code_strings, 1},
     {"_druid_cpp_tally_numbers", (DL_FUNC) &_druid_cpp_tally_numbers, 3},
     {"_druid_cpp_count_levels", (DL_FUNC) &_druid_cpp_count_levels, 2},
+    {"_druid_cpp_learn", (DL_FUNC) &_druid_cpp_learn, 4},
     {"_druid_cpp_split_conjunctions", (DL_FUNC) &_druid_cpp_split_conjunctions, 1},
     {"_druid_cpp_join_runs", (DL_FUNC) &_druid_cpp_join_runs, 5},
     {NULL, NULL, 0}

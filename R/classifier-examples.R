@@ -1,0 +1,170 @@
+# Examples are the rows that a classifier learns from or is measured on: a `frame` and the name of
+# its `arg`, the `outcome`, each row's class and weight, and each class's total weight. Rows with no
+# class, or no weight, are left out.
+read_examples <- function(frame, y, name, weights, arg, call) {
+  if (nrow(frame) == 0) {
+    stop_druid("{.arg {arg}} has no rows.", "data", call)
+  }
+  outcome <- read_outcome(y, name, arg, call)
+  classes <- outcome$classes
+  if (all(is.na(classes))) {
+    stop_druid("The class, {.val {name}}, is missing in every row.", "outcome", call)
+  }
+  if (anyNA(classes)) {
+    inform_druid(
+      "Left out {sum(is.na(classes))} row{?s} where {.val {name}} is missing.", "missing_outcome"
+    )
+  }
+  is_used <- !is.na(classes)
+  if (!is.null(weights)) {
+    weights <- read_weights(weights, is_used, call)
+    is_used <- is_used & weights > 0
+  }
+  if (!all(is_used)) {
+    frame <- vctrs::vec_slice(frame, is_used)
+    classes <- classes[is_used]
+    weights <- weights[is_used]
+  }
+  totals <- sum_weights(classes, length(outcome$levels), weights)
+  list(
+    frame = frame, arg = arg, outcome = outcome, classes = classes, weights = weights,
+    totals = totals
+  )
+}
+
+read_outcome <- function(y, name, arg, call) {
+  column <- read_column(y, name, arg, call)
+  if (column$kind == "logical") {
+    levels <- c("FALSE", "TRUE")
+    classes <- as.integer(column$values) + 1L
+  } else if (column$kind == "text") {
+    keys <- text_key(column$labels)
+    levels <- unique(keys[!is.na(keys)])
+    levels <- if (is.factor(y)) levels else sort(levels, method = "radix")
+    classes <- match(keys, levels)[column$values]
+  } else {
+    stop_druid(
+      c(
+        "The class, {.val {name}}, holds {describe_kind(column$kind)}.",
+        i = "Rules predict classes. If its values stand for classes, convert it with {.fn factor}."
+      ),
+      "outcome", call
+    )
+  }
+  list(name = name, levels = levels, kind = column$kind, ordered = is.ordered(y), classes = classes)
+}
+
+read_weights <- function(weights, is_used, call) {
+  if (inherits(weights, "hardhat_case_weights")) {
+    weights <- vctrs::vec_data(weights)
+  }
+  if (!is.numeric(weights) || length(weights) != length(is_used)) {
+    stop_argument(weights, "weights", "one number for each row", call)
+  }
+  weights <- as.double(weights)
+  weights[!is_used] <- 0
+  if (!all(is.finite(weights) & weights >= 0) || all(weights == 0)) {
+    stop_druid("{.arg weights} must be finite, not negative, and not all 0.", "argument", call)
+  }
+  if (any(weights != trunc(weights))) {
+    # On this grid every sum is exact, so no result depends on the order of addition.
+    grid <- 2^20
+    scaled <- weights / mean(weights[weights > 0])
+    weights <- pmax(round(scaled * grid), weights > 0) / grid
+  } else if (sum(weights) >= 2^53) {
+    stop_druid("{.arg weights} must add up to less than 2^53.", "argument", call)
+  }
+  weights
+}
+
+sum_weights <- function(groups, n_groups, weights) {
+  if (is.null(weights)) {
+    return(as.double(tabulate(groups, n_groups)))
+  }
+  as.vector(rowsum(c(weights, numeric(n_groups)), c(groups, seq_len(n_groups))))
+}
+
+# The examples that hand-written rules are measured on, and the class of each of their `heads`.
+read_rule_examples <- function(heads, data, weights, call) {
+  frame <- as_frame(data, "data", call)
+  y <- pick_columns(frame, heads$name)[[1]]
+  if (is.null(y)) {
+    stop_druid(
+      "The rules predict {.val {heads$name}}, but {.arg data} has no such column.",
+      "missing_column", call
+    )
+  }
+  if (is.numeric(y)) {
+    y <- factor(read_column(y, heads$name, "data", call)$values)
+  }
+  read_examples(frame, y, heads$name, eval_tidy(weights, frame), "data", call)
+}
+
+# The one column that `heads` name, and the class in each.
+read_heads <- function(heads, call) {
+  parsed <- parse_rules(heads, call = call)
+  if (length(heads) == 0) {
+    stop_druid("{.arg rules} has no rows.", "rules", call)
+  }
+  if (!identical(parsed$rule, seq_along(heads)) || any(parsed$operator != "==")) {
+    stop_druid(
+      'Each head in {.arg rules} must name one class, as {.code Species == "setosa"} does.',
+      "rules", call
+    )
+  }
+  names <- unique(parsed$column)
+  if (length(names) > 1) {
+    stop_druid(
+      c(
+        "The heads in {.arg rules} must all be on one column, not on {.val {names}}.",
+        i = "Keep only the rules for the column that you want to predict."
+      ),
+      "rules", call
+    )
+  }
+  list(
+    name = names,
+    labels = text_key(vapply(parsed$value, as.character, ""))[parsed$term],
+    kind = if (is.logical(unlist(parsed$value))) "logical" else "text"
+  )
+}
+
+match_classes <- function(labels, outcome, arg, call) {
+  classes <- match(text_key(as.character(labels)), outcome$levels)
+  if (anyNA(classes)) {
+    stop_druid(
+      c(
+        "{.arg {arg}} names {.val {labels[is.na(classes)][1]}}, which is not a class.",
+        i = "The classes of {.val {outcome$name}} are {.val {outcome$levels}}."
+      ),
+      "class", call
+    )
+  }
+  classes
+}
+
+# The classes from first to last. Ties go by label, so the order of a factor's levels is of no
+# account.
+order_classes <- function(by, examples, costs = NULL, call = caller_env()) {
+  if ((by == "cost") == is.null(costs)) {
+    stop_druid('{.arg costs} and {.code order = "cost"} go together.', "argument", call)
+  }
+  key <- switch(by,
+    rarity = examples$totals,
+    prevalence = -examples$totals,
+    cost = -read_costs(costs, examples, call)
+  )
+  order(key, examples$totals, examples$outcome$levels, method = "radix")
+}
+
+read_costs <- function(costs, examples, call) {
+  if (!is.numeric(costs) || !is_named(costs) || anyNA(costs) || anyDuplicated(names(costs)) > 0) {
+    stop_argument(costs, "costs", "numbers named by class", call)
+  }
+  classes <- match_classes(names(costs), examples$outcome, "costs", call)
+  lacking <- examples$outcome$levels[setdiff(which(examples$totals > 0), classes)]
+  if (length(lacking) > 0) {
+    stop_druid("{.arg costs} has no cost for {.val {lacking}}.", "argument", call)
+  }
+  replace(numeric(length(examples$totals)), classes, costs)
+}

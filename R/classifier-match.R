@@ -1,0 +1,85 @@
+# Matches a classifier's rules against a frame, and settles their conflicts.
+
+compile_bodies <- function(bodies, frame, arg, call) {
+  parsed <- parse_rules(bodies, call = call)
+  compiled <- compile_rules(parsed, frame, arg, call)
+  list(
+    table = encoded_table(compiled$columns, nrow(frame)),
+    rules = compiled$rules,
+    names = unique(parsed$column)
+  )
+}
+
+pick_columns <- function(frame, names) {
+  set_names(.subset(frame, match(text_key(names), text_key(names(frame)))), names)
+}
+
+text_labels <- function(frame, names, arg, call) {
+  columns <- Map(read_column, pick_columns(frame, names), names, arg, list(call))
+  lapply(Filter(function(column) column$kind == "text", columns), used_labels)
+}
+
+count_classes <- function(compiled, examples, first_only, engine) {
+  levels <- examples$outcome$levels
+  counts <- cpp_count_classes(
+    compiled, examples$classes, length(levels), examples$weights, first_only, engine
+  )
+  colnames(counts) <- levels
+  counts
+}
+
+# What each rule adds to each class's votes, in an unordered classifier.
+rule_votes <- function(model) {
+  classes <- rule_classes(model)[seq_len(nrow(model$rules))]
+  counts <- model$counts[seq_along(classes), , drop = FALSE]
+  if (model$conflict == "counts") {
+    return(counts)
+  }
+  weight <- switch(model$conflict,
+    majority = 1,
+    measure_rules(counts, classes, colSums(model$counts))[[model$conflict]]
+  )
+  weight[is.na(weight)] <- 0
+  certain_of(classes, ncol(counts)) * weight
+}
+
+certain_of <- function(classes, n_classes) {
+  outer(classes, seq_len(n_classes), `==`) + 0
+}
+
+# A tied vote goes to the class that comes first here: the one with the earliest rule.
+class_priority <- function(model) {
+  union(rule_classes(model), order(text_key(model$outcome$levels), method = "radix"))
+}
+
+# The class probabilities of each rule, with the default rule last.
+rule_probabilities <- function(model) {
+  counts <- model$counts
+  is_unused <- rowSums(counts) == 0
+  counts[is_unused, ] <- certain_of(rule_classes(model)[is_unused], ncol(counts))
+  counts / rowSums(counts)
+}
+
+classify <- function(model, compiled, engine) {
+  classes <- rule_classes(model)
+  if (model$conflict == "first") {
+    return(classes[cpp_first_rule(compiled, engine)])
+  }
+  priority <- class_priority(model)
+  votes <- cpp_sum_votes(compiled, rule_votes(model)[, priority, drop = FALSE], engine)
+  winners <- priority[max.col(votes, ties.method = "first")]
+  winners[rowSums(votes) == 0] <- classes[[length(classes)]]
+  winners
+}
+
+class_probabilities <- function(model, compiled, engine) {
+  by_rule <- rule_probabilities(model)
+  if (model$conflict == "first") {
+    return(by_rule[cpp_first_rule(compiled, engine), , drop = FALSE])
+  }
+  votes <- cpp_sum_votes(compiled, rule_votes(model), engine)
+  totals <- rowSums(votes)
+  shares <- votes / totals
+  shares[totals == 0, ] <- by_rule[rep(nrow(by_rule), sum(totals == 0)), ]
+  shares
+}

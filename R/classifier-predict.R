@@ -1,0 +1,95 @@
+#' Predict with a rule classifier
+#'
+#' A rule covers the rows where its body, as R code, is `TRUE`. So a missing value satisfies no
+#' comparison, and neither does a label that was not seen in training, which gives a warning.
+#' Columns are found by name and labels by their text; only the columns that the rules use are
+#' needed.
+#'
+#' In a decision list, the probabilities are the class shares among the training rows that the
+#' deciding rule classified. Among unordered rules, they are the shares of the vote. A row that no
+#' rule covers gets the default class, and the class shares of the training rows that no rule
+#' covered. A rule that had no training rows gives its class a probability of 1.
+#'
+#' @param object,x A [rule classifier][druid_classifier].
+#' @param new_data A data frame.
+#' @param type What to return.
+#' @param ... Must be empty.
+#' @param threads The most threads to use.
+#' @return A tibble with one row for each row of `new_data`:
+#' * `"class"`: `.pred_class`, a factor.
+#' * `"prob"`: `.pred_<level>` for each class.
+#' * `"rule"`: `.pred_rule`, the number in [tidy()][tidy.druid_classifier] of the first rule that
+#'   covers the row, or else of the default rule; and `.pred_rules`, a list of all the rules that
+#'   cover it, the default rule aside.
+#'
+#' `augment()` returns `new_data` with the class and probability columns in front.
+#' @examples
+#' rules <- data.frame(
+#'   body = c("Petal.Length < 2.5", "Petal.Width >= 1.75"),
+#'   head = c('Species == "setosa"', 'Species == "virginica"')
+#' )
+#' model <- rule_classifier(rules, iris, default = "versicolor")
+#' flowers <- iris[c(1, 51, 101), ]
+#' predict(model, flowers)
+#' predict(model, flowers, type = "rule")
+#' augment(model, flowers)
+#' @export
+predict.druid_classifier <- function(object, new_data, type = c("class", "prob", "rule"), ...,
+                                     threads = getOption("druid.threads", 2)) {
+  check_no_dots(...)
+  type <- check_choice(type, c("class", "prob", "rule"))
+  predict_types(object, new_data, type, engine(threads), current_env())
+}
+
+#' @rdname predict.druid_classifier
+#' @export
+augment.druid_classifier <- function(x, new_data, ..., threads = getOption("druid.threads", 2)) {
+  check_no_dots(...)
+  predictions <- predict_types(x, new_data, c("class", "prob"), engine(threads), current_env())
+  frame <- as_frame(new_data, "new_data", current_env())
+  vctrs::vec_cbind(predictions, frame[!names(frame) %in% names(predictions)])
+}
+
+predict_types <- function(model, new_data, types, engine, call) {
+  check_classifier(model, call)
+  if (missing(new_data)) {
+    stop_druid("Give the rows to classify as {.arg new_data}.", "argument", call)
+  }
+  frame <- as_frame(new_data, "new_data", call)
+  compiled <- compile_bodies(model$rules$body, frame, "new_data", call)
+  warn_unseen_labels(model$labels, frame, call)
+  columns <- lapply(types, function(type) {
+    switch(type,
+      class = list(.pred_class = class_factor(classify(model, compiled, engine), model$outcome)),
+      prob = probability_columns(class_probabilities(model, compiled, engine), model$outcome),
+      rule = list(
+        .pred_rule = cpp_first_rule(compiled, engine),
+        .pred_rules = cpp_fired_rules(compiled, engine)
+      )
+    )
+  })
+  tibble::new_tibble(do.call(c, columns), nrow = nrow(frame))
+}
+
+probability_columns <- function(probabilities, outcome) {
+  class_columns(probabilities, paste0(".pred_", outcome$levels))
+}
+
+class_columns <- function(matrix, names) {
+  set_names(lapply(seq_along(names), function(k) unname(matrix[, k])), names)
+}
+
+warn_unseen_labels <- function(seen, frame, call) {
+  found <- text_labels(frame, names2(seen), "new_data", call)
+  unseen <- Map(function(new, old) setdiff(text_key(new), text_key(old)), found, seen[names(found)])
+  unseen <- unseen[lengths(unseen) > 0]
+  if (length(unseen) == 0) {
+    return(invisible())
+  }
+  i <- seq_along(unseen)
+  lines <- sprintf("{.val {unseen[[%d]]}} in column {.val {names(unseen)[[%d]]}}", i, i)
+  warn_druid(
+    c("{.arg new_data} has values that were not seen in training:", set_names(lines, "*")),
+    "unseen_level"
+  )
+}

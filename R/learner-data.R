@@ -1,0 +1,107 @@
+# Reads a learner's arguments as examples (see `read_examples()`) whose frame holds the predictors.
+# `y` and `weights` are quosures.
+read_training <- function(formula, data, x, y, weights, call) {
+  if (is_formula(formula) || is_formula(data)) {
+    if (!is.null(x) || !quo_is_null(y)) {
+      stop_druid("Give {.arg formula} and {.arg data}, or {.arg x} and {.arg y}.", "argument", call)
+    }
+    # In a pipe, the data frame comes first.
+    given <- if (is_formula(formula)) list(formula, data) else list(data, formula)
+    arg <- "data"
+    frame <- as_frame(given[[2]], arg, call)
+    roles <- formula_roles(given[[1]], frame, call)
+  } else {
+    arg <- "x"
+    if (is.null(x %||% formula) || is.character(formula) && !is.matrix(formula)) {
+      stop_argument(formula, "formula", "a formula such as class ~ .", call)
+    }
+    frame <- as_frame(x %||% formula, arg, call)
+    roles <- vector_roles(if (quo_is_null(y)) data else y, frame, call)
+  }
+  weight_values <- eval_tidy(weights, frame)
+  predictors <- setdiff(roles$predictors, source_column(weights, weight_values, frame))
+  if (length(predictors) == 0) {
+    stop_druid("There are no predictors in {.arg {arg}} to make rules from.", "data", call)
+  }
+  read_examples(frame[predictors], roles$y, roles$name, weight_values, arg, call)
+}
+
+# The name of the column that an argument such as `Freq` or `data$Freq` was taken from.
+source_column <- function(argument, value, frame) {
+  name <- trailing_name(argument)
+  if (!is.null(name) && identical(frame[[name]], value)) name
+}
+
+trailing_name <- function(argument) {
+  node <- quo_get_expr(argument)
+  if (is_call(node, c("$", "[["), 2)) {
+    node <- node[[3]]
+  }
+  if (is_symbol(node) || is_string(node)) as_string(node)
+}
+
+formula_roles <- function(formula, frame, call) {
+  left <- f_lhs(formula)
+  is_converted <- is_plain_call(left, c("factor", "as.factor"), 1)
+  name <- formula_column(if (is_converted) left[[2]] else left, frame, call)
+  others <- setdiff(names(frame), name)
+
+  # A loop, since `stats::terms()` is slow on thousands of columns and recursion runs out of stack.
+  terms <- list()
+  node <- f_rhs(formula)
+  while (is_plain_call(node, c("+", "-"), 2)) {
+    terms[[length(terms) + 1]] <- list(node[[3]], function_name(node))
+    node <- node[[2]]
+  }
+  predictors <- character()
+  for (term in c(list(list(node, "+")), rev(terms))) {
+    if (is.numeric(term[[1]])) next
+    named <- if (is_symbol(term[[1]], ".")) others else formula_column(term[[1]], frame, call)
+    predictors <- if (term[[2]] == "+") union(predictors, named) else setdiff(predictors, named)
+  }
+  y <- if (is_converted) as.factor(frame[[name]]) else frame[[name]]
+  list(name = name, y = y, predictors = setdiff(predictors, name))
+}
+
+formula_column <- function(node, frame, call) {
+  if (!is_symbol(node)) {
+    stop_druid(
+      c(
+        "{.arg formula} must name columns, as {.code class ~ a + b} or {.code class ~ . - id} do.",
+        i = if (!is.null(node)) "Put {.code {as_label(node)}} in a column of its own first."
+      ),
+      "formula", call
+    )
+  }
+  name <- as.character(node)
+  position <- match(text_key(name), text_key(names(frame)))
+  if (is.na(position)) {
+    stop_druid(
+      "{.arg formula} uses {.val {name}}, but {.arg data} has no such column.",
+      "missing_column", call
+    )
+  }
+  names(frame)[[position]]
+}
+
+# `y` is the classes, a one-column frame of them, or the name of their column; or a quosure of that.
+vector_roles <- function(y, frame, call) {
+  name <- if (is_quosure(y)) trailing_name(y)
+  y <- if (is_quosure(y)) eval_tidy(y) else y
+  if (is_string(y, names(frame))) {
+    y <- frame[y]
+  }
+  if (is.data.frame(y) && length(y) == 1) {
+    name <- names(y)
+    y <- y[[1]]
+  }
+  if (is.null(y) || is.data.frame(y) || length(y) != nrow(frame)) {
+    stop_argument(y, "y", "one class for each row of `x`", call)
+  }
+  # A class that is still among the predictors would predict itself.
+  copies <- names(frame)[vapply(frame, identical, NA, y)]
+  name <- c(intersect(name, copies), copies, name, "class")[[1]]
+  predictors <- setdiff(names(frame), intersect(name, copies))
+  name <- make.unique(c(predictors, name))[[length(predictors) + 1]]
+  list(name = name, y = y, predictors = predictors)
+}

@@ -1,0 +1,59 @@
+#' Learn a decision list with RIPPER
+#'
+#' RIPPER learns few, short rules and copes with noise, which makes it the learner to try first.
+#'
+#' Classes are learned from the rarest; the commonest is the default. For each rule, the rows not
+#' yet covered are split at random. The rule is grown on two thirds by FOIL gain, and its last
+#' conditions are pruned on the other third. Rules are added until the description length of the
+#' rules and their errors is 64 bits over its lowest, or a rule is wrong half the time. Each
+#' optimisation pass then sets every rule against a replacement and a revision, keeps the one that
+#' gives the shortest description, and covers any rows that are left. Rules that lengthen the
+#' description are deleted.
+#'
+#' Pruning compares Laplace accuracies, where the paper's measure ranks by plain accuracy, which is
+#' undefined for a rule that covers no pruning row. Call [set.seed()] first for the same rules each
+#' time.
+#'
+#' @section Data:
+#' Give `formula` and `data` (in either order), or `x` and `y`. The class is a factor, text or
+#' logical. Rows where it is missing are left out, with a message.
+#'
+#' Numbers, dates and date-times are compared with thresholds that the learner finds. Factors, text
+#' and logicals are tested with `==`, and ordered factors by runs of levels, with `%in%`. Rows with
+#' missing predictors are kept; a missing value satisfies no comparison. From 20 rows on, a text or
+#' factor column with a different label in every row is left out, with a message.
+#'
+#' @param formula A formula of column names, such as `class ~ .`, `class ~ a + b`,
+#'   `class ~ . - id` or `factor(am) ~ .`.
+#' @param data A data frame.
+#' @param ... Must be empty.
+#' @param x,y A data frame or matrix of predictors, and the class of each row or the name of its
+#'   column in `x`.
+#' @param passes The number of optimisation passes.
+#' @param min_cases The fewest rows of its class that a rule may cover while it is grown.
+#' @param weights Case weights: a column of the data, which is then not a predictor, or a vector.
+#'   Whole numbers are frequencies, so a weight of 2 counts as two rows. Weights with fractions are
+#'   scaled to average 1.
+#' @inheritParams rule_classifier
+#' @return A [rule classifier][druid_classifier].
+#' @references Cohen, W. W. (1995). Fast effective rule induction. *Proceedings of the Twelfth
+#'   International Conference on Machine Learning*, 115-123.
+#' @family learners
+#' @examples
+#' set.seed(1)
+#' model <- ripper(Species ~ ., iris)
+#' model
+#' predict(model, iris[c(1, 51, 101), ])
+#'
+#' ripper(Survived ~ ., as.data.frame(Titanic), weights = Freq)
+#' @export
+ripper <- function(formula = NULL, data = NULL, ..., x = NULL, y = NULL, passes = 2, min_cases = 2,
+                   weights = NULL, threads = getOption("druid.threads", 2)) {
+  check_no_dots(...)
+  check_whole(passes, 0)
+  check_whole(min_cases, 1)
+  call <- current_env()
+  examples <- read_training(formula, data, x, enquo(y), enquo(weights), call)
+  options <- list(min_cases = min_cases, passes = as_core_count(passes), seed = draw_seed())
+  learn_classifier("ripper", "RIPPER", examples, options, threads, call)
+}

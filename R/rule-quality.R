@@ -1,0 +1,82 @@
+#' Measure rules
+#'
+#' Measures each rule on its own, whatever rules come before it.
+#'
+#' A rule covers \eqn{n} of the \eqn{N} rows, and \eqn{n_c} of those are in its class, whose share
+#' of all rows is \eqn{p}. The data hold \eqn{k} classes.
+#'
+#' | Column | Definition |
+#' |---|---|
+#' | `cases`, `hits` | \eqn{n} and \eqn{n_c} |
+#' | `coverage` | \eqn{n / N} |
+#' | `accuracy` | \eqn{n_c / n}, or `NA` if the rule covers nothing |
+#' | `laplace` | \eqn{(n_c + 1) / (n + k)} |
+#' | `m_estimate` | \eqn{(n_c + m p) / (n + m)} |
+#' | `foil_gain` | \eqn{n_c (\log_2 (n_c / n) - \log_2 p)}, the gain over an empty body |
+#' | `likelihood_ratio` | \eqn{2 \sum_i f_i \log_2 (f_i / e_i)} |
+#' | `p_value` | The chi-squared test of that statistic, with \eqn{k - 1} degrees of freedom |
+#'
+#' \eqn{f_i} counts the covered rows of class \eqn{i}, and \eqn{e_i} is the count that a random rule
+#' would have. The statistic is given in base 2, as textbooks on data mining print it. The test uses
+#' the natural logarithm, which it requires, and makes no allowance for a rule having been chosen on
+#' the same data.
+#'
+#' @inheritParams rule_classifier
+#' @param rules A data frame of `body` and `head` text as for [rule_classifier()], or a classifier.
+#' @param data A data frame.
+#' @param m The weight of the prior in the m-estimate, in rows. `NULL` is the number of classes.
+#' @return A tibble with one row for each rule: `body`, `head` and the columns above.
+#' @examples
+#' rules <- data.frame(
+#'   body = c("Petal.Width >= 1.75", "Sepal.Length >= 7.5"),
+#'   head = 'Species == "virginica"'
+#' )
+#' rule_quality(rules, iris)
+#' @export
+rule_quality <- function(rules, data, ..., m = NULL, weights = NULL,
+                         threads = getOption("druid.threads", 2)) {
+  check_no_dots(...)
+  call <- current_env()
+  check_prior_weight(m)
+  table <- read_rule_table(rules, call)
+  heads <- read_heads(table$head, call)
+  examples <- read_rule_examples(heads, data, enquo(weights), call)
+  classes <- match_classes(heads$labels, examples$outcome, "rules", call)
+  measures <- measure_bodies(table$body, classes, examples, engine(threads), call, m)
+  as_tibble(c(table[c("body", "head")], measures))
+}
+
+check_prior_weight <- function(m, call = caller_env()) {
+  if (!is.null(m) && !(is_number(m) && is.finite(m) && m > 0)) {
+    stop_argument(m, "m", "a positive number", call)
+  }
+}
+
+measure_bodies <- function(bodies, classes, examples, engine, call, m = NULL) {
+  compiled <- compile_bodies(bodies, examples$frame, examples$arg, call)
+  counts <- count_classes(compiled, examples, first_only = FALSE, engine)
+  measure_rules(counts[seq_along(bodies), , drop = FALSE], classes, examples$totals, m)
+}
+
+measure_rules <- function(counts, classes, totals, m = NULL) {
+  n_classes <- sum(totals > 0)
+  measures <- cpp_measure_rules(t(counts), classes, totals, n_classes, m %||% n_classes)
+  coverage <- rule_coverage(counts, classes)
+  list(
+    cases = coverage$cases,
+    hits = coverage$hits,
+    coverage = coverage$cases / sum(totals),
+    accuracy = coverage$accuracy,
+    laplace = measures[, 1],
+    m_estimate = measures[, 2],
+    foil_gain = measures[, 3],
+    likelihood_ratio = measures[, 4] / log(2),
+    p_value = stats::pchisq(measures[, 4], max(n_classes - 1, 1), lower.tail = FALSE)
+  )
+}
+
+rule_coverage <- function(counts, classes) {
+  cases <- rowSums(counts)
+  hits <- counts[cbind(seq_along(classes), classes)]
+  list(cases = cases, hits = hits, accuracy = hits / replace(cases, cases == 0, NA))
+}

@@ -1,0 +1,81 @@
+// Runs a learner. `training` comes from `encode_training()` in R/learner.R.
+#include <algorithm>
+#include <string>
+
+#include "bindings.h"
+#include "learn/learners.h"
+
+namespace {
+
+namespace learn = druid::learn;
+
+// The learners' own options have been checked in R. Labels count from 0.
+learn::RuleList run_learner(const std::string& name, const Rcpp::List& options,
+                            const learn::TrainingSet& data, druid::Runtime& runtime) {
+  const auto number = [&](const char* option) { return Rcpp::as<double>(options[option]); };
+  const auto whole = [&](const char* option) { return static_cast<std::uint64_t>(number(option)); };
+  const double min_cases = number("min_cases");
+  if (name == "one_r") return learn::one_r(data, min_cases, runtime);
+  if (name == "ripper") {
+    return learn::ripper(data, {min_cases, number("passes"), whole("seed")}, runtime);
+  }
+  if (name == "c45_rules") {
+    return learn::c45_rules(
+        data, {min_cases, number("confidence"), number("deviate"), whole("seed")}, runtime);
+  }
+  const learn::GrowLimits limits{static_cast<std::size_t>(whole("beam")), number("max_length")};
+  if (name == "cn2") {
+    const learn::Cn2Options cn2{whole("ordered") == 1, whole("by_entropy") == 1,
+                                number("min_statistic"), min_cases, limits};
+    return learn::cn2(data, cn2, runtime);
+  }
+  const learn::CoveringOptions covering{Rcpp::as<std::vector<learn::Label>>(options["class_order"]),
+                                        whole("from_examples") == 1,
+                                        {static_cast<learn::Measure>(whole("measure")), min_cases,
+                                         number("min_accuracy"), number("m")},
+                                        limits,
+                                        number("max_rules"),
+                                        whole("seed")};
+  return learn::sequential_covering(data, covering, runtime);
+}
+
+// Each test's `column`, and its `first` and `last` level; all count from 1.
+SEXP as_r_rules(const learn::RuleList& list) {
+  std::vector<int> lengths;
+  std::vector<int> labels;
+  std::vector<int> columns;
+  std::vector<int> firsts;
+  std::vector<int> lasts;
+  for (const learn::Rule& rule : list.rules) {
+    const learn::Body body = learn::merge_tests(rule.body);
+    lengths.push_back(static_cast<int>(body.size()));
+    labels.push_back(static_cast<int>(rule.label) + 1);
+    for (const learn::Test& test : body) {
+      columns.push_back(static_cast<int>(test.column) + 1);
+      firsts.push_back(static_cast<int>(test.low) + 1);
+      lasts.push_back(static_cast<int>(test.high));
+    }
+  }
+  return druid::build_safely([&] {
+    return Rcpp::List::create(Rcpp::Named("length") = lengths, Rcpp::Named("label") = labels,
+                              Rcpp::Named("column") = columns, Rcpp::Named("first") = firsts,
+                              Rcpp::Named("last") = lasts,
+                              Rcpp::Named("default") = static_cast<int>(list.default_label) + 1);
+  });
+}
+
+}  // namespace
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_learn(const std::string& learner, const Rcpp::List& training, const Rcpp::List& options,
+               const Rcpp::List& engine) {
+  druid::Runtime runtime = druid::as_runtime(engine);
+  const auto labels = Rcpp::as<std::vector<learn::Label>>(training["labels"]);
+  SEXP weights = training["weights"];
+  const learn::Labelling classes{
+      labels.data(), Rcpp::as<std::size_t>(training["n_labels"]),
+      weights == R_NilValue ? nullptr : druid::as_cells(weights).doubles};
+  const learn::TrainingSet data(druid::as_table(training["table"]),
+                                Rcpp::as<std::vector<bool>>(training["ordered"]), classes, runtime);
+  return as_r_rules(run_learner(learner, options, data, runtime));
+}

@@ -1,0 +1,188 @@
+#include "learn/c45_tree.h"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <utility>
+
+#include "learn/information.h"
+#include "learn/tally.h"
+
+namespace druid::learn {
+namespace {
+
+constexpr double kSlack = 1e-3;
+
+// A row whose value is missing goes down every branch, with part of its weight.
+struct Node {
+  std::vector<Row> rows;
+  std::vector<double> weights;
+  double total = 0;
+
+  void add(Row row, double weight) {
+    rows.push_back(row);
+    weights.push_back(weight);
+    total += weight;
+  }
+};
+
+// `gain` and `split_bits` are totals over the node's rows. `cut` is 0 for a branch to each level.
+struct Split {
+  std::uint32_t column;
+  Level cut;
+  double gain;
+  double split_bits;
+};
+
+class TreeGrower {
+ public:
+  TreeGrower(const TrainingSet& data, double min_cases, Runtime& runtime)
+      : data_(data),
+        min_cases_(min_cases),
+        runtime_(runtime),
+        weights_(data.n_rows()),
+        tally_(data, {data.classes().labels, data.n_classes(), weights_.data()}) {}
+
+  // Adds the leaves under the node, and returns the weight that they misclassify.
+  double grow(Node node, std::vector<Rule>& leaves) {
+    constexpr std::size_t kDeepest = 500;  // Keeps the recursion within the stack.
+    runtime_.check();
+    std::vector<double> counts(data_.n_classes());
+    for (std::size_t i = 0; i < node.rows.size(); ++i) {
+      counts[data_.classes().labels[node.rows[i]]] += weights_[node.rows[i]] = node.weights[i];
+    }
+    const Label label = majority(counts.data(), counts.size());
+    const double total = node.total;
+    const double leaf_errors = total - counts[label];
+    std::optional<Split> split;
+    if (leaf_errors > kSlack && total >= 2 * min_cases_ && path_.size() < kDeepest) {
+      tally_.assign(node.rows);
+      split = with_width(counts.size(), [&](auto width) { return choose_split(total, width); });
+    }
+    if (split) {
+      const std::size_t n_leaves = leaves.size();
+      const double errors = grow_branches(std::move(node), *split, leaves);
+      if (errors < leaf_errors - kSlack) return errors;
+      leaves.resize(n_leaves);
+    } else {
+      runtime_.advance(static_cast<std::uint64_t>(total));
+    }
+    if (total >= 1) leaves.push_back({path_, label});
+    return leaf_errors;
+  }
+
+ private:
+  double grow_branches(Node node, const Split& split, std::vector<Rule>& leaves) {
+    const Level n_levels = data_.feature(split.column).n_levels();
+    std::map<Level, Node> branches;  // By their lowest level.
+    Node missing;
+    for (std::size_t i = 0; i < node.rows.size(); ++i) {
+      const Level level = data_.level(node.rows[i], split.column);
+      const Level low = split.cut == 0 ? level : split.cut * static_cast<Level>(level >= split.cut);
+      (level == n_levels ? missing : branches[low]).add(node.rows[i], node.weights[i]);
+    }
+    const double known = node.total - missing.total;
+    node = Node();
+    double errors = 0;
+    for (auto& [low, branch] : branches) {
+      const double share = branch.total / known;
+      for (std::size_t i = 0; i < missing.rows.size(); ++i) {
+        branch.add(missing.rows[i], missing.weights[i] * share);
+      }
+      const Level high = split.cut == 0 ? low + 1 : (low == 0 ? split.cut : n_levels);
+      path_.push_back({split.column, low, high});
+      errors += grow(std::move(branch), leaves);
+      path_.pop_back();
+    }
+    return errors;
+  }
+
+  // The highest gain ratio among the splits of at least average gain.
+  template <typename Width>
+  std::optional<Split> choose_split(double total, Width width) {
+    std::vector<Split> splits;
+    double sum = 0;
+    double n_averaged = 0;
+    for (std::uint32_t c = 0; c < data_.n_columns(); ++c) {
+      const Feature& feature = data_.feature(c);
+      const auto known = tally_.known(c, width);
+      std::optional<Split> split = feature.is_ordered()
+                                       ? split_in_two(c, sum_of(known.data(), width), width)
+                                       : split_by_level(c, width);
+      if (!split) continue;
+      split->gain += bits_.label_bits(known.data(), width);
+      split->split_bits += bits_(total) - bits_(sum_of(tally_.missing(c), width));
+      if (split->gain < (feature.is_ordered() ? 0 : -kSlack)) continue;
+      splits.push_back(*split);
+      // A column with nearly as many labels as rows has a gain that no other could approach.
+      constexpr double kManyLabels = 0.3;
+      if (feature.is_ordered() || feature.n_levels() < kManyLabels * root_total_) {
+        sum += split->gain;
+        ++n_averaged;
+      }
+    }
+    const double least_gain = sum / std::max(n_averaged, 1.0) - kSlack * total;
+    std::optional<Split> best;
+    for (const Split& split : splits) {
+      if (split.gain < least_gain || split.split_bits <= kSlack * total) continue;
+      if (!best || split.gain * best->split_bits > best->gain * split.split_bits) best = split;
+    }
+    return best;
+  }
+
+  // This and split_in_two() give only the terms that depend on the branches.
+  template <typename Width>
+  std::optional<Split> split_by_level(std::uint32_t column, Width width) {
+    Split split{column, 0, 0, 0};
+    int n_large = 0;
+    tally_.for_each_level(column, width, [&](Level /*level*/, const double* counts) {
+      const double cases = sum_of(counts, width);
+      n_large += static_cast<int>(cases >= min_cases_);
+      split.gain -= bits_.label_bits(counts, width);
+      split.split_bits -= bits_(cases);
+    });
+    return n_large >= 2 ? std::optional(split) : std::nullopt;
+  }
+
+  template <typename Width>
+  std::optional<Split> split_in_two(std::uint32_t column, double known, Width width) {
+    constexpr double kLargestMinimum = 25;
+    const double least =
+        std::max(min_cases_, std::min(known / (10 * static_cast<double>(width)), kLargestMinimum));
+    std::optional<Split> best;
+    double n_tried = 0;
+    tally_.for_each_cut(column, width, [&](Level cut, const double* below, const double* above) {
+      const double n_below = sum_of(below, width);
+      if (n_below < least || known - n_below < least) return;
+      ++n_tried;
+      const double gain = -bits_.label_bits(below, width) - bits_.label_bits(above, width);
+      if (best && gain <= best->gain) return;
+      best = {column, cut, gain, -bits_(n_below) - bits_(known - n_below)};
+    });
+    // Naming the threshold costs bits too (Quinlan 1996).
+    if (best) best->gain -= std::log2(n_tried);
+    return best;
+  }
+
+  const TrainingSet& data_;
+  double min_cases_;
+  Runtime& runtime_;
+  double root_total_ = data_.measure(data_.all(), 0).cases;
+  const NLogN& bits_ = n_log_n();
+  std::vector<double> weights_;  // Of the rows of the node in hand.
+  Tally tally_;
+  Body path_;
+};
+
+}  // namespace
+
+std::vector<Rule> grow_tree(const TrainingSet& data, double min_cases, Runtime& runtime) {
+  Node root;
+  for (Row row = 0; row < data.n_rows(); ++row) root.add(row, data.classes().weight(row));
+  runtime.begin_stage("Growing a tree", static_cast<std::uint64_t>(root.total));
+  std::vector<Rule> leaves;
+  TreeGrower(data, min_cases, runtime).grow(std::move(root), leaves);
+  return leaves;
+}
+
+}  // namespace druid::learn

@@ -1,0 +1,103 @@
+#include <iterator>
+#include <optional>
+#include <utility>
+
+#include "learn/information.h"
+#include "learn/learners.h"
+
+namespace druid::learn {
+namespace {
+
+// Judges rules for `target` or, without one, for whichever class they cover most (see grow.h).
+template <typename Width>
+class Cn2Judge {
+ public:
+  Cn2Judge(const TrainingSet& data, const Cn2Options& options, Width width,
+           std::optional<Label> target)
+      : options_(options),
+        width_(width),
+        target_(target),
+        totals_(data.class_weights(data.all())) {}
+
+  Width width() const { return width_; }
+  static bool is_relative() { return false; }
+
+  Score score(const double* counts, const double* /*parent*/ = nullptr, Score /*bar*/ = {}) const {
+    const Coverage rule = coverage(counts);
+    if (rule.hits < options_.min_hits) return {};
+    if (options_.by_entropy)
+      return {-n_log_n().label_bits(counts, width_) / rule.cases, rule.cases};
+    return {laplace(rule, static_cast<double>(width_)), rule.cases};
+  }
+
+  bool accepts(const double* counts) const {
+    if (target_ && coverage(counts).accuracy() <= coverage(totals_.data()).accuracy()) return false;
+    return likelihood_ratio(counts, totals_.data(), width_) >= options_.min_statistic;
+  }
+
+  // At best, a refinement keeps all the hits and nothing else.
+  bool could_beat(const double* counts, Score best) const {
+    const Coverage rule = coverage(counts);
+    const double ideal = laplace({rule.hits, rule.hits}, static_cast<double>(width_));
+    return rule.errors() > 0 && Score{options_.by_entropy ? 0 : ideal, rule.hits} > best;
+  }
+
+ private:
+  Coverage coverage(const double* counts) const {
+    double hits = counts[target_.value_or(0)];
+    for (std::size_t k = 1; k < width_ && !target_; ++k) hits = std::max(hits, counts[k]);
+    return {sum_of(counts, width_), hits};
+  }
+
+  Cn2Options options_;
+  Width width_;
+  std::optional<Label> target_;
+  std::vector<double> totals_;
+};
+
+// With a target, only the covered rows of that class are removed, so each rule stands on its own.
+std::vector<Rule> find_rules(const TrainingSet& data, const Cn2Options& options,
+                             std::optional<Label> target, RowSet& rows, Runtime& runtime) {
+  return with_width(data.n_classes(), [&](auto width) {
+    const Cn2Judge judge(data, options, width, target);
+    Grower grower(data, data.classes(), options.limits, runtime);
+    std::vector<Rule> rules;
+    // A rule of a list must do better than ending the list there.
+    const auto bar = [&] {
+      return target ? Score() : judge.score(data.class_weights(rows).data());
+    };
+    while (std::optional<Body> body = grower.grow({}, rows, judge, bar())) {
+      RowSet covered = data.rows_of(*body) &= rows;
+      if (target) covered &= data.rows_of(*target);
+      rules.push_back({std::move(*body), data.commonest_class(covered)});
+      runtime.advance(covered.count());
+      rows -= covered;
+    }
+    return rules;
+  });
+}
+
+}  // namespace
+
+RuleList cn2(const TrainingSet& data, const Cn2Options& options, Runtime& runtime) {
+  runtime.begin_stage("Learning rules", data.n_rows());
+  RuleList list;
+  if (options.ordered) {
+    RowSet rows = data.all();
+    list.rules = find_rules(data, options, std::nullopt, rows, runtime);
+    list.default_label = data.commonest_class(rows);
+    return list;
+  }
+  std::vector<std::vector<Rule>> by_class(data.n_classes());
+  const auto cost = 100 * static_cast<double>(data.n_rows() * data.n_columns());
+  runtime.for_each(by_class.size(), cost, [&](std::size_t label, unsigned /*worker*/) {
+    RowSet rows = data.all();
+    by_class[label] = find_rules(data, options, static_cast<Label>(label), rows, runtime);
+  });
+  for (std::vector<Rule>& rules : by_class) {
+    std::move(rules.begin(), rules.end(), std::back_inserter(list.rules));
+  }
+  return list;
+}
+
+}  // namespace druid::learn

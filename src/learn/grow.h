@@ -1,0 +1,165 @@
+// Grows a rule from general to specific by beam search. Every direct learner uses it, with a judge:
+//
+//   Width width()                     The number of labels in each `counts`.
+//   Score score(counts, parent, bar)  May be Score() for anything that cannot reach `bar`.
+//   bool accepts(counts)              Whether such a rule may be the result.
+//   bool could_beat(counts, best)     Whether any refinement of such a rule could.
+//   bool is_relative()                Whether a score is a gain over the parent. Then scores of
+//                                     different steps do not compare, and the last step wins.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <limits>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "learn/tally.h"
+
+namespace druid::learn {
+
+// Of two rules with the same quality, the one that covers more is better.
+struct Score {
+  double quality = -std::numeric_limits<double>::infinity();
+  double cases = 0;
+
+  bool operator>(Score other) const {
+    return quality > other.quality || (quality == other.quality && cases > other.cases);
+  }
+};
+
+struct GrowLimits {
+  std::size_t beam = 1;
+  double max_length = std::numeric_limits<double>::infinity();
+};
+
+class Grower {
+ public:
+  Grower(const TrainingSet& data, Labelling labelling, GrowLimits limits, Runtime& runtime)
+      : data_(data), limits_(limits), runtime_(runtime), root_(data, labelling), tally_(root_) {}
+
+  void forget_weights() {
+    root_.forget();
+    tally_.forget();
+  }
+
+  // The best accepted refinement of `start` on `rows` that beats `bar`, if there is one.
+  template <typename Judge>
+  std::optional<Body> grow(const Body& start, const RowSet& rows, const Judge& judge,
+                           Score bar = {}) {
+    std::vector<Member> beam{{start, data_.rows_of(start)}};
+    beam.front().rows &= rows;
+    std::optional<Body> best;
+    // The root has its own tally, since it changes little from one rule to the next.
+    for (Tally* tally = &root_; !beam.empty(); tally = &tally_) {
+      if (static_cast<double>(beam.front().body.size()) >= limits_.max_length) break;
+      offers_.clear();
+      winner_ = {judge.is_relative() ? Score() : bar, kNobody, {}};
+      for (std::size_t m = 0; m < beam.size(); ++m) {
+        runtime_.check();
+        tally->move_to(beam[m].rows);
+        if (judge.could_beat(tally->totals().data(), winner_.score)) refine(m, *tally, judge);
+      }
+      if (winner_.member != kNobody) {
+        best = beam[winner_.member].body;
+        best->push_back(winner_.test);
+        bar = winner_.score;
+      }
+      const bool is_finished = judge.is_relative() && winner_.member != kNobody && winner_.is_final;
+      beam = is_finished ? std::vector<Member>() : next_beam(beam);
+    }
+    return best;
+  }
+
+ private:
+  static constexpr std::size_t kNobody = std::numeric_limits<std::size_t>::max();
+
+  struct Member {
+    Body body;
+    RowSet rows;
+  };
+  struct Offer {
+    Score score;
+    std::size_t member = kNobody;
+    Test test;
+    bool is_final = false;
+  };
+
+  template <typename Judge>
+  void refine(std::size_t member, Tally& tally, const Judge& judge) {
+    const auto width = judge.width();
+    const double* parent = tally.totals().data();
+    const double parent_cases = sum_of(parent, width);
+    const auto consider = [&](Test test, const double* counts, Offer& offer) {
+      const Score score = judge.score(counts, parent, offer.score);
+      if (score > winner_.score && judge.accepts(counts)) {
+        winner_ = {score, member, test, !judge.could_beat(counts, score)};
+      }
+      if (score > offer.score && judge.could_beat(counts, winner_.score)) {
+        offer = {score, member, test};
+      }
+    };
+    for (std::uint32_t c = 0; c < data_.n_columns(); ++c) {
+      const Feature& feature = data_.feature(c);
+      if (!feature.is_ordered()) {
+        tally.for_each_level(c, width, [&](Level level, const double* counts) {
+          Offer offer = entry_bar();
+          if (sum_of(counts, width) < parent_cases) consider({c, level, level + 1}, counts, offer);
+          submit(offer);
+        });
+        continue;
+      }
+      // Neighbouring thresholds would fill the beam with near copies, so each side offers one.
+      Offer lower = entry_bar();
+      Offer upper = lower;
+      tally.for_each_cut(c, width, [&](Level cut, const double* below, const double* above) {
+        consider({c, 0, cut}, below, lower);
+        consider({c, cut, feature.n_levels()}, above, upper);
+      });
+      submit(lower);
+      submit(upper);
+    }
+  }
+
+  // Two members can reach the same rule, so nearly twice the beam is kept.
+  std::size_t most_offers() const { return 2 * limits_.beam - 1; }
+
+  Offer entry_bar() const {
+    return {offers_.size() < most_offers() ? Score() : offers_.back().score, kNobody, {}};
+  }
+
+  void submit(const Offer& offer) {
+    if (offer.member == kNobody) return;
+    const auto is_better = [](const Offer& a, const Offer& b) { return a.score > b.score; };
+    offers_.insert(std::upper_bound(offers_.begin(), offers_.end(), offer, is_better), offer);
+    if (offers_.size() > most_offers()) offers_.pop_back();
+  }
+
+  std::vector<Member> next_beam(const std::vector<Member>& beam) const {
+    std::vector<Member> next;
+    for (const Offer& offer : offers_) {
+      if (next.size() == limits_.beam) break;
+      runtime_.require(data_.set_bytes() * static_cast<double>(beam.size() + next.size()));
+      Member child{beam[offer.member].body, data_.rows_of(offer.test)};
+      child.body.push_back(offer.test);
+      child.rows &= beam[offer.member].rows;
+      const Word* words = child.rows.words();
+      const auto has_same_rows = [&](const Member& other) {
+        return std::equal(words, words + child.rows.n_words(), other.rows.words());
+      };
+      if (std::none_of(next.begin(), next.end(), has_same_rows)) next.push_back(std::move(child));
+    }
+    return next;
+  }
+
+  const TrainingSet& data_;
+  GrowLimits limits_;
+  Runtime& runtime_;
+  Tally root_;
+  Tally tally_;
+  std::vector<Offer> offers_;  // Best first.
+  Offer winner_;
+};
+
+}  // namespace druid::learn

@@ -1,0 +1,62 @@
+// The two ways to shorten a rule. `worth` maps a Coverage to anything that has `>`.
+#pragma once
+
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+#include "learn/training_set.h"
+
+namespace druid::learn {
+
+// Keeps the shortest leading tests that are worth most on `rows`.
+template <typename Worth>
+void cut_tail(Rule& rule, const TrainingSet& data, RowSet rows, const double* weights,
+              Worth worth) {
+  std::size_t length = 0;
+  decltype(worth(Coverage())) best{};
+  for (std::size_t t = 0; t < rule.body.size(); ++t) {
+    rows &= data.rows_of(rule.body[t]);
+    const auto value = worth(data.measure(rows, rule.label, weights));
+    if (t > 0 && !(value > best)) continue;
+    best = value;
+    length = t + 1;
+  }
+  rule.body.resize(length);
+}
+
+// Drops the test whose loss leaves the best rule, for as long as that rule is no worse. Of equal
+// tests the last goes first. Returns what the rule then covers among `rows`.
+template <typename Worth>
+Coverage drop_tests(Rule& rule, const TrainingSet& data, const RowSet& rows, Worth worth) {
+  std::vector<RowSet> passing;
+  for (const Test& test : rule.body) passing.push_back(data.rows_of(test));
+  // The rows that pass all the tests before each one.
+  std::vector<RowSet> before(passing.size() + 1, rows);
+  RowSet after;
+  RowSet without;
+  for (std::size_t changed = 0;;) {
+    const std::size_t n = passing.size();
+    for (std::size_t t = changed; t < n; ++t) {
+      before[t + 1].assign_intersection(before[t], passing[t]);
+    }
+    const Coverage whole = data.measure(before[n], rule.label);
+    auto best = worth(whole);
+    changed = n;
+    after = rows;
+    for (std::size_t t = n; t-- > 0;) {
+      without.assign_intersection(before[t], after);
+      const auto value = worth(data.measure(without, rule.label));
+      if (changed == n ? !(best > value) : value > best) {
+        best = value;
+        changed = t;
+      }
+      after &= passing[t];
+    }
+    if (changed == n) return whole;
+    rule.body.erase(rule.body.begin() + static_cast<std::ptrdiff_t>(changed));
+    passing.erase(passing.begin() + static_cast<std::ptrdiff_t>(changed));
+  }
+}
+
+}  // namespace druid::learn

@@ -1,0 +1,75 @@
+#include "learn/tally.h"
+
+namespace druid::learn {
+
+void list_rows(const RowSet& rows, std::vector<Row>& out) {
+  out.resize(rows.count());
+  rows.for_each([next = out.data()](std::size_t row) mutable { *next++ = static_cast<Row>(row); });
+}
+
+Tally::Tally(const TrainingSet& data, Labelling labelling)
+    : data_(data), labelling_(labelling), offsets_(1), totals_(labelling.n_labels) {
+  for (std::size_t c = 0; c < data.n_columns(); ++c) {
+    const Feature& feature = data.feature(c);
+    const std::size_t n_slots = feature.is_wide() ? 2 : feature.n_levels() + 1;
+    offsets_.push_back(offsets_.back() + n_slots * labelling.n_labels);
+  }
+  counts_.resize(offsets_.back());
+}
+
+void Tally::forget() { current_.reset(0); }
+
+void Tally::assign(const std::vector<Row>& rows) {
+  forget();
+  rows_ = rows;
+  std::fill(counts_.begin(), counts_.end(), 0);
+  std::fill(totals_.begin(), totals_.end(), 0);
+  add(rows_, 1);
+}
+
+void Tally::move_to(const RowSet& rows) {
+  list_rows(rows, rows_);
+  const std::size_t n_kept = current_.n_words() == 0 ? 0 : rows.count_common(current_);
+  if (n_kept == 0 || current_.count() >= 2 * n_kept) {
+    assign(rows_);
+  } else {
+    const auto add_difference = [&](const RowSet& from, const RowSet& without, double sign) {
+      scratch_ = from;
+      list_rows(scratch_ -= without, changed_rows_);
+      add(changed_rows_, sign);
+    };
+    add_difference(current_, rows, -1);
+    add_difference(rows, current_, 1);
+  }
+  current_ = rows;
+}
+
+void Tally::add(const std::vector<Row>& rows, double sign) {
+  with_width(labelling_.n_labels, [&](auto width) {
+    const std::size_t n_columns = data_.n_columns();
+    const std::size_t* offsets = offsets_.data();
+    for (const Row row : rows) {
+      const double weight = sign * labelling_.weight(row);
+      const std::uint8_t* cells = data_.cells(row);
+      double* counts = &counts_[labelling_.labels[row]];
+      totals_[labelling_.labels[row]] += weight;
+#pragma GCC unroll 4
+      for (std::size_t c = 0; c < n_columns; ++c) counts[offsets[c] + cells[c] * width] += weight;
+    }
+  });
+}
+
+void Tally::sort_places(const Feature& feature) {
+  constexpr std::size_t kRowsToOneWorthSorting = 1024;
+  if (rows_.size() * kRowsToOneWorthSorting < data_.n_rows()) {
+    places_.clear();
+    for (const Row row : rows_) places_.push_back(feature.place_of(row));
+    std::sort(places_.begin(), places_.end());
+    return;
+  }
+  marked_places_.reset(data_.n_rows());
+  for (const Row row : rows_) marked_places_.insert(feature.place_of(row));
+  list_rows(marked_places_, places_);
+}
+
+}  // namespace druid::learn

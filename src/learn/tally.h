@@ -1,0 +1,128 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#include <vector>
+
+#include "learn/training_set.h"
+
+namespace druid::learn {
+
+// Functions that take a `Width` get the number of labels as a size_t or as this, which lets the
+// compiler unroll their loops.
+using TwoLabels = std::integral_constant<std::size_t, 2>;
+
+template <typename Run>
+auto with_width(std::size_t n_labels, Run run) {
+  return n_labels == 2 ? run(TwoLabels()) : run(n_labels);
+}
+
+// A weight for each label, at first 0.
+inline std::array<double, 2> zero_counts(TwoLabels /*width*/) { return {}; }
+inline std::vector<double> zero_counts(std::size_t width) { return std::vector<double>(width); }
+
+template <typename Width>
+double sum_of(const double* counts, Width width) {
+  double sum = counts[0];
+  for (std::size_t k = 1; k < width; ++k) sum += counts[k];
+  return sum;
+}
+
+// The weight of each label at each level of each column, among some rows.
+class Tally {
+ public:
+  Tally(const TrainingSet& data, Labelling labelling);
+
+  // The rows must be distinct.
+  void assign(const std::vector<Row>& rows);
+  // Tallies only the difference from the last set, if that is less work.
+  void move_to(const RowSet& rows);
+  // Call it when the labelling's weights have changed.
+  void forget();
+
+  const std::vector<double>& totals() const { return totals_; }
+
+  // Calls visit(level, counts) for each known level that has rows, in increasing order.
+  template <typename Width, typename Visit>
+  void for_each_level(std::size_t column, Width width, Visit visit) {
+    const Feature& feature = data_.feature(column);
+    if (!feature.is_wide()) {
+      const double* counts = &counts_[offsets_[column]];
+      for (Level level = 0; level < feature.n_levels(); ++level, counts += width) {
+        if (sum_of(counts, width) > 0) visit(level, counts);
+      }
+      return;
+    }
+    sort_places(feature);
+    auto counts = zero_counts(width);
+    for (std::size_t i = 0, n = places_.size(); i < n;) {
+      const Level level = feature.level_at(places_[i]);
+      if (level == feature.n_levels()) break;
+      std::fill(counts.begin(), counts.end(), 0);
+      do {
+        const Row row = feature.row_at(places_[i]);
+        add_label(counts, labelling_.labels[row], labelling_.weight(row));
+      } while (++i < n && feature.level_at(places_[i]) == level);
+      visit(level, counts.data());
+    }
+  }
+
+  // Calls visit(cut, below, above) for each way to part the known rows at a level.
+  template <typename Width, typename Visit>
+  void for_each_cut(std::size_t column, Width width, Visit visit) {
+    auto below = zero_counts(width);
+    auto above = known(column, width);
+    Level gap_start = 0;
+    for_each_level(column, width, [&](Level level, const double* counts) {
+      // The middle of the levels that no row here has.
+      if (gap_start > 0) visit((gap_start + level) / 2, below.data(), above.data());
+      for (std::size_t k = 0; k < width; ++k) {
+        below[k] += counts[k];
+        above[k] -= counts[k];
+      }
+      gap_start = level + 1;
+    });
+  }
+
+  const double* missing(std::size_t column) const {
+    return &counts_[offsets_[column + 1] - labelling_.n_labels];
+  }
+  template <typename Width>
+  auto known(std::size_t column, Width width) const {
+    auto counts = zero_counts(width);
+    for (std::size_t k = 0; k < width; ++k) counts[k] = totals_[k] - missing(column)[k];
+    return counts;
+  }
+
+ private:
+  static void add_label(std::vector<double>& counts, Label label, double weight) {
+    counts[label] += weight;
+  }
+  // With no index, the two counts can stay in registers.
+  static void add_label(std::array<double, 2>& counts, Label label, double weight) {
+    counts[0] += weight * (1 - label);
+    counts[1] += weight * label;
+  }
+
+  void add(const std::vector<Row>& rows, double sign);
+  void sort_places(const Feature& feature);
+
+  const TrainingSet& data_;
+  Labelling labelling_;
+  std::vector<std::size_t> offsets_;
+  std::vector<double> counts_;
+  std::vector<double> totals_;
+  RowSet current_;
+  std::vector<Row> rows_;
+  std::vector<std::uint32_t> places_;
+  std::vector<Row> changed_rows_;
+  RowSet scratch_;
+  RowSet marked_places_;
+};
+
+void list_rows(const RowSet& rows, std::vector<Row>& out);
+
+}  // namespace druid::learn

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "core/row_set.h"
+#include "core/runtime.h"
+#include "learn/feature.h"
+#include "learn/measures.h"
+#include "learn/rule.h"
+
+namespace druid::learn {
+
+// The weight of the rows in both sets. Null `weights` count each row once.
+double weigh_common(const RowSet& a, const RowSet& b, const double* weights);
+
+// A label and a weight for each row.
+struct Labelling {
+  const Label* labels = nullptr;
+  std::size_t n_labels = 0;
+  const double* weights = nullptr;
+
+  double weight(Row row) const { return weights == nullptr ? 1 : weights[row]; }
+};
+
+// Classes are numbered from the commonest, so the lowest label wins any tie between them. Weights
+// are positive, and on a grid that makes their sums exact.
+class TrainingSet {
+ public:
+  TrainingSet(const EncodedTable& table, const std::vector<bool>& ordered, Labelling classes,
+              Runtime& runtime);
+
+  std::size_t n_rows() const { return n_rows_; }
+  std::uint32_t n_columns() const { return static_cast<std::uint32_t>(features_.size()); }
+  const Feature& feature(std::size_t column) const { return features_[column]; }
+  const Labelling& classes() const { return classes_; }
+  Label n_classes() const { return static_cast<Label>(classes_.n_labels); }
+
+  // A byte for each column: a narrow feature's level, or whether a wide one is missing.
+  const std::uint8_t* cells(Row row) const { return &cells_[row * features_.size()]; }
+  Level level(Row row, std::size_t column) const {
+    const Feature& of = features_[column];
+    return of.is_wide() ? of.level_at(of.place_of(row)) : cells(row)[column];
+  }
+
+  const RowSet& all() const { return all_; }
+  const RowSet& rows_of(Label label) const { return class_rows_[label]; }
+  RowSet rows_of(const Test& test) const;
+  RowSet rows_of(const Body& body) const;
+
+  Coverage measure(const RowSet& rows, Label label) const {
+    return measure(rows, label, classes_.weights);
+  }
+  Coverage measure(const RowSet& rows, Label label, const double* weights) const {
+    return {weigh_common(rows, rows, weights), weigh_common(rows, class_rows_[label], weights)};
+  }
+  std::vector<double> class_weights(const RowSet& rows) const;
+  Label commonest_class(const RowSet& rows) const;
+
+  // What one RowSet takes.
+  double set_bytes() const { return static_cast<double>(all_.n_words() * sizeof(Word)); }
+
+ private:
+  std::size_t n_rows_;
+  Labelling classes_;
+  RowSet all_;
+  std::vector<RowSet> class_rows_;
+  std::vector<Feature> features_;
+  std::vector<std::uint8_t> cells_;
+};
+
+// The first of the greatest.
+inline Label majority(const double* counts, std::size_t n_labels) {
+  return static_cast<Label>(std::max_element(counts, counts + n_labels) - counts);
+}
+
+}  // namespace druid::learn
