@@ -13,12 +13,7 @@
   threads = getOption("druid.threads", 2)
 )
 
-augment.druid_classifier(
-  x,
-  new_data,
-  ...,
-  threads = getOption("druid.threads", 2)
-)
+\method{augment}{druid_classifier}(x, new_data, ..., threads = getOption("druid.threads", 2))
 }
 \arguments{
 \item{object, x}{A \link[=druid_classifier]{rule classifier}.}

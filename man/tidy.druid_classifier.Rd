@@ -5,9 +5,9 @@
 \alias{glance.druid_classifier}
 \title{A classifier's rules and fit as tibbles}
 \usage{
-tidy.druid_classifier(x, ...)
+\method{tidy}{druid_classifier}(x, ...)
 
-glance.druid_classifier(x, ...)
+\method{glance}{druid_classifier}(x, ...)
 }
 \arguments{
 \item{x}{A \link[=druid_classifier]{rule classifier}.}
