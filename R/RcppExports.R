@@ -37,6 +37,10 @@ cpp_count_levels <- function(tables, engine) {
     .Call(`_druid_cpp_count_levels`, tables, engine)
 }
 
+cpp_evaluate_rules <- function(parts, engine) {
+    .Call(`_druid_cpp_evaluate_rules`, parts, engine)
+}
+
 cpp_learn <- function(learner, training, options, engine) {
     .Call(`_druid_cpp_learn`, learner, training, options, engine)
 }
@@ -47,5 +51,13 @@ cpp_split_conjunctions <- function(expressions) {
 
 cpp_join_runs <- function(text, pieces, lengths, separator, empty) {
     .Call(`_druid_cpp_join_runs`, text, pieces, lengths, separator, empty)
+}
+
+cpp_search_tables <- function(tables, plan, engine) {
+    .Call(`_druid_cpp_search_tables`, tables, plan, engine)
+}
+
+cpp_rank_rules <- function(power, log_p, length, body, head) {
+    .Call(`_druid_cpp_rank_rules`, power, log_p, length, body, head)
 }
 

@@ -2,5 +2,6 @@
 #' @import rlang
 #' @importFrom Rcpp sourceCpp
 #' @importFrom tibble as_tibble
+#' @importFrom tidyselect everything
 #' @useDynLib druid, .registration = TRUE
 "_PACKAGE"

@@ -127,3 +127,15 @@ range_text <- function(scheme, levels, name) {
 join_conditions <- function(conditions, pieces, lengths) {
   cpp_join_runs(conditions, pieces, lengths, " & ", "TRUE")
 }
+
+# The text of each pair of a column's position among `schemes` and a level.
+condition_text <- function(schemes, columns, levels) {
+  text <- character(length(columns))
+  used <- vctrs::vec_group_loc(columns)
+  names <- name_text(vapply(schemes[used$key], `[[`, "", "name"))
+  for (i in seq_along(names)) {
+    at <- used$loc[[i]]
+    text[at] <- level_text(schemes[[used$key[[i]]]], levels[at], names[[i]])
+  }
+  text
+}

@@ -120,6 +120,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_evaluate_rules
+SEXP cpp_evaluate_rules(const Rcpp::List& parts, const Rcpp::List& engine);
+RcppExport SEXP _druid_cpp_evaluate_rules(SEXP partsSEXP, SEXP engineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type parts(partsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_evaluate_rules(parts, engine));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_learn
 SEXP cpp_learn(const std::string& learner, const Rcpp::List& training, const Rcpp::List& options, const Rcpp::List& engine);
 RcppExport SEXP _druid_cpp_learn(SEXP learnerSEXP, SEXP trainingSEXP, SEXP optionsSEXP, SEXP engineSEXP) {
@@ -157,6 +168,32 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_search_tables
+SEXP cpp_search_tables(const Rcpp::List& tables, const Rcpp::List& plan, const Rcpp::List& engine);
+RcppExport SEXP _druid_cpp_search_tables(SEXP tablesSEXP, SEXP planSEXP, SEXP engineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tables(tablesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type plan(planSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_search_tables(tables, plan, engine));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_rank_rules
+Rcpp::IntegerVector cpp_rank_rules(const Rcpp::NumericVector& power, const Rcpp::NumericVector& log_p, const Rcpp::IntegerVector& length, const Rcpp::CharacterVector& body, const Rcpp::CharacterVector& head);
+RcppExport SEXP _druid_cpp_rank_rules(SEXP powerSEXP, SEXP log_pSEXP, SEXP lengthSEXP, SEXP bodySEXP, SEXP headSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type power(powerSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type log_p(log_pSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type length(lengthSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type body(bodySEXP);
+    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type head(headSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_rank_rules(power, log_p, length, body, head));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_druid_cpp_first_rule", (DL_FUNC) &_druid_cpp_first_rule, 2},
@@ -168,9 +205,12 @@ static const R_CallMethodDef CallEntries[] = {
     {"_druid_cpp_code_strings", (DL_FUNC) &_druid_cpp_code_strings, 1},
     {"_druid_cpp_tally_numbers", (DL_FUNC) &_druid_cpp_tally_numbers, 3},
     {"_druid_cpp_count_levels", (DL_FUNC) &_druid_cpp_count_levels, 2},
+    {"_druid_cpp_evaluate_rules", (DL_FUNC) &_druid_cpp_evaluate_rules, 2},
     {"_druid_cpp_learn", (DL_FUNC) &_druid_cpp_learn, 4},
     {"_druid_cpp_split_conjunctions", (DL_FUNC) &_druid_cpp_split_conjunctions, 1},
     {"_druid_cpp_join_runs", (DL_FUNC) &_druid_cpp_join_runs, 5},
+    {"_druid_cpp_search_tables", (DL_FUNC) &_druid_cpp_search_tables, 3},
+    {"_druid_cpp_rank_rules", (DL_FUNC) &_druid_cpp_rank_rules, 5},
     {NULL, NULL, 0}
 };
 

@@ -7,6 +7,12 @@ namespace druid {
 
 __extension__ using Wide = unsigned __int128;
 
+// Counts are below 2^63, and signed conversion is a single instruction.
+template <typename Integer>
+double as_double(Integer count) {
+  return static_cast<double>(static_cast<std::int64_t>(count));
+}
+
 // A number of rows in each of two populations. Each is below 2^32, so both share one integer and
 // one addition serves both.
 struct Counts {

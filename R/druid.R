@@ -1,0 +1,198 @@
+#' Find the rules that tell two populations apart
+#'
+#' `druid()` returns the *outstanding discriminating rules* of two populations. Each says: among
+#' rows where the `body` holds, the `head` is far likelier in one population than in the other.
+#'
+#' @details
+#' A rule's *confidence* in a population is the share of the rows that satisfy its body in which its
+#' head holds. Its *power* is the gap between its two confidences over the larger one. A rule is
+#' *discriminating* if it reaches `min_support`, `min_confidence` and `min_power`. Among the
+#' discriminating rules with one head, a longer rule is preferred to a shorter one inside it only if
+#' it has more power and a significantly different confidence. The *outstanding* rules are those
+#' that this preference leaves standing. `vignette("method", package = "druid")` has the definition.
+#'
+#' Thresholds and ties are decided exactly, on the counts. The rules do not depend on the order of
+#' rows, columns or levels, nor on `threads`.
+#'
+#' Two samples of one population also give rules, often thousands. Read `p_adjusted` and `p_body`
+#' first, and confirm what you find on fresh data with [evaluate_rules()].
+#'
+#' @section Columns:
+#' Columns are matched by name, and values by label. A column that only one frame has is left out,
+#' with a warning. So that a difference in spelling does not pass for a finding, there is also a
+#' warning when one population has only `"Yes"` and the other only `"yes"`, or `""` and `NA`.
+#'
+#' * Factors, text and logical columns give one condition for each value.
+#' * So do numbers, dates and date-times with at most 12 distinct values, or at most `bins`.
+#' * Others are cut into `bins` intervals at the quantiles of the two populations pooled. A cut may
+#'   move by 6% of a bin's rows to reach a round number, and tied values can leave fewer bins. A
+#'   value that fills more than half of the rows gets a bin of its own, and the rest are binned
+#'   without it. `NaN` is missing.
+#' * Labelled columns from haven give conditions on their codes, and print with their labels. Codes
+#'   that SPSS declares missing are missing.
+#'
+#' A rule's text is R code: the rows of your data frame where it is `TRUE` are the rows counted. The
+#' one exception is a code that SPSS declares missing, which satisfies no comparison here.
+#'
+#' @section Depth and limits:
+#' Dense tables have billions of bodies. By default the search is complete if it fits a fixed budget
+#' of work. Otherwise it stops at the greatest length that fits, says so, and returns exactly what
+#' that `max_length` would. The budget is `bodies * conditions * (distinct rows + 50000) <= 5e12`,
+#' counting the conditions that could appear in a rule, so the same data always gives the same
+#' rules, on any machine.
+#'
+#' A `max_length` that you give is honoured in full or refused: a search whose working memory and
+#' result would pass `getOption("druid.max_memory")`, 4e9 bytes by default, stops with an error. A
+#' population must have fewer than 2^32 rows.
+#'
+#' @param df1,df2 The two populations: data frames, or matrices, with the same columns. With `by`,
+#'   give only `df1`.
+#' @param ... Must be empty. The arguments that follow need their full names.
+#' @param by <[`tidy-select`][tidyselect::language]> A column of `df1` that says which population
+#'   each row belongs to. Rows where it is missing are left out, with a message.
+#' @param groups The two values of `by` to compare, first and second. By default `by` must have just
+#'   two, which are taken in the order of the C locale.
+#' @param min_support The least share of each population's rows that must satisfy the body: one
+#'   number, or one for each population, in order or named after them.
+#' @param min_confidence The least that the larger of the two confidences may be.
+#' @param min_power The least power. At 0.5, one confidence is at least twice the other.
+#' @param max_length The most conditions in a body: a whole number, `Inf`, or `NULL` for as many as
+#'   the budget of work allows.
+#' @param keep `"outstanding"`, or `"discriminating"` for every rule that reaches the thresholds.
+#' @param body_cols,head_cols <[`tidy-select`][tidyselect::language]> The columns that may stand in
+#'   bodies and in heads.
+#' @param prefer_alpha,prefer_test The level and the test by which a longer rule's confidence must
+#'   differ from a shorter one's. `"binomial"` tests the longer rule's hits against the shorter
+#'   rule's confidence. `"fisher"` compares its cases with the shorter rule's other cases.
+#' @param missing With `"omit"`, a missing cell satisfies no condition, and a row whose head is
+#'   missing is not a case. With `"level"`, being missing is a value like any other: `is.na(x)`.
+#' @param bins The number of intervals for numbers, dates and date-times.
+#' @param counts <[`tidy-select`][tidyselect::language]> A column of whole numbers that says how
+#'   often each row occurred. Do not give sampling weights: they would falsify the p-values.
+#' @param threads The most threads to use.
+#'
+#' @return A tibble of class `druid_rules`, one row a rule, by falling power, then rising `p_value`,
+#'   length and text.
+#'
+#'   | Column | Meaning |
+#'   |---|---|
+#'   | `body`, `head` | The rule, as R code. An empty body is `TRUE`. |
+#'   | `power` | The gap between the confidences, over the larger. |
+#'   | `confidence1`, `confidence2` | `hits / cases` in each population. |
+#'   | `support1`, `support2` | The share of each population that satisfies the body. |
+#'   | `length` | The number of columns in the body. |
+#'   | `cases1`, `cases2` | The rows that satisfy the body and have the head's column known. |
+#'   | `hits1`, `hits2` | The cases that satisfy the head. |
+#'   | `p_value` | Fisher's two-sided test of the gap between the populations. |
+#'   | `p_adjusted` | `p_value` times the number of rules that the search covered, at most 1. |
+#'   | `p_body` | Whether every condition of the body matters; `NA` for an empty body. |
+#'
+#'   For `p_body`, each condition is tested by Fisher's test of the head, between the rule's cases
+#'   and the other cases of the body without that condition. The smaller p-value of the two
+#'   populations stands for the condition, and the largest of those is adjusted as `p_adjusted` is.
+#'
+#'   `attr(rules, "druid")` records the populations and the settings, and what the search covered:
+#'   `max_length`, `n_bodies`, `n_discriminating`, and `n_tests`, the factor in `p_adjusted`.
+#'
+#' @references Angiulli, F., Fassetti, F., Palopoli, L. and Trimboli, D. (2010). Detection of
+#'   discriminating rules. *Proceedings of ICAART 2010*, 169-177. \doi{10.5220/0002699701690177}
+#' @seealso [evaluate_rules()] to confirm rules, and [confint.druid_rules()] for intervals.
+#' @export
+#' @examples
+#' # Who survived the Titanic? One frame of counts, split on a column.
+#' druid(as.data.frame(Titanic), by = Survived, counts = Freq)
+#'
+#' # Two frames. Numbers are binned, and only some columns may stand in the head.
+#' cases <- infert[infert$case == 1, c("age", "parity", "induced", "spontaneous")]
+#' controls <- infert[infert$case == 0, names(cases)]
+#' rules <- druid(cases, controls, head_cols = c(induced, spontaneous), max_length = 1)
+#' rules
+#'
+#' # The result is a data frame, and its text is R code.
+#' rules[rules$p_adjusted < 0.05, c("body", "head", "confidence1", "confidence2")]
+#' nrow(subset(cases, eval(str2lang(rules$body[1]))))
+druid <- function(df1, df2, ...,
+                  by = NULL,
+                  groups = NULL,
+                  min_support = 0.1,
+                  min_confidence = 0.1,
+                  min_power = 0.5,
+                  max_length = NULL,
+                  keep = c("outstanding", "discriminating"),
+                  body_cols = everything(),
+                  head_cols = everything(),
+                  prefer_alpha = 0.05,
+                  prefer_test = c("binomial", "fisher"),
+                  missing = c("omit", "level"),
+                  bins = 4,
+                  counts = NULL,
+                  threads = getOption("druid.threads", 2)) {
+  check_no_dots(...)
+  call <- current_env()
+  settings <- search_settings(
+    min_confidence, min_power, max_length, keep, prefer_alpha, prefer_test, missing, bins, call
+  )
+  engine <- engine(threads)
+  written <- list(substitute(df1), substitute(df2))
+  populations <- read_populations(df1, df2, enquo(by), groups, enquo(counts), written, call)
+  settings$min_support <- read_min_support(min_support, populations$names, call)
+  roles <- column_roles(populations$frames, enquo(body_cols), enquo(head_cols), call)
+
+  advice <- "Raise {.arg min_support}, lower {.arg max_length}, or use fewer columns."
+  with_memory_advice(advice = advice, call = call, {
+    search <- prepare_search(populations, roles, settings, engine, call)
+    found <- cpp_search_tables(search$tables, search$plan, engine)
+    found_rules(found, search$schemes, populations, settings)
+  })
+}
+
+# The encoded `tables`, their columns' `schemes`, and the `plan` of a search on them.
+prepare_search <- function(populations, roles, settings, engine, call) {
+  encoded <- encode_populations(populations, roles$names, settings$bins, settings$missing, engine, call)
+  level_rows <- cpp_count_levels(encoded$tables, engine)
+  warn_about_spellings(encoded$schemes, level_rows)
+  c(encoded, list(plan = search_plan(settings, roles, populations$sizes, level_rows)))
+}
+
+# All that the core must know besides the rows. See as_settings() and as_vocabulary().
+search_plan <- function(settings, roles, sizes, level_rows) {
+  n_values <- vapply(level_rows, function(rows) sum((rows[, 1] + rows[, 2])[-nrow(rows)] > 0), 1L)
+  c(settings, roles, list(sizes = sizes, level_rows = level_rows, n_values = n_values))
+}
+
+found_rules <- function(found, schemes, populations, settings) {
+  conditions <- found$conditions
+  text <- condition_text(schemes, conditions$column, conditions$level)
+  body <- join_conditions(text, conditions$pieces, conditions$lengths)[conditions$body]
+  head <- text[conditions$head]
+  length <- conditions$lengths[conditions$body]
+  order <- cpp_rank_rules(found$evidence$power, found$evidence$log_p, length, body, head)
+
+  is_cut_short <- is.null(settings$max_length) && is.finite(found$max_length)
+  if (is_cut_short) {
+    inform_druid(
+      c(
+        "Searched bodies of up to {found$max_length} condition{?s}, as deep as the default allows.",
+        i = "To go deeper, set {.arg max_length}, or raise {.arg min_support}."
+      ),
+      "depth"
+    )
+  }
+  settings$max_length <- NULL
+  record <- c(
+    settings,
+    found[c("max_length", "complete", "n_bodies", "n_discriminating")],
+    list(
+      is_cut_short = is_cut_short,
+      emptied_by = if (length(order) == 0) emptying_threshold(found, settings)
+    )
+  )
+  rule_table(
+    body[order], head[order], length[order], lapply(found$evidence, `[`, order),
+    rule_record("search", populations, found$n_tests, schemes, record)
+  )
+}
+
+emptying_threshold <- function(found, settings) {
+  if (found$any_confident) "min_power" else if (found$any_head) "min_confidence" else "no_head"
+}

@@ -1,0 +1,70 @@
+# Rule text for reading: `age >= 30 & age < 45 & job == "nurse"` becomes
+# "30 <= age < 45 and job = nurse". An empty body gives "". `value_labels` is a list, by column, of
+# named codes.
+readable_rules <- function(text, value_labels = NULL, separator = " and ", call = caller_env()) {
+  parsed <- parse_rules(text, call = call)
+  names(value_labels) <- text_key(names(value_labels) %||% character())
+  column <- plain_text(parsed$column, "[=<>]")
+  value <- vapply(seq_along(column), function(i) {
+    readable_values(parsed$value[[i]], value_labels[match(parsed$column[[i]], names(value_labels))][[1]])
+  }, "")
+  words <- c("==" = "=", "%in%" = "is one of", "is.na" = "is missing", "!is.na" = "is known")
+  operator <- ifelse(parsed$operator %in% names(words), words[parsed$operator], parsed$operator)
+  operator[operator == "is one of" & lengths(parsed$value) == 1] <- "="
+  conditions <- trimws(paste(column, operator, value), "right")
+  is_missing <- operator == "=" & vapply(parsed$value, anyNA, NA)
+  conditions[is_missing] <- paste(column[is_missing], "is missing")
+
+  # A lower bound followed by an upper bound on the same column reads as one interval.
+  term <- parsed$term
+  following <- c(term[-1], NA)
+  opens <- which(
+    operator[term] %in% c(">", ">=") & operator[following] %in% c("<", "<=") &
+      column[term] == column[following] & parsed$rule == c(parsed$rule[-1], NA)
+  )
+  uses <- conditions[term]
+  lower <- term[opens]
+  uses[opens + 1] <- paste(value[lower], mirrored_operators[operator[lower]], uses[opens + 1])
+  kept <- setdiff(seq_along(uses), opens)
+  cpp_join_runs(uses, kept, tabulate(parsed$rule[kept], length(text)), separator, "")
+}
+
+readable_values <- function(values, labels) {
+  text <- if (is.null(values)) {
+    ""
+  } else if (is.character(values)) {
+    plain_text(values, if (length(values) > 1) ",")
+  } else if (is.numeric(values)) {
+    formatC(values, digits = 15, format = "g", width = 1)
+  } else if (inherits(values, "POSIXct")) {
+    format(values, usetz = TRUE)
+  } else {
+    format(values)
+  }
+  label <- match(values, labels)
+  text[!is.na(label)] <- plain_text(names(labels)[label[!is.na(label)]])
+  toString(text)
+}
+
+# Text as typed, quoted only where it could otherwise be misread.
+plain_text <- function(x, ambiguous = NULL) {
+  pattern <- paste(c("^$|^\\s|\\s$|[[:cntrl:]]|^NA$| and ", ambiguous), collapse = "|")
+  quoted <- grepl(pattern, x)
+  x[quoted] <- string_text(x[quoted])
+  x
+}
+
+format_share <- function(share) {
+  percent <- 100 * share
+  # Rounding never makes a share look like none or all.
+  near_end <- (percent > 0 & percent < 9.95) | (percent >= 99.5 & percent < 100)
+  text <- sprintf(ifelse(near_end %in% TRUE, "%.1f%%", "%.0f%%"), percent)
+  text[percent > 0 & percent < 0.1] <- "<0.1%"
+  text[percent > 99.9 & percent < 100] <- ">99.9%"
+  replace(text, is.na(share), "NA")
+}
+
+format_p <- function(p) {
+  text <- sprintf(ifelse((p < 0.001) %in% TRUE, "%.0e", "%.2g"), p)
+  replace(text, p %in% 0, "<1e-300")
+}

@@ -1,0 +1,47 @@
+# Shared by the benchmarks, which run from the package's top folder with druid installed.
+library(druid)
+
+shared_path <- function(...) {
+  file.path(Sys.getenv("DRUID_SHARED", "../shared"), ...)
+}
+
+read_shared <- function(name) {
+  file <- shared_path("data", paste0(name, ".csv.gz"))
+  read.csv(file, na.strings = "", check.names = FALSE, stringsAsFactors = TRUE)
+}
+
+# The rows where `class` is `value`, and the rest, both without that column.
+split_on <- function(data, class, value = names(which.max(table(data[[class]])))) {
+  unname(split(data[names(data) != class], data[[class]] != value))
+}
+
+# The median seconds of `run()`, repeated up to `times` times or until `patience` seconds are spent.
+seconds <- function(run, times = 11, patience = 2) {
+  taken <- numeric()
+  while (length(taken) < times && sum(taken) < patience) {
+    start <- Sys.time()
+    run()
+    taken <- c(taken, as.double(Sys.time() - start, units = "secs"))
+  }
+  median(taken)
+}
+
+# How far `run()` raises the peak resident memory of a forked copy of this process. Linux only.
+added_megabytes <- function(run) {
+  status <- function(field) {
+    line <- grep(field, readLines("/proc/self/status"), value = TRUE)
+    as.numeric(gsub("\\D", "", line)) / 1024
+  }
+  gc()
+  job <- parallel::mcparallel({
+    before <- status("^VmRSS")
+    run()
+    status("^VmHWM") - before
+  })
+  parallel::mccollect(job)[[1]]
+}
+
+show_table <- function(title, rows) {
+  cat("\n##", title, "\n\n")
+  print(do.call(rbind, rows), digits = 3, row.names = FALSE)
+}

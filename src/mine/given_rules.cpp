@@ -1,0 +1,91 @@
+#include "mine/given_rules.h"
+
+#include <algorithm>
+#include <array>
+
+namespace druid {
+
+class alignas(64) GivenCounts::BlockCounter {
+ public:
+  std::vector<Tally> tallies;
+
+  void count(const ItemRows& items, const GivenRule& rule, Tally* out) {
+    // With the rows of each prefix and each suffix, leaving a condition out is one intersection.
+    const std::size_t length = rule.body.size();
+    prefixes_.resize(std::max(prefixes_.size(), length));
+    const auto prefix = [&](std::size_t n) -> const RowSet& {
+      return n == 0 ? items.all() : n == 1 ? items.entry(rule.body[0]).marked : prefixes_[n - 1];
+    };
+    for (std::size_t n = 2; n <= length; ++n) {
+      items.intersect(prefix(n - 1), rule.body[n - 1], prefixes_[n - 1]);
+    }
+    add(items, prefix(length), rule, out[0]);
+    for (std::size_t i = length; i-- > 0;) {
+      if (i + 1 == length) {
+        add(items, prefix(i), rule, out[i + 1]);
+        continue;
+      }
+      const RowSet& next = items.entry(rule.body[i + 1]).marked;
+      suffix_.assign_intersection(i + 2 == length ? next : suffix_, next);
+      rows_.assign_intersection(prefix(i), suffix_);
+      add(items, rows_, rule, out[i + 1]);
+    }
+  }
+
+ private:
+  static void add(const ItemRows& items, const RowSet& rows, const GivenRule& rule, Tally& tally) {
+    const std::array<Item, 2> wanted{rule.head, rule.unknown};
+    std::array<Counts, 2> counted{};
+    items.count(rows, wanted.data(), rule.unknown == kNoItem ? 1 : 2, counted.data());
+    tally.rows += items.count(rows);
+    tally.hits += counted[0];
+    tally.unknown += counted[1];
+  }
+
+  std::vector<RowSet> prefixes_;
+  RowSet suffix_;
+  RowSet rows_;
+};
+
+GivenCounts::GivenCounts(const std::vector<GivenRule>& rules) {
+  for (const GivenRule& rule : rules) starts_.push_back(starts_.back() + rule.body.size() + 1);
+  tallies_.resize(starts_.back());
+}
+
+void GivenCounts::add(const std::vector<EncodedTable>& tables, const ConditionSet& conditions,
+                      const std::vector<GivenRule>& rules, Runtime& runtime) {
+  std::vector<BlockCounter> counters(runtime.threads());
+  for_each_block(tables, conditions, 6 * tallies_.size(), runtime,
+                 [&](const MatchedBlock& block, unsigned worker) {
+                   BlockCounter& counter = counters[worker];
+                   counter.tallies.resize(tallies_.size());
+                   for (std::size_t r = 0; r < rules.size(); ++r) {
+                     counter.count(block.items, rules[r], &counter.tallies[starts_[r]]);
+                     if (r % kReadRows == 0) runtime.check();
+                   }
+                 });
+  for (const BlockCounter& counter : counters) {
+    for (std::size_t t = 0; t < counter.tallies.size(); ++t) {
+      tallies_[t].rows += counter.tallies[t].rows;
+      tallies_[t].unknown += counter.tallies[t].unknown;
+      tallies_[t].hits += counter.tallies[t].hits;
+    }
+  }
+}
+
+std::vector<RuleEvidence> GivenCounts::weigh(Runtime& runtime) const {
+  std::vector<RuleCounts> counts;
+  counts.reserve(tallies_.size());
+  for (const Tally& tally : tallies_) counts.push_back({tally.rows - tally.unknown, tally.hits});
+  std::vector<RuleEvidence> evidence(starts_.size() - 1);
+  const double n_rules = as_double(evidence.size());
+  runtime.begin_stage("Weighing evidence", evidence.size());
+  runtime.for_each(evidence.size(), n_rules * 1000, [&](std::size_t r, unsigned /*worker*/) {
+    const RuleCounts* own = &counts[starts_[r]];
+    evidence[r] = weigh_rule(*own, tallies_[starts_[r]].rows, own + 1, length(r), n_rules);
+    runtime.advance(1);
+  });
+  return evidence;
+}
+
+}  // namespace druid

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "core/conditions.h"
+#include "mine/evidence.h"
+
+namespace druid {
+
+// A rule that was given as text. Its body has one item for each column.
+struct GivenRule {
+  std::vector<Item> body;
+  Item head;
+  Item unknown;  // The rows that are not cases, or kNoItem.
+};
+
+// What weighing given rules needs from the data. Counts from different rows add up.
+class GivenCounts {
+ public:
+  explicit GivenCounts(const std::vector<GivenRule>& rules);
+
+  // `rules` must have the shape of those given at first, but their items are the tables' own.
+  void add(const std::vector<EncodedTable>& tables, const ConditionSet& conditions,
+           const std::vector<GivenRule>& rules, Runtime& runtime);
+
+  std::size_t length(std::size_t rule) const { return starts_[rule + 1] - starts_[rule] - 1; }
+  std::vector<RuleEvidence> weigh(Runtime& runtime) const;
+
+ private:
+  struct Tally {
+    Counts rows;
+    Counts unknown;
+    Counts hits;
+  };
+  class BlockCounter;
+
+  // For each rule, its own tally and then one without each condition.
+  std::vector<std::size_t> starts_{0};
+  std::vector<Tally> tallies_;
+};
+
+}  // namespace druid

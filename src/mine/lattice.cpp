@@ -1,0 +1,155 @@
+#include "mine/lattice.h"
+
+#include <atomic>
+#include <cmath>
+#include <memory>
+
+namespace druid {
+namespace {
+
+struct Child {
+  Counts support;
+  BodyId parent;
+  Item item;
+};
+
+}  // namespace
+
+struct alignas(64) Lattice::Growth {
+  std::unique_ptr<BodyCounter> counter;
+  std::vector<Item> candidates;
+  std::vector<Counts> supports;
+  std::vector<Child> children;
+};
+
+Lattice::Lattice(const Vocabulary& vocabulary, Counts min_rows)
+    : vocabulary_(vocabulary),
+      min_rows_(min_rows),
+      bodies_{{vocabulary.totals(), kNoBody, kNoItem, 0, 0}} {}
+
+// A body can be extended only by the item of a later sibling.
+void Lattice::extend(BodyId body, Growth& growth) const {
+  const Body& own = bodies_[body];
+  const Body& parent = bodies_[own.parent];
+  const BodyId siblings_end = parent.first_child + parent.n_children;
+  const std::uint32_t column = vocabulary_[own.item].column;
+  growth.candidates.clear();
+  growth.supports.clear();
+  for (BodyId sibling = body + 1; sibling < siblings_end; ++sibling) {
+    if (vocabulary_[bodies_[sibling].item].column == column) continue;
+    growth.candidates.push_back(bodies_[sibling].item);
+    growth.supports.push_back(bodies_[sibling].support);
+  }
+  if (own.support != parent.support && !growth.candidates.empty()) {
+    growth.counter->count(body, max_length(), growth.candidates.data(), growth.candidates.size(),
+                          growth.supports.data());
+  }
+  for (std::size_t c = 0; c < growth.candidates.size(); ++c) {
+    if (growth.supports[c].reaches(min_rows_)) {
+      growth.children.push_back({growth.supports[c], body, growth.candidates[c]});
+    }
+  }
+}
+
+bool Lattice::grow(CountSource& source, double most_bodies, Runtime& runtime) {
+  const BodyId first = first_of_length(max_length());
+  const std::size_t n_parents = size() - first;
+  const double n_candidates = most_bodies_after_growth() - as_double(size());
+  std::vector<std::vector<Child>> children;
+  std::atomic<std::size_t> n_bodies{size()};
+  const auto is_too_many = [&] { return as_double(n_bodies.load()) > most_bodies; };
+
+  if (max_length() == 0) {
+    children.emplace_back();
+    for (Item item = 0; item < vocabulary_.n_body_items(); ++item) {
+      children[0].push_back({vocabulary_[item].rows, kEmptyBody, item});
+    }
+    n_bodies += children[0].size();
+  } else if (n_candidates > 0) {
+    source.prepare(*this, std::min(most_bodies, as_double(size()) + n_candidates));
+    const double cost = n_candidates * (source.nanoseconds_per_count() + 10);
+    constexpr double kNanosecondsPerTask = 50e3;
+    const auto batch = static_cast<std::size_t>(
+        std::ceil(as_double(n_parents) * std::min(1.0, kNanosecondsPerTask / cost)));
+    children.resize(divide_up(n_parents, batch));
+    std::vector<Growth> growths(runtime.threads());
+    for (Growth& growth : growths) growth.counter = source.counter(*this);
+    runtime.begin_stage("Finding bodies", children.size());
+    runtime.for_each(children.size(), cost, [&](std::size_t task, unsigned worker) {
+      if (is_too_many()) return;
+      Growth& growth = growths[worker];
+      growth.children.clear();
+      for (std::size_t i = task * batch; i < std::min((task + 1) * batch, n_parents); ++i) {
+        extend(static_cast<BodyId>(first + i), growth);
+      }
+      n_bodies += growth.children.size();
+      children[task] = growth.children;
+      runtime.advance(1);
+    });
+  }
+  if (is_too_many()) return false;
+
+  is_complete_ = n_bodies == size();
+  if (is_complete_) return true;
+  if (n_bodies > bodies_.capacity()) bodies_.reserve(n_bodies + n_bodies / 2);
+  for (std::vector<Child>& batch : children) {
+    for (const Child& child : batch) {
+      Body& parent = bodies_[child.parent];
+      if (parent.n_children++ == 0) parent.first_child = static_cast<BodyId>(size());
+      bodies_.push_back({child.support, child.parent, child.item, 0, 0});
+    }
+    batch = std::vector<Child>();
+    runtime.check();
+  }
+  length_starts_.push_back(static_cast<BodyId>(size()));
+  return true;
+}
+
+double Lattice::most_bodies_after_growth() const {
+  if (max_length() == 0) return 1.0 + vocabulary_.n_body_items();
+  std::uint64_t pairs = 0;
+  for (BodyId b = first_of_length(max_length() - 1); b < first_of_length(max_length()); ++b) {
+    const std::uint64_t n = bodies_[b].n_children;
+    pairs += n * (n - 1) / 2;
+  }
+  return as_double(size() + pairs);
+}
+
+// A body can take on several of its children's items at once if the rows that each would lose,
+// added up, leave enough. Every subset of the result is a body.
+double Lattice::least_bodies(std::size_t max_length) const {
+  std::size_t longest = this->max_length();
+  if (longest == 0) return 1;
+  const std::size_t length = longest - 1;
+  for (BodyId b = first_of_length(length); b < first_of_length(length + 1); ++b) {
+    const Body& body = bodies_[b];
+    Counts spare = body.support - min_rows_;
+    std::size_t reached = length;
+    for (BodyId c = body.n_children; c > 0 && reached + c > longest; --c) {
+      const Counts lost = body.support - bodies_[body.first_child + c - 1].support;
+      if (!spare.reaches(lost)) continue;
+      spare = spare - lost;
+      ++reached;
+    }
+    longest = std::max(longest, reached);
+  }
+  return count_subsets(longest, max_length);
+}
+
+BodyId Lattice::find(const Item* items, std::size_t length) const {
+  BodyId body = kEmptyBody;
+  for (std::size_t i = 0; i < length && body != kNoBody; ++i) body = child(body, items[i]);
+  return body;
+}
+
+double count_subsets(std::size_t n, std::size_t most) {
+  double total = 1;
+  double of_size = 1;
+  for (std::size_t size = 1; size <= std::min(n, most); ++size) {
+    of_size = of_size * as_double(n - size + 1) / as_double(size);
+    total += of_size;
+  }
+  return total;
+}
+
+}  // namespace druid

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+#include "core/runtime.h"
+#include "mine/count_source.h"
+#include "mine/vocabulary.h"
+
+namespace druid {
+
+constexpr BodyId kEmptyBody = 0;
+constexpr BodyId kNoBody = std::numeric_limits<BodyId>::max();
+// A body's subsets are bodies too, and there are fewer than 2^32 bodies.
+constexpr std::size_t kLongestBody = 32;
+
+// The co-supported bodies, as a tree: a body is its parent plus one item that is greater than all
+// of the parent's. Bodies are numbered by length, and siblings are consecutive, in item order.
+class Lattice {
+ public:
+  struct Body {
+    Counts support;
+    BodyId parent;
+    Item item;
+    BodyId first_child;
+    BodyId n_children;
+  };
+
+  // Starts with the empty body alone.
+  Lattice(const Vocabulary& vocabulary, Counts min_rows);
+
+  // Adds the bodies that have one more condition than the longest. If that would make more than
+  // `most_bodies` in all, it adds none and returns false.
+  bool grow(CountSource& source, double most_bodies, Runtime& runtime);
+  // Upper and lower bounds on the number of bodies: after one more grow(), and up to `max_length`.
+  double most_bodies_after_growth() const;
+  double least_bodies(std::size_t max_length) const;
+  bool is_complete() const { return is_complete_; }
+
+  std::size_t size() const { return bodies_.size(); }
+  const Body& operator[](BodyId body) const { return bodies_[body]; }
+  std::size_t max_length() const { return length_starts_.size() - 2; }
+  // The first body of a length; one past the longest gives size().
+  BodyId first_of_length(std::size_t length) const { return length_starts_[length]; }
+
+  // Writes a body's items in increasing order, and returns their number.
+  std::size_t items(BodyId body, Item* out) const;
+  // The child with that item, or kNoBody.
+  BodyId child(BodyId body, Item item) const;
+  // From items in increasing order; kNoBody if they are not co-supported.
+  BodyId find(const Item* items, std::size_t length) const;
+
+ private:
+  struct Growth;
+
+  void extend(BodyId body, Growth& growth) const;
+
+  const Vocabulary& vocabulary_;
+  Counts min_rows_;
+  std::vector<Body> bodies_;
+  std::vector<BodyId> length_starts_{0, 1};
+  bool is_complete_ = false;
+};
+
+inline BodyId Lattice::child(BodyId body, Item item) const {
+  BodyId low = bodies_[body].first_child;
+  BodyId width = bodies_[body].n_children;
+  if (width == 0) return kNoBody;
+  for (; width > 1; width -= width / 2) {
+    low += static_cast<BodyId>(bodies_[low + width / 2].item <= item) * (width / 2);
+  }
+  return bodies_[low].item == item ? low : kNoBody;
+}
+
+inline std::size_t Lattice::items(BodyId body, Item* out) const {
+  std::size_t length = 0;
+  for (; body != kEmptyBody; body = bodies_[body].parent) out[length++] = bodies_[body].item;
+  std::reverse(out, out + length);
+  return length;
+}
+
+// The number of ways to choose at most `most` of n things.
+double count_subsets(std::size_t n, std::size_t most);
+
+}  // namespace druid

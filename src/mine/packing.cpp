@@ -1,0 +1,76 @@
+#include "mine/packing.h"
+
+namespace druid {
+namespace {
+
+void pack_column(const std::vector<RowRun>& runs, const ItemCodes& codes,
+                 const ItemCodes::Column& column, Runtime& runtime, ItemRows& packed) {
+  // Rows of no item are marked in a spare set, which spares the loop a branch.
+  RowSet spare(packed.n_positions());
+  std::vector<Word*> marks{spare.words()};
+  bool any_listed = false;
+  for (const Item item : column.items) {
+    ItemRows::Entry& entry = packed.entry(item);
+    marks.push_back(entry.is_listed() ? spare.words() : entry.marked.words());
+    any_listed = any_listed || entry.is_listed();
+  }
+  CodeBuffer buffer;
+  std::size_t start = 0;
+  for (const RowRun& run : runs) {
+    for (std::size_t first = 0; first < run.rows().size; first += kReadRows) {
+      const RowSpan rows = run.rows().part(first, kReadRows);
+      codes.read(column, *run.table, rows, buffer);
+      const std::size_t word = (start + first) / kWordBits;
+      // Going down the words, neighbouring stores never wait for each other.
+      for (std::size_t bit = 0; bit < kWordBits; ++bit) {
+        for (std::size_t i = bit, w = word; i < rows.size; i += kWordBits, ++w) {
+          marks[buffer[i]][w] |= Word{1} << bit;
+        }
+      }
+      for (std::size_t i = 0; any_listed && i < rows.size; ++i) {
+        if (marks[buffer[i]] != spare.words() || buffer[i] == 0) continue;
+        packed.entry(column.items[buffer[i] - 1])
+            .listed.push_back(static_cast<std::uint32_t>(start + first + i));
+      }
+      if (first % (kReadRows * kWordBits) == 0) runtime.check();
+    }
+    start += round_up(run.rows().size, kWordBits);
+  }
+}
+
+}  // namespace
+
+double pack_rows(const std::vector<RowRun>& runs, const ItemCodes& codes,
+                 const Vocabulary& vocabulary, Runtime& runtime, ItemRows& packed) {
+  std::vector<ItemRows::Stretch> stretches;
+  stretches.reserve(runs.size());
+  for (const RowRun& run : runs) stretches.push_back({run.rows().size, run.shift});
+  packed = ItemRows();
+  packed.lay_out(stretches, vocabulary.size());
+
+  // No column then has more than this many marked items.
+  constexpr std::uint64_t kRarestMarked = 512;
+  const std::uint64_t total = vocabulary.totals()[0] + vocabulary.totals()[1];
+  const auto is_marked = [&](Item item) {
+    return (vocabulary[item].rows[0] + vocabulary[item].rows[1]) * kRarestMarked >= total;
+  };
+  std::size_t bytes = 0;
+  for (Item item = 0; item < vocabulary.size(); ++item) {
+    bytes += 2 * sizeof(ItemRows::Entry) + (is_marked(item) ? packed.n_words() * sizeof(Word) : 0);
+  }
+  runtime.charge(as_double(bytes));
+
+  const std::vector<ItemCodes::Column>& columns = codes.columns();
+  runtime.begin_stage("Packing rows", columns.size());
+  runtime.for_each(columns.size(), as_double(packed.n_positions() * columns.size()),
+                   [&](std::size_t c, unsigned /*worker*/) {
+                     for (const Item item : columns[c].items) {
+                       if (is_marked(item)) packed.entry(item).marked.reset(packed.n_positions());
+                     }
+                     pack_column(runs, codes, columns[c], runtime, packed);
+                     runtime.advance(1);
+                   });
+  return as_double(bytes);
+}
+
+}  // namespace druid

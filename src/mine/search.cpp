@@ -1,0 +1,156 @@
+#include "mine/search.h"
+
+#include <algorithm>
+#include <limits>
+#include <memory>
+#include <utility>
+
+#include "mine/selection.h"
+
+namespace druid {
+namespace {
+
+// The default depth is the greatest at which bodies x items x (distinct rows + kRowsPerPair) is
+// within kBudget. Changing either number changes users' results.
+constexpr double kBudget = 5e12;
+constexpr double kRowsPerPair = 5e4;
+
+// A body in the lattice, while the lattice grows, and in the tables that are indexed by body.
+constexpr double kBytesPerBody = 72;
+
+// How many bodies each one of `length` stands for, once any `n_left_out` conditions are added.
+double copies(std::size_t n_left_out, std::size_t length, std::size_t depth) {
+  return count_subsets(n_left_out, depth - length);
+}
+
+double count_discriminating(const std::vector<Rule>& rules, Item head, const Vocabulary& vocabulary,
+                            const Lattice& lattice, std::size_t depth) {
+  const std::size_t n_left_out =
+      vocabulary.n_left_out() - (vocabulary.is_left_out(vocabulary[head].column) ? 1 : 0);
+  if (depth >= lattice.max_length() + n_left_out) {
+    return as_double(rules.size()) * copies(n_left_out, 0, depth);
+  }
+  double n = 0;
+  for (std::size_t length = 0; length <= lattice.max_length(); ++length) {
+    const auto of_length = std::count_if(rules.begin(), rules.end(), [&](const Rule& rule) {
+      return rule.body >= lattice.first_of_length(length) &&
+             rule.body < lattice.first_of_length(length + 1);
+    });
+    if (of_length > 0) n += as_double(of_length) * copies(n_left_out, length, depth);
+  }
+  return n;
+}
+
+struct alignas(64) SelectionWorker {
+  std::unique_ptr<Selector> selector;
+  std::vector<Rule> rules;
+  std::vector<FoundRule> found;
+  double n_discriminating = 0;
+};
+
+}  // namespace
+
+std::size_t grow_lattice(Lattice& lattice, const Vocabulary& vocabulary, const Settings& settings,
+                         CountSource& source, Runtime& runtime) {
+  std::size_t depth = settings.max_length.value_or(kAnyLength);
+  const auto budget = [&](double distinct_rows) {
+    return kBudget / (as_double(vocabulary.size()) * (distinct_rows + kRowsPerPair));
+  };
+  while (!lattice.is_complete() && lattice.max_length() < depth) {
+    double most_bodies = std::numeric_limits<double>::infinity();
+    if (settings.max_length) {
+      runtime.require(lattice.least_bodies(depth) * kBytesPerBody);
+    } else if (lattice.most_bodies_after_growth() > budget(source.most_distinct_rows())) {
+      most_bodies = std::max(budget(source.distinct_rows()), 1.0);
+    }
+    const double room = std::min<double>(runtime.bytes_left() / kBytesPerBody, kNoBody);
+    if (lattice.grow(source, std::min(most_bodies, room), runtime)) continue;
+    if (room < most_bodies) throw MemoryLimit();
+    depth = lattice.max_length();
+  }
+  runtime.charge(as_double(lattice.size()) * kBytesPerBody);
+  return depth;
+}
+
+Selection select_rules(const RuleStore& store, const Vocabulary& vocabulary, const Lattice& lattice,
+                       std::size_t depth, const Settings& settings, Runtime& runtime) {
+  std::vector<std::pair<std::size_t, Item>> heads;
+  std::size_t n_rules = 0;
+  for (Item head = 0; head < vocabulary.size(); ++head) {
+    const std::size_t size = store.size(head);
+    if (size > 0) heads.emplace_back(size, head);
+    n_rules += size;
+  }
+  if (heads.empty()) return {};
+  // The largest go first, so that the threads finish together.
+  std::sort(heads.rbegin(), heads.rend());
+  std::size_t n_nodes_at_once = 0;
+  for (std::size_t i = 0; i < std::min<std::size_t>(heads.size(), runtime.threads()); ++i) {
+    n_nodes_at_once += heads[i].first;
+  }
+  const ScopedCharge graphs(runtime, as_double(n_nodes_at_once) * RuleGraph::kBytesPerNode);
+
+  const Signatures signatures(vocabulary, lattice);
+  const Preference preference(settings.prefer_test, settings.prefer_alpha);
+  std::vector<SelectionWorker> workers(runtime.threads());
+  runtime.begin_stage("Selecting rules", n_rules);
+  const auto select = [&](std::size_t task, unsigned w) {
+    SelectionWorker& worker = workers[w];
+    const auto [size, head] = heads[task];
+    worker.rules.clear();
+    worker.rules.reserve(size);
+    store.for_each(head, [&](const Rule& rule) { worker.rules.push_back(rule); });
+    worker.n_discriminating += count_discriminating(worker.rules, head, vocabulary, lattice, depth);
+    if (settings.outstanding_only) {
+      if (!worker.selector) {
+        worker.selector = std::make_unique<Selector>(lattice, signatures, preference, runtime);
+      }
+      const std::size_t n_before = worker.found.size();
+      for (const Selector::Candidate& candidate : worker.selector->select(worker.rules)) {
+        if (candidate.is_outstanding) worker.found.push_back({candidate.rule, head});
+      }
+      runtime.charge(as_double(worker.found.size() - n_before) * kBytesPerResult);
+    } else {
+      for (const Rule& rule : worker.rules) worker.found.push_back({rule, head});
+    }
+    runtime.advance(size);
+  };
+  runtime.for_each(heads.size(), as_double(n_rules) * 100, select);
+
+  Selection selection;
+  for (const SelectionWorker& worker : workers) {
+    selection.rules.insert(selection.rules.end(), worker.found.begin(), worker.found.end());
+    selection.n_discriminating += worker.n_discriminating;
+  }
+  return selection;
+}
+
+Coverage measure_coverage(const Vocabulary& vocabulary, const Lattice& lattice, std::size_t depth) {
+  Coverage coverage;
+  const std::size_t n_left_out = vocabulary.n_left_out();
+  std::vector<double> n_heads(lattice.size(), vocabulary.n_heads());
+  for (std::size_t length = 0; length <= lattice.max_length(); ++length) {
+    const BodyId first = lattice.first_of_length(length);
+    const BodyId end = lattice.first_of_length(length + 1);
+    double n_pairs = 0;
+    for (BodyId b = first; b < end; ++b) {
+      if (b != kEmptyBody) {
+        const std::uint32_t column = vocabulary[lattice[b].item].column;
+        n_heads[b] = n_heads[lattice[b].parent] - vocabulary.n_heads(column);
+      }
+      n_pairs += n_heads[b];
+    }
+    // A left-out condition is a head only for the copies of a body that lack it.
+    const double n_bodies = end - first;
+    const double constant_pairs = n_bodies * as_double(vocabulary.n_left_out_heads());
+    coverage.n_bodies += n_bodies * copies(n_left_out, length, depth);
+    if (n_pairs > constant_pairs) {
+      coverage.n_tests += (n_pairs - constant_pairs) * copies(n_left_out, length, depth);
+    }
+    if (constant_pairs > 0)
+      coverage.n_tests += constant_pairs * copies(n_left_out - 1, length, depth);
+  }
+  return coverage;
+}
+
+}  // namespace druid

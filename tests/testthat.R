@@ -1,0 +1,4 @@
+library(testthat)
+library(druid)
+
+test_check("druid")
