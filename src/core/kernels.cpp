@@ -1,5 +1,7 @@
 #include "core/kernels.h"
 
+#include <array>
+
 #if defined(__x86_64__)
 #include <immintrin.h>
 #endif
@@ -66,6 +68,25 @@ std::uint64_t count_common(const Word* a, const Word* b, std::size_t words) {
 void count_weighted(const Word* rows, const Word* shifts, std::size_t words,
                     const Word* const* sets, std::size_t n_sets, Counts* out) {
   count_weighted_loop(rows, shifts, words, sets, n_sets, out);
+}
+
+std::size_t find_common(const Word* const* sets, std::size_t n_sets, std::size_t first,
+                        std::size_t end, CommonWord* out) {
+  std::size_t n_found = 0;
+  for (std::size_t w = first; w < end; w += kVectorWords) {
+    std::array<Word, kVectorWords> common;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    common.fill(~Word{0});
+    for (std::size_t s = 0; s < n_sets; ++s) {
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < kVectorWords; ++i) common[i] &= sets[s][w + i];
+    }
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < kVectorWords; ++i) {
+      out[n_found] = {w + i, common[i]};
+      n_found += common[i] != 0 ? 1 : 0;
+    }
+  }
+  return n_found;
 }
 
 void compress(const Word* set, const Word* mask, const std::uint32_t* starts, std::size_t words,
@@ -212,28 +233,44 @@ DRUID_AVX512 void count_weighted(const Word* rows, const Word* shifts, std::size
   if (s < n_sets) count_batch<1>(rows, shifts, words, sets + s, out + s);
 }
 
+DRUID_AVX512 std::size_t find_common(const Word* const* sets, std::size_t n_sets, std::size_t first,
+                                     std::size_t end, CommonWord* out) {
+  std::size_t n_found = 0;
+  for (std::size_t w = first; w < end; w += kVectorWords) {
+    Lanes common = load(sets[0] + w);
+    for (std::size_t s = 1; s < n_sets; ++s) common &= load(sets[s] + w);
+    const auto lanes = reinterpret_cast<__m512i>(common);
+    for (Word rest = _mm512_test_epi64_mask(lanes, lanes); rest != 0; rest &= rest - 1) {
+      out[n_found++] = {w + lowest_bit(rest), common[lowest_bit(rest)]};
+    }
+  }
+  return n_found;
+}
+
 }  // namespace avx512
 #endif
 
 std::vector<Kernels> detect_kernels() {
   std::vector<Kernels> found{{"portable", portable::intersect, portable::count_common,
-                              portable::count_weighted, portable::compress, 20}};
+                              portable::count_weighted, portable::find_common, portable::compress,
+                              20}};
 #if defined(__x86_64__)
   if (!__builtin_cpu_supports("popcnt")) return found;
   found.push_back({"popcnt", portable::intersect, popcnt::count_common, popcnt::count_weighted,
-                   popcnt::compress, 30});
+                   portable::find_common, popcnt::compress, 30});
 #endif
 #if defined(DRUID_VECTOR_KERNELS)
   if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2")) return found;
   // AMD's PEXT was microcoded until Zen 3.
   const bool slow_pext = __builtin_cpu_is("amdfam15h") || __builtin_cpu_is("amdfam17h");
   found.push_back({"avx2", avx2::intersect, popcnt::count_common, avx2::count_weighted,
-                   slow_pext ? popcnt::compress : avx2::compress, slow_pext ? 50.0 : 8.0});
+                   portable::find_common, slow_pext ? popcnt::compress : avx2::compress,
+                   slow_pext ? 50.0 : 8.0});
   if (!__builtin_cpu_supports("avx512f") || !__builtin_cpu_supports("avx512vpopcntdq")) {
     return found;
   }
   found.push_back({"avx512", avx512::intersect, avx512::count_common, avx512::count_weighted,
-                   avx2::compress, 24});
+                   avx512::find_common, avx2::compress, 24});
 #endif
   return found;
 }

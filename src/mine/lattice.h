@@ -14,7 +14,8 @@ namespace druid {
 
 constexpr BodyId kEmptyBody = 0;
 constexpr BodyId kNoBody = std::numeric_limits<BodyId>::max();
-// A body's subsets are bodies too, and there are fewer than 2^32 bodies.
+constexpr BodyId kMostBodies = (BodyId{1} << 31U) - 1;
+// A body's subsets are bodies too.
 constexpr std::size_t kLongestBody = 32;
 
 // The co-supported bodies, as a tree: a body is its parent plus one item that is greater than all
@@ -45,6 +46,12 @@ class Lattice {
   std::size_t max_length() const { return length_starts_.size() - 2; }
   // The first body of a length; one past the longest gives size().
   BodyId first_of_length(std::size_t length) const { return length_starts_[length]; }
+
+  std::size_t length(BodyId body) const {
+    std::size_t n_starts = 0;
+    for (const BodyId start : length_starts_) n_starts += start <= body ? 1 : 0;
+    return n_starts - 1;
+  }
 
   // Writes a body's items in increasing order, and returns their number.
   std::size_t items(BodyId body, Item* out) const;

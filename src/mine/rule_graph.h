@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/row_set.h"
-#include "mine/lattice.h"
+#include "mine/body_index.h"
 #include "mine/rule_store.h"
 
 namespace druid {
@@ -15,28 +15,13 @@ namespace druid {
 using Node = std::uint32_t;
 constexpr Node kNoNode = std::numeric_limits<Node>::max();
 
-// A 64-bit summary of each body: one bit for each item, which rare items share if there are more
-// than 64. A body can contain another only if its bits do.
-class Signatures {
- public:
-  Signatures(const Vocabulary& vocabulary, const Lattice& lattice);
-
-  Word operator[](BodyId body) const { return signatures_[body]; }
-  // Whether having this signature's bits proves that a body has its items.
-  bool is_decisive(Word signature) const { return (signature & shared_bits_) == 0; }
-
- private:
-  std::vector<Word> signatures_;
-  Word shared_bits_ = 0;
-};
-
 // The nodes of one head's preferability graph, indexed so that the rules below and above a rule can
-// be found when they are wanted. No arc is stored. Nodes are numbered roughly by falling power.
+// be found when they are wanted. Nodes are numbered roughly by falling power.
 class RuleGraph {
  public:
-  static constexpr double kBytesPerNode = 2 * sizeof(Rule) + 32;
+  static constexpr double kBytesPerNode = 2 * sizeof(Rule) + 40;
 
-  RuleGraph(const Lattice& lattice, const Signatures& signatures);
+  RuleGraph(const Lattice& lattice, const BodyIndex& index);
 
   void assign(const std::vector<Rule>& rules);
 
@@ -44,43 +29,27 @@ class RuleGraph {
   const Rule& operator[](Node node) const { return rules_[node]; }
 
   // Appends the nodes whose bodies lie strictly inside this one's.
-  void append_subnodes(Node node, std::vector<Node>& out) const;
+  void append_subnodes(Node node, std::vector<Node>& out);
 
   // No node from this one on is stronger than `node`.
   Node stronger_end(Node node) const;
 
-  bool has_longer_bodies(Node node) const {
-    return rules_[node].body < lattice_.first_of_length(lattice_.max_length());
+  // Calls visit(word, nodes) with the nodes of `among`, 64 at a time, that may be `node` or lie
+  // above it, looking at least from `first` to `end`. is_above() confirms them.
+  template <typename Visit>
+  void for_each_above(Node node, const RowSet& among, Node first, Node end, Visit visit);
+  bool is_above(Node other, Node node) const {
+    return index_.contains(rules_[other].body, rules_[node].body);
   }
-
-  // Finds supernodes among 64 nodes at a time.
-  class Above {
-   public:
-    Above(const RuleGraph& graph, Node node);
-
-    // The first word from `word` to `end` in which some of `among` may be the node or above it, and
-    // those nodes; `end` if there is none.
-    std::size_t find(const RowSet& among, std::size_t word, std::size_t end, Word& found) const;
-    // Confirms one of them.
-    bool contains(Node other) const;
-    bool is_decisive() const { return is_decisive_; }
-
-   private:
-    const RuleGraph& graph_;
-    BodyId body_;
-    bool is_decisive_;
-    std::size_t n_planes_ = 0;
-    std::array<const Word*, kLongestBody> planes_;
-  };
+  bool needs_confirming(Node node) const { return !index_.is_decisive(rules_[node].body); }
 
  private:
   std::uint32_t band(RuleCounts counts) const;
   void sort_by_band(const std::vector<Rule>& rules);
   void index_signatures();
-  void append_subsets(BodyId body, const Item* item, const Item* end, std::vector<Node>& out) const;
 
   const Lattice& lattice_;
-  const Signatures& signatures_;
+  const BodyIndex& index_;
   std::vector<Rule> rules_;
   std::vector<Node> node_of_body_;
   double n_bands_ = 1;
@@ -89,6 +58,24 @@ class RuleGraph {
   // For each bit of a signature, the nodes that have it, `stride_` words apart.
   AlignedWords planes_;
   std::size_t stride_ = 0;
+  std::vector<BodyId> subsets_;
+  std::vector<CommonWord> common_;
 };
+
+template <typename Visit>
+void RuleGraph::for_each_above(Node node, const RowSet& among, Node first, Node end, Visit visit) {
+  const BodyId body = rules_[node].body;
+  if (first >= end || body >= lattice_.first_of_length(lattice_.max_length())) return;
+  std::array<const Word*, kLongestBody + 1> sets;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  std::size_t n_sets = 0;
+  sets[n_sets++] = among.words();
+  for (Word rest = index_.signature(body); rest != 0; rest &= rest - 1) {
+    sets[n_sets++] = &planes_[lowest_bit(rest) * stride_];
+  }
+  const std::size_t first_word = first / kWordBits / kVectorWords * kVectorWords;
+  const std::size_t n_found = kernels().find_common(sets.data(), n_sets, first_word,
+                                                    RowSet::words_for(end), common_.data());
+  for (std::size_t i = 0; i < n_found; ++i) visit(common_[i].index, common_[i].bits);
+}
 
 }  // namespace druid

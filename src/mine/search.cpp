@@ -63,7 +63,7 @@ std::size_t grow_lattice(Lattice& lattice, const Vocabulary& vocabulary, const S
     } else if (lattice.most_bodies_after_growth() > budget(source.most_distinct_rows())) {
       most_bodies = std::max(budget(source.distinct_rows()), 1.0);
     }
-    const double room = std::min<double>(runtime.bytes_left() / kBytesPerBody, kNoBody);
+    const double room = std::min<double>(runtime.bytes_left() / kBytesPerBody, kMostBodies);
     if (lattice.grow(source, std::min(most_bodies, room), runtime)) continue;
     if (room < most_bodies) throw MemoryLimit();
     depth = lattice.max_length();
@@ -90,7 +90,7 @@ Selection select_rules(const RuleStore& store, const Vocabulary& vocabulary, con
   }
   const ScopedCharge graphs(runtime, as_double(n_nodes_at_once) * RuleGraph::kBytesPerNode);
 
-  const Signatures signatures(vocabulary, lattice);
+  const BodyIndex index(vocabulary, lattice, runtime);
   const Preference preference(settings.prefer_test, settings.prefer_alpha);
   std::vector<SelectionWorker> workers(runtime.threads());
   runtime.begin_stage("Selecting rules", n_rules);
@@ -103,7 +103,7 @@ Selection select_rules(const RuleStore& store, const Vocabulary& vocabulary, con
     worker.n_discriminating += count_discriminating(worker.rules, head, vocabulary, lattice, depth);
     if (settings.outstanding_only) {
       if (!worker.selector) {
-        worker.selector = std::make_unique<Selector>(lattice, signatures, preference, runtime);
+        worker.selector = std::make_unique<Selector>(lattice, index, preference, runtime);
       }
       const std::size_t n_before = worker.found.size();
       for (const Selector::Candidate& candidate : worker.selector->select(worker.rules)) {

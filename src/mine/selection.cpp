@@ -3,193 +3,217 @@
 #include <algorithm>
 
 namespace druid {
+namespace {
 
-Selector::Selector(const Lattice& lattice, const Signatures& signatures, Preference preference,
-                   Runtime& runtime)
-    : graph_(lattice, signatures), preference_(preference), runtime_(runtime) {}
+// Set on a neighbour once its arc is known to exist.
+constexpr Node kConfirmed = kMostBodies + 1;
+
+template <typename Visit>
+void for_each_node(std::size_t word, Word nodes, Visit visit) {
+  for (; nodes != 0; nodes &= nodes - 1)
+    visit(static_cast<Node>(word * kWordBits + lowest_bit(nodes)));
+}
+
+}  // namespace
+
+Selector::Selector(const Lattice& lattice, const BodyIndex& index, Preference preference,
+                   Runtime& runtime, std::size_t cache_entries)
+    : graph_(lattice, index),
+      preference_(preference),
+      runtime_(runtime),
+      cache_entries_(cache_entries) {}
 
 const std::vector<Selector::Candidate>& Selector::select(const std::vector<Rule>& rules) {
   graph_.assign(rules);
-  live_.reset(graph_.size());
+  for (RowSet* set : {&live_, &blocked_, &cached_, &beats_subnodes_, &stacked_})
+    set->reset(graph_.size());
   live_.insert_run(0, graph_.size());
-  blocked_.reset(graph_.size());
-  stacked_.reset(graph_.size());
-  ranks_.assign(graph_.size(), 0);
+  ranks_.resize(std::max(ranks_.size(), rules.size()));
+  neighbours_of_.resize(ranks_.size());
+  neighbours_.clear();
   candidates_.clear();
-  for (first_live_word_ = 0; first_live_word_ < live_.n_words(); ++first_live_word_) {
-    while (const Word live = live_.words()[first_live_word_]) {
-      search_from(static_cast<Node>(first_live_word_ * kWordBits + lowest_bit(live)));
+  for (std::size_t word = 0; word < live_.n_words(); ++word) {
+    while (const Word live = live_.words()[word]) {
+      first_live_ = static_cast<Node>(word * kWordBits + lowest_bit(live));
+      search_from(first_live_);
     }
   }
   return candidates_;
 }
 
-void Selector::search_from(Node root) {
-  push(root);
-  while (!frames_.empty()) {
-    const Node next = next_unvisited(frames_.back());
-    if (next != kNoNode) {
+void Selector::search_from(Node start) {
+  if (neighbours_.size() >= cache_entries_) {
+    neighbours_.clear();
+    cached_.reset(graph_.size());
+  }
+  push(start);
+  while (!path_.empty()) {
+    if (const Node next = next_unvisited(); next != kNoNode) {
       push(next);
       continue;
     }
-    const Frame done = frames_.back();
-    frames_.pop_back();
-    below_.resize(done.below_begin);
-    if (done.low == ranks_[done.node]) {
-      resolve_source(done.low - 1);
-    } else {
-      frames_.back().low = std::min(frames_.back().low, done.low);
+    const Frame done = path_.back();
+    pop();
+    if (root_ == path_.size()) {
+      root_ = done.outer_root;
+      resolve_source(done.rank);
     }
   }
 }
 
 void Selector::push(Node node) {
-  constexpr std::uint64_t kVisitsBetweenChecks = 64;
-  if (++n_visits_ % kVisitsBetweenChecks == 0) runtime_.check();
-  const std::size_t begin = below_.size();
-  graph_.append_subnodes(node, below_);
-  const RuleCounts counts = graph_[node].counts;
-  const bool is_strongest =
-      std::all_of(below_.begin() + static_cast<std::ptrdiff_t>(begin), below_.end(),
-                  [&](Node below) { return is_stronger(counts, graph_[below].counts); });
-  stack_.push_back({node, is_strongest});
+  if (!cached_.contains(node)) list_neighbours(node);
+  const Neighbours own = neighbours_of_[node];
+  stack_.push_back(node);
   stacked_.insert(node);
   ranks_[node] = static_cast<Node>(stack_.size());
-  const Node above_end = graph_.has_longer_bodies(node) ? graph_.stronger_end(node) : 0;
-  frames_.push_back({node, ranks_[node], above_end, 0, begin, begin});
+  path_.push_back({node, ranks_[node], own.begin, root_});
+  root_ = static_cast<std::uint32_t>(path_.size() - 1);
+
+  constexpr std::size_t kWorkBetweenChecks = 1U << 12U;
+  work_ += own.end - own.begin + 1;
+  if (work_ < kWorkBetweenChecks) return;
+  work_ = 0;
+  runtime_.check();
 }
 
-// The next node with an arc into the frame's that is not on the stack. The frame stays at that node
-// until it has joined the stack or been removed.
-Node Selector::next_unvisited(Frame& frame) {
-  const Node below = next_from_below(frame);
-  return below != kNoNode ? below : next_from_above(frame);
+void Selector::pop() {
+  const Node node = path_.back().node;
+  path_.pop_back();
+  if (!cached_.contains(node)) neighbours_.resize(neighbours_of_[node].begin);
 }
 
-Node Selector::next_from_below(Frame& frame) {
-  const RuleCounts counts = graph_[frame.node].counts;
-  for (; frame.next_below < below_.size(); ++frame.next_below) {
-    const Node other = below_[frame.next_below];
-    if (ranks_[other] >= frame.low || preference_.prefers_longer(counts, graph_[other].counts)) {
+// Once the cache is full, a node's neighbours last only while it is on the path.
+void Selector::list_neighbours(Node node) {
+  const std::size_t begin = neighbours_.size();
+  if (begin < cache_entries_) cached_.insert(node);
+  graph_.append_subnodes(node, neighbours_);
+  const RuleCounts counts = graph_[node].counts;
+  if (std::all_of(neighbours_.begin() + static_cast<std::ptrdiff_t>(begin), neighbours_.end(),
+                  [&](Node below) { return is_stronger(counts, graph_[below].counts); })) {
+    beats_subnodes_.insert(node);
+  }
+  graph_.for_each_above(node, live_, first_live_, graph_.stronger_end(node),
+                        [&](std::size_t word, Word nodes) {
+                          for_each_node(word, nodes, [&](Node other) {
+                            if (graph_.is_above(other, node)) neighbours_.push_back(other);
+                          });
+                        });
+  if (neighbours_.size() > cache_entries_) {
+    runtime_.require(as_double(3 * neighbours_.size() * sizeof(Node)));
+    if (neighbours_.size() > kMostBodies) throw MemoryLimit();
+  }
+  neighbours_of_[node] = {static_cast<std::uint32_t>(begin),
+                          static_cast<std::uint32_t>(neighbours_.size())};
+}
+
+// The next node with an arc to the last on the path that is not on the stack. The frame stays at
+// that node until it has joined the stack or been removed.
+Node Selector::next_unvisited() {
+  Frame& frame = path_.back();
+  Node* neighbours = neighbours_.data();
+  const Node* ranks = ranks_.data();
+  std::uint32_t end = neighbours_of_[frame.node].end;
+  Node root_rank = path_[root_].rank;
+  for (std::uint32_t i = frame.next; i < end;) {
+    const Node other = neighbours[i] & ~kConfirmed;
+    const Node rank = ranks[other];
+    if (rank >= root_rank) {
+      ++i;
       continue;
     }
-    if (ranks_[other] == 0) return other;
-    frame.low = ranks_[other];
-  }
-  return kNoNode;
-}
-
-Node Selector::next_from_above(Frame& frame) {
-  if (frame.next_above >= frame.above_end) return kNoNode;
-  const RuleCounts counts = graph_[frame.node].counts;
-  const RuleGraph::Above above(graph_, frame.node);
-  const std::size_t end = divide_up(frame.above_end, kWordBits);
-  Word found = 0;
-  for (std::size_t word = std::max<std::size_t>(frame.next_above / kWordBits, first_live_word_);
-       (word = above.find(live_, word, end, found)) < end; ++word) {
-    for (; found != 0; found &= found - 1) {
-      const auto other = static_cast<Node>(word * kWordBits + lowest_bit(found));
-      if (other < frame.next_above || ranks_[other] >= frame.low) continue;
-      const RuleCounts longer = graph_[other].counts;
-      if (!is_stronger(longer, counts) || !above.contains(other) ||
-          !preference_.differs(longer, counts)) {
-        continue;
-      }
-      if (ranks_[other] == 0) {
-        frame.next_above = other;
-        return other;
-      }
-      frame.low = ranks_[other];
+    if (!live_.contains(other) || (neighbours[i] == other && !has_arc(other, frame.node))) {
+      neighbours[i] = neighbours[--end];
+      neighbours_of_[frame.node].end = end;
+      continue;
     }
+    neighbours[i] |= kConfirmed;
+    if (rank == 0) {
+      frame.next = i;
+      return other;
+    }
+    while (path_[root_].rank > rank) root_ = path_[root_].outer_root;
+    root_rank = path_[root_].rank;
   }
   return kNoNode;
 }
 
-// The source is the stack from `first` on. Any subnode that is as strong as a node has an arc to
-// it, and so lies in the same source.
-void Selector::resolve_source(std::size_t first) {
+// `from` is one of the neighbours of `to`. Bodies are numbered by length.
+bool Selector::has_arc(Node from, Node to) const {
+  const Rule& source = graph_[from];
+  const Rule& target = graph_[to];
+  return source.body < target.body ? !preference_.prefers_longer(target.counts, source.counts)
+                                   : preference_.prefers_longer(source.counts, target.counts);
+}
+
+// The source is the stack from `first_rank` on. Any subnode that is as strong as a node has an arc
+// to it, and so lies in the same source.
+void Selector::resolve_source(Node first_rank) {
   taken_.clear();
-  for (std::size_t i = first; i < stack_.size(); ++i) {
-    const Visit visit = stack_[i];
-    if (visit.may_be_candidate && !has_stronger_above(visit.node, first))
-      taken_.push_back(visit.node);
+  for (std::size_t i = first_rank - 1; i < stack_.size(); ++i) {
+    const Node node = stack_[i];
+    if (beats_subnodes_.contains(node) && !has_stronger_above(node, first_rank))
+      taken_.push_back(node);
   }
-  unwind_stack(first);
+  unwind_stack(first_rank - 1);
   lowest_removed_rank_ = kNoNode;
   for (const Node node : taken_) take_candidate(node);
-  if (lowest_removed_rank_ != kNoNode) retreat_below(lowest_removed_rank_);
+  if (lowest_removed_rank_ != kNoNode) retreat_before(lowest_removed_rank_);
 }
 
-bool Selector::has_stronger_above(Node node, std::size_t first) const {
-  if (first + 1 == stack_.size() || !graph_.has_longer_bodies(node)) return false;
-  const RuleGraph::Above above(graph_, node);
-  const std::size_t end = divide_up(graph_.stronger_end(node), kWordBits);
-  Word found = 0;
-  for (std::size_t word = first_live_word_; (word = above.find(stacked_, word, end, found)) < end;
-       ++word) {
-    for (; found != 0; found &= found - 1) {
-      const auto other = static_cast<Node>(word * kWordBits + lowest_bit(found));
-      if (ranks_[other] > first && is_stronger(graph_[other].counts, graph_[node].counts) &&
-          above.contains(other)) {
-        return true;
-      }
-    }
-  }
-  return false;
+bool Selector::has_stronger_above(Node node, Node first_rank) {
+  if (first_rank == stack_.size()) return false;
+  runtime_.check();
+  bool found = false;
+  graph_.for_each_above(
+      node, stacked_, first_live_, graph_.stronger_end(node), [&](std::size_t word, Word nodes) {
+        for_each_node(word, found ? 0 : nodes, [&](Node other) {
+          found = found || (ranks_[other] >= first_rank &&
+                            is_stronger(graph_[other].counts, graph_[node].counts) &&
+                            graph_.is_above(other, node));
+        });
+      });
+  return found;
 }
 
 void Selector::take_candidate(Node node) {
   runtime_.check();
   candidates_.push_back({graph_[node], !blocked_.contains(node)});
   if (!blocked_.contains(node)) {
-    const std::size_t size = below_.size();
+    below_.clear();
     graph_.append_subnodes(node, below_);
-    for (; below_.size() > size; below_.pop_back()) blocked_.insert(below_.back());
+    for (const Node below : below_) blocked_.insert(below);
   }
 
   live_.erase(node);
-  if (!graph_.has_longer_bodies(node)) return;
-  const RuleGraph::Above above(graph_, node);
-  const std::size_t end = live_.n_words();
-  Word found = 0;
-  for (std::size_t word = first_live_word_; (word = above.find(live_, word, end, found)) < end;
-       ++word) {
-    const Word doubtful = above.is_decisive() ? found & stacked_.words()[word] : found;
-    for (Word rest = doubtful; rest != 0; rest &= rest - 1) {
-      const auto other = static_cast<Node>(word * kWordBits + lowest_bit(rest));
-      if (!above.contains(other)) {
-        found &= ~(Word{1} << lowest_bit(rest));
+  graph_.for_each_above(node, live_, first_live_, graph_.size(), [&](std::size_t word, Word nodes) {
+    live_.words()[word] &= ~nodes;
+    const Word special = graph_.needs_confirming(node) ? nodes : nodes & stacked_.words()[word];
+    for_each_node(word, special, [&](Node other) {
+      if (!graph_.is_above(other, node)) {
+        live_.insert(other);
       } else if (ranks_[other] != 0) {
         lowest_removed_rank_ = std::min(lowest_removed_rank_, ranks_[other]);
       }
-    }
-    live_.words()[word] &= ~found;
-  }
+    });
+  });
 }
 
 void Selector::unwind_stack(std::size_t size) {
   for (; stack_.size() > size; stack_.pop_back()) {
-    ranks_[stack_.back().node] = 0;
-    stacked_.erase(stack_.back().node);
+    ranks_[stack_.back()] = 0;
+    stacked_.erase(stack_.back());
   }
 }
 
-// What the search learnt after it stacked a node that is now removed may no longer hold. It starts
-// again from the last frame that is older.
-void Selector::retreat_below(Node rank) {
-  while (!frames_.empty() && ranks_[frames_.back().node] >= rank) {
-    below_.resize(frames_.back().below_begin);
-    frames_.pop_back();
-  }
-  if (frames_.empty()) {
-    unwind_stack(0);
-    return;
-  }
-  Frame& frame = frames_.back();
-  frame.low = ranks_[frame.node];
-  frame.next_below = frame.below_begin;
-  frame.next_above = 0;
-  unwind_stack(frame.low);
+// What the search learnt after it stacked a node that is now removed may no longer hold. It goes
+// back to just before it stacked the last node on the path that is no newer.
+void Selector::retreat_before(Node rank) {
+  while (path_.back().rank > rank) pop();
+  const Frame undone = path_.back();
+  pop();
+  root_ = undone.outer_root;
+  unwind_stack(undone.rank - 1);
 }
 
 }  // namespace druid

@@ -1,0 +1,65 @@
+#include "mine/body_index.h"
+
+#include <algorithm>
+
+namespace druid {
+
+BodyIndex::BodyIndex(const Vocabulary& vocabulary, const Lattice& lattice, Runtime& runtime)
+    : lattice_(lattice),
+      stride_(lattice.max_length()),
+      charge_(runtime, as_double(lattice.size() * stride_ * sizeof(BodyId))),
+      signatures_(new Word[lattice.size()]),
+      shorter_(new BodyId[lattice.size() * stride_]) {
+  if (const std::size_t n_items = vocabulary.n_body_items(); n_items > kWordBits) {
+    n_shared_ = std::min(kWordBits / 2, n_items - kWordBits);
+    n_rare_ = n_items - (kWordBits - n_shared_);
+    shared_bits_ = (Word{1} << n_shared_) - 1;
+  }
+  signatures_[kEmptyBody] = 0;
+  for (std::size_t length = 1; length <= lattice.max_length(); ++length) {
+    constexpr std::size_t kBatch = 4096;
+    const std::size_t first = lattice.first_of_length(length);
+    const std::size_t n_bodies = lattice.first_of_length(length + 1) - first;
+    runtime.for_each(divide_up(n_bodies, kBatch), as_double(n_bodies * length * 5),
+                     [&](std::size_t task, unsigned /*worker*/) {
+                       const std::size_t end = std::min(n_bodies, (task + 1) * kBatch);
+                       for (std::size_t i = task * kBatch; i < end; ++i) {
+                         index_body(static_cast<BodyId>(first + i), length);
+                       }
+                     });
+  }
+}
+
+void BodyIndex::index_body(BodyId body, std::size_t length) {
+  const BodyId parent = lattice_[body].parent;
+  const Item item = lattice_[body].item;
+  const std::size_t bit = item < n_rare_ ? item % n_shared_ : item - n_rare_ + n_shared_;
+  signatures_[body] = signatures_[parent] | Word{1} << bit;
+  for (std::size_t i = 0; i + 1 < length; ++i) {
+    shorter_[body * stride_ + i] = lattice_.child(shorter_[parent * stride_ + i], item);
+  }
+  shorter_[body * stride_ + length - 1] = parent;
+}
+
+bool BodyIndex::has_items(BodyId outer, BodyId inner) const {
+  for (; inner != kEmptyBody && outer >= inner; outer = lattice_[outer].parent) {
+    if (lattice_[outer].item == lattice_[inner].item) inner = lattice_[inner].parent;
+  }
+  return inner == kEmptyBody;
+}
+
+// Items are dropped from the last to the first, so those still to go keep their places.
+std::size_t BodyIndex::subsets(BodyId body, std::vector<BodyId>& out) const {
+  const std::size_t length = lattice_.length(body);
+  if (out.size() >> length == 0) out.resize(std::size_t{1} << length);
+  BodyId* found = out.data();
+  found[0] = body;
+  std::size_t n = 1;
+  for (std::size_t place = length; place-- > 0; n *= 2) {
+    const BodyId* without = &shorter_[place];
+    for (std::size_t i = 0; i < n; ++i) found[n + i] = without[found[i] * stride_];
+  }
+  return n;
+}
+
+}  // namespace druid
