@@ -1,7 +1,9 @@
 #include "learn/c45_subset.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <utility>
 
 #include "learn/information.h"
 
@@ -30,9 +32,10 @@ class Subset {
         base_(data.measure(data.all(), label_)),
         row_words_(divide_up(rules.size(), kWordBits)),
         charge_(runtime, 2 * data.set_bytes() * static_cast<double>(row_words_ * kWordBits)),
-        is_chosen_(rules.size()),
+        chosen_(rules.size()),
         rules_of_row_(data.n_rows() * row_words_),
-        row_states_(data.n_rows()),
+        n_digits_(static_cast<std::size_t>(std::log2(rules.size())) + 1),
+        n_covering_(data.all().n_words() * n_digits_),
         order_bits_(1) {
     for (std::size_t r = 0; r < rules.size(); ++r) {
       runtime.check();
@@ -46,52 +49,63 @@ class Subset {
     }
   }
 
-  const std::vector<bool>& chosen() const { return is_chosen_; }
+  std::size_t n_rules() const { return covers_.size(); }
+  const RowSet& chosen() const { return chosen_; }
   double bits() const { return theory_bits(rule_bits_, n_chosen_) + exception_bits_; }
 
   double bits_if_flipped(std::size_t r) const {
-    const double sign = is_chosen_[r] ? -1 : 1;
+    const double sign = chosen_.contains(r) ? -1 : 1;
     const double theory =
-        theory_bits(rule_bits_ + sign * bits_[r], is_chosen_[r] ? n_chosen_ - 1 : n_chosen_ + 1);
+        theory_bits(rule_bits_ + sign * bits_[r], chosen_.contains(r) ? n_chosen_ - 1 : n_chosen_ + 1);
     return theory + (own_[r].cases == 0 ? exception_bits_ : exceptions(shifted(r, sign)));
   }
 
   void flip(std::size_t r) {
-    const bool adds = !is_chosen_[r];
+    const bool adds = !chosen_.contains(r);
     const double sign = adds ? 1 : -1;
     const Coverage own = own_[r];
     covered_ = shifted(r, sign);
     exception_bits_ = exceptions(covered_);
     rule_bits_ += sign * bits_[r];
     n_chosen_ = adds ? n_chosen_ + 1 : n_chosen_ - 1;
-    is_chosen_[r] = adds;
-    const auto id = static_cast<std::uint32_t>(r);
-    covers_[r].for_each([&](std::size_t row) {
-      RowState& state = row_states_[row];
-      const RowState others = adds ? state : RowState{state.n_rules - 1, state.ids ^ id};
-      state = adds ? RowState{state.n_rules + 1, state.ids ^ id} : others;
-      if (others.n_rules <= 1) share_row(static_cast<Row>(row), others, -sign);
-    });
+    chosen_.erase(r);
+    for (std::size_t w = 0; w < covers_[r].n_words(); ++w) {
+      const Word rows = covers_[r].words()[w];
+      if (rows == 0) continue;
+      if (!adds) count_rows(w, rows, ~Word{0});
+      share_rows(w, rows, -sign);
+      if (adds) count_rows(w, rows, 0);
+    }
+    if (adds) chosen_.insert(r);
     own_[r] = own;
   }
 
  private:
-  // The chosen rules that cover a row. If there is one, the exclusive or of their ids names it.
-  struct RowState {
-    std::uint32_t n_rules = 0;
-    std::uint32_t ids = 0;
-  };
+  // Adds 1 to the count of each of the rows in word w, or takes 1 if `borrow` is all ones.
+  void count_rows(std::size_t w, Word rows, Word borrow) {
+    Word* digits = &n_covering_[w * n_digits_];
+    for (std::size_t d = 0; d < n_digits_; ++d) {
+      const Word carry = rows & (digits[d] ^ borrow);
+      digits[d] ^= rows;
+      rows = carry;
+    }
+  }
 
-  void share_row(Row row, RowState others, double sign) {
-    const double cases = sign * classes_.weight(row);
-    const double hits = classes_.labels[row] == label_ ? cases : 0;
-    const auto credit = [&](std::size_t r) {
-      own_[r] = {own_[r].cases + cases, own_[r].hits + hits};
-    };
-    if (others.n_rules == 1) return credit(others.ids);
-    for (std::size_t w = 0; w < row_words_; ++w) {
-      for (Word rest = rules_of_row_[row * row_words_ + w]; rest != 0; rest &= rest - 1) {
-        credit(w * kWordBits + lowest_bit(rest));
+  // A row is the own of the one chosen rule that covers it, or of all its rules if none is chosen.
+  void share_rows(std::size_t w, Word rows, double sign) {
+    const Word* digits = &n_covering_[w * n_digits_];
+    for (std::size_t d = 1; d < n_digits_; ++d) rows &= ~digits[d];
+    for (; rows != 0; rows &= rows - 1) {
+      const auto row = static_cast<Row>(w * kWordBits + lowest_bit(rows));
+      const double cases = sign * classes_.weight(row);
+      const double hits = classes_.labels[row] == label_ ? cases : 0;
+      const Word any_rule = (digits[0] >> lowest_bit(rows) & 1U) - 1;
+      for (std::size_t v = 0; v < row_words_; ++v) {
+        Word owners = rules_of_row_[row * row_words_ + v] & (chosen_.words()[v] | any_rule);
+        for (; owners != 0; owners &= owners - 1) {
+          Coverage& own = own_[v * kWordBits + lowest_bit(owners)];
+          own = {own.cases + cases, own.hits + hits};
+        }
       }
     }
   }
@@ -109,10 +123,12 @@ class Subset {
   Coverage base_;
   std::size_t row_words_;
   ScopedCharge charge_;
-  std::vector<bool> is_chosen_;
+  RowSet chosen_;  // Of rules, not rows.
   std::vector<RowSet> covers_;
   std::vector<Word> rules_of_row_;
-  std::vector<RowState> row_states_;
+  // How many chosen rules cover each row: for each word of rows, a word for each binary digit.
+  std::size_t n_digits_;
+  std::vector<Word> n_covering_;
   std::vector<Coverage> own_;  // Each rule's rows that no other chosen rule covers.
   std::vector<double> bits_;
   std::vector<double> order_bits_;  // log2 n!
@@ -122,22 +138,24 @@ class Subset {
   std::size_t n_chosen_ = 0;
 };
 
+// Makes each flip that saves bits, in order of what they saved when last all were weighed.
 void descend(Subset& subset, Runtime& runtime) {
   constexpr double kLeastSaving = 1e-6;
-  const std::size_t n = subset.chosen().size();
-  for (;;) {
-    runtime.check();
-    std::size_t best = n;
-    double fewest_bits = subset.bits() - kLeastSaving;
-    for (std::size_t r = 0; r < n; ++r) {
-      const double bits = subset.bits_if_flipped(r);
-      if (bits >= fewest_bits) continue;
-      fewest_bits = bits;
-      best = r;
+  std::vector<std::pair<double, std::size_t>> flips;
+  do {
+    flips.clear();
+    for (std::size_t r = 0; r < subset.n_rules(); ++r) {
+      const double saving = subset.bits() - subset.bits_if_flipped(r);
+      if (saving > kLeastSaving) flips.emplace_back(-saving, r);
     }
-    if (best == n) return;
-    subset.flip(best);
-  }
+    std::sort(flips.begin(), flips.end());
+    // A flip that has lost more than a little of its worth waits for the next round.
+    constexpr double kWorthKept = 0.9;
+    for (const auto& [change, r] : flips) {
+      runtime.check();
+      if (subset.bits() - subset.bits_if_flipped(r) >= -change * kWorthKept) subset.flip(r);
+    }
+  } while (!flips.empty());
 }
 
 }  // namespace
@@ -146,7 +164,7 @@ std::vector<Rule> choose_subset(const TrainingSet& data, const std::vector<Rule>
                                 Random random, Runtime& runtime) {
   if (rules.empty()) return {};
   Subset subset(data, rules, runtime);
-  std::vector<bool> best = subset.chosen();
+  RowSet best = subset.chosen();
   double fewest_bits = subset.bits();
   const auto keep_if_best = [&] {
     if (subset.bits() >= fewest_bits) return;
@@ -165,7 +183,7 @@ std::vector<Rule> choose_subset(const TrainingSet& data, const std::vector<Rule>
     constexpr std::uint64_t kTenths = 10;
     for (std::uint64_t tenths = 0; tenths <= kTenths; ++tenths) {
       for (std::size_t r = 0; r < rules.size(); ++r) {
-        if ((random.below(kTenths) < tenths) != subset.chosen()[r]) subset.flip(r);
+        if ((random.below(kTenths) < tenths) != subset.chosen().contains(r)) subset.flip(r);
         runtime.check();
       }
       descend(subset, runtime);
@@ -174,7 +192,7 @@ std::vector<Rule> choose_subset(const TrainingSet& data, const std::vector<Rule>
   }
   std::vector<Rule> chosen;
   for (std::size_t r = 0; r < rules.size(); ++r) {
-    if (best[r]) chosen.push_back(rules[r]);
+    if (best.contains(r)) chosen.push_back(rules[r]);
   }
   return chosen;
 }
