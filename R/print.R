@@ -20,17 +20,19 @@ print.druid_rules <- function(x, ..., n = 10, width = getOption("width")) {
   }
   check_whole(n, 0, allow_infinite = TRUE)
   check_whole(width, 1, allow_infinite = TRUE)
-  width <- min(width, 10000)
-  comment <- function(text) {
-    cli::col_grey(strwrap(text, width, initial = "# ", prefix = "#   ", simplify = TRUE))
-  }
   shown <- x[seq_len(min(n, nrow(x))), ]
   writeLines(c(
-    unlist(lapply(rule_header(x), comment)),
+    comment_lines(rule_header(x), width),
     if (nrow(shown) > 0) rule_lines(shown, width),
-    unlist(lapply(rule_footer(x, nrow(shown)), comment))
+    comment_lines(rule_footer(x, nrow(shown)), width)
   ))
   invisible(x)
+}
+
+comment_lines <- function(sentences, width) {
+  unlist(lapply(sentences, function(text) {
+    cli::col_grey(strwrap(text, min(width, 10000), initial = "# ", prefix = "#   "))
+  }))
 }
 
 count_of <- function(n, noun, nouns = paste0(noun, "s")) {
@@ -139,23 +141,31 @@ evidence_marks <- function(rules) {
   c("", "*", "**")[1 + is_significant(rules) + passes_both(rules)]
 }
 
+titled_column <- function(title, cells, justify = "right") {
+  format(c(title, cells), justify = justify)
+}
+
 rule_lines <- function(rules, width) {
-  column <- function(title, cells, justify = "right") format(c(title, cells), justify = justify)
   names <- cli::ansi_strtrim(plain_text(record_of(rules)$populations), 12)
   figures <- list(
-    column(names[[1]], format_share(rules$confidence1)),
-    column(names[[2]], format_share(rules$confidence2)),
-    column("power", sprintf("%.2f", rules$power)),
-    column("p_adjusted", format_p(rules$p_adjusted)),
-    column("", evidence_marks(rules), "left"),
+    titled_column(names[[1]], format_share(rules$confidence1)),
+    titled_column(names[[2]], format_share(rules$confidence2)),
+    titled_column("power", sprintf("%.2f", rules$power)),
+    titled_column("p_adjusted", format_p(rules$p_adjusted)),
+    titled_column("", evidence_marks(rules), "left"),
     if (!all(is.na(kept <- rules[["same_direction"]]))) {
-      column("direction", ifelse(is.na(kept), "", ifelse(kept, "kept", "lost")), "left")
+      titled_column("direction", ifelse(is.na(kept), "", ifelse(kept, "kept", "lost")), "left")
     }
   )
-  figures <- do.call(paste, figures[lengths(figures) > 0])
-  number <- column("", seq_len(nrow(rules)))
-  room <- max(width - nchar(figures[[1]], "width") - nchar(number[[1]]) - 2, 20)
-  wrapped <- c(list("rule"), lapply(rule_sentences(rules), wrap_rule, room))
+  sentence_lines(rule_sentences(rules), figures[lengths(figures) > 0], width)
+}
+
+# Numbered sentences, wrapped to leave room for the titled columns of `figures`.
+sentence_lines <- function(sentences, figures, width, numbers = seq_along(sentences)) {
+  figures <- do.call(paste, figures)
+  number <- titled_column("", numbers)
+  room <- max(min(width, 10000) - nchar(figures[[1]], "width") - nchar(number[[1]]) - 2, 20)
+  wrapped <- c(list("rule"), lapply(sentences, wrap_rule, room))
   first <- cumsum(lengths(wrapped)) - lengths(wrapped) + 1
   text <- cli::ansi_align(unlist(wrapped), min(max(nchar(unlist(wrapped), "width")), room))
   at_first <- function(cells) replace(rep("", length(text)), first, cells)
