@@ -37,7 +37,7 @@ c45_rules <- function(formula = NULL, data = NULL, ..., x = NULL, y = NULL, conf
     stop_argument(confidence, "confidence", "one number above 0 and at most 0.5", call)
   }
   check_whole(min_cases, 1)
-  examples <- read_training(formula, data, x, enquo(y), enquo(weights), call)
+  examples <- read_training(formula, enquo(data), x, enquo(y), enquo(weights), call)
   options <- list(
     min_cases = min_cases,
     confidence = confidence,

@@ -14,8 +14,11 @@ pick_columns <- function(frame, names) {
   set_names(.subset(frame, match(text_key(names), text_key(names(frame)))), names)
 }
 
-text_labels <- function(frame, names, arg, call) {
-  columns <- Map(read_column, pick_columns(frame, names), names, arg, list(call))
+read_named_columns <- function(frame, names, arg, call) {
+  Map(function(x, name) read_column(x, name, arg, call), pick_columns(frame, names), names)
+}
+
+text_labels <- function(columns) {
   lapply(Filter(function(column) column$kind == "text", columns), used_labels)
 }
 

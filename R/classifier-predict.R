@@ -80,7 +80,7 @@ class_columns <- function(matrix, names) {
 }
 
 warn_unseen_labels <- function(seen, frame, call) {
-  found <- text_labels(frame, names2(seen), "new_data", call)
+  found <- text_labels(read_named_columns(frame, names2(seen), "new_data", call))
   unseen <- Map(function(new, old) setdiff(text_key(new), text_key(old)), found, seen[names(found)])
   unseen <- unseen[lengths(unseen) > 0]
   if (length(unseen) == 0) {

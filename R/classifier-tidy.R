@@ -30,7 +30,7 @@ generics::augment
 #' `glance()` has `method`, `conflict`, `rules` and `conditions` (both without the default rule),
 #' `classes`, `nobs` (the training rows, by weight), `coverage` (the share of them that some rule
 #' covers) and `accuracy`. That is the accuracy on the training rows, which is optimistic. The last
-#' three are `NA` for a classifier that was built without data.
+#' three are `NA` for a classifier that was built without data or from a tree.
 #' @examples
 #' rules <- data.frame(body = "Petal.Length < 2.5", head = 'Species == "setosa"')
 #' model <- rule_classifier(rules, iris, default = "virginica")

@@ -14,8 +14,9 @@
 #' * `outcome`: the `name` of the class column, its `levels`, its `kind` (`"text"` or `"logical"`)
 #'   and whether it is `ordered`.
 #' * `labels`: for each text column that the rules use, the values seen in training.
+#' * `value_labels`: for each labelled column that they use, its named codes.
 #' * `confusion`: the training rows by true class (rows) and predicted class, or `NULL` for a
-#'   classifier that was built without data.
+#'   classifier that was built without data or from a tree.
 #' * `method`: what made it, in words.
 #' * `version`: the format of this list, now 1. Later releases read earlier formats.
 #' @seealso [predict.druid_classifier()], [tidy.druid_classifier()], [plot.druid_classifier()].
@@ -36,6 +37,7 @@ new_classifier <- function(bodies, classes, default, conflict, outcome, method, 
     counts = counts,
     outcome = outcome[c("name", "levels", "kind", "ordered")],
     labels = list(),
+    value_labels = list(),
     confusion = NULL,
     method = method,
     version = classifier_version
@@ -52,7 +54,9 @@ head_text <- function(outcome, classes) {
 count_training_rows <- function(model, examples, engine, call) {
   compiled <- compile_bodies(model$rules$body, examples$frame, examples$arg, call)
   model$counts <- count_classes(compiled, examples, model$conflict == "first", engine)
-  model$labels <- text_labels(examples$frame, compiled$names, examples$arg, call)
+  columns <- read_named_columns(examples$frame, compiled$names, examples$arg, call)
+  model$labels <- text_labels(columns)
+  model$value_labels <- Filter(length, lapply(columns, `[[`, "value_labels"))
   n_classes <- length(model$outcome$levels)
   cells <- examples$classes + n_classes * (classify(model, compiled, engine) - 1L)
   model$confusion <- matrix(

@@ -42,7 +42,7 @@ cn2 <- function(formula = NULL, data = NULL, ..., x = NULL, y = NULL, ordered = 
   }
   check_share(alpha)
   options <- search_options(beam, min_cases, max_length, call)
-  examples <- read_training(formula, data, x, enquo(y), enquo(weights), call)
+  examples <- read_training(formula, enquo(data), x, enquo(y), enquo(weights), call)
   degrees <- max(sum(examples$totals > 0) - 1, 1)
   options <- c(options, list(
     ordered = ordered,

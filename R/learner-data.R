@@ -1,12 +1,13 @@
 # Reads a learner's arguments as examples (see `read_examples()`) whose frame holds the predictors.
-# `y` and `weights` are quosures.
+# `data`, `y` and `weights` are quosures.
 read_training <- function(formula, data, x, y, weights, call) {
-  if (is_formula(formula) || is_formula(data)) {
+  second <- eval_tidy(data)
+  if (is_formula(formula) || is_formula(second)) {
     if (!is.null(x) || !quo_is_null(y)) {
       stop_druid("Give {.arg formula} and {.arg data}, or {.arg x} and {.arg y}.", "argument", call)
     }
     # In a pipe, the data frame comes first.
-    given <- if (is_formula(formula)) list(formula, data) else list(data, formula)
+    given <- if (is_formula(formula)) list(formula, second) else list(second, formula)
     arg <- "data"
     frame <- as_frame(given[[2]], arg, call)
     roles <- formula_roles(given[[1]], frame, call)
@@ -16,9 +17,13 @@ read_training <- function(formula, data, x, y, weights, call) {
       stop_argument(formula, "formula", "a formula such as class ~ .", call)
     }
     frame <- as_frame(x %||% formula, arg, call)
-    roles <- vector_roles(if (quo_is_null(y)) data else y, frame, call)
+    roles <- if (quo_is_null(y)) {
+      vector_roles(second, trailing_name(data), frame, call)
+    } else {
+      vector_roles(eval_tidy(y), trailing_name(y), frame, call)
+    }
   }
-  weight_values <- eval_tidy(weights, frame)
+  weight_values <- eval_tidy(weights, if (arg == "data") frame)
   predictors <- setdiff(roles$predictors, source_column(weights, weight_values, frame))
   if (length(predictors) == 0) {
     stop_druid("There are no predictors in {.arg {arg}} to make rules from.", "data", call)
@@ -84,10 +89,8 @@ formula_column <- function(node, frame, call) {
   names(frame)[[position]]
 }
 
-# `y` is the classes, a one-column frame of them, or the name of their column; or a quosure of that.
-vector_roles <- function(y, frame, call) {
-  name <- if (is_quosure(y)) trailing_name(y)
-  y <- if (is_quosure(y)) eval_tidy(y) else y
+# `y` is the classes, a one-column frame of them, or the name of their column.
+vector_roles <- function(y, name, frame, call) {
   if (is_string(y, names(frame))) {
     y <- frame[y]
   }

@@ -23,6 +23,6 @@ one_r <- function(formula = NULL, data = NULL, ..., x = NULL, y = NULL, min_case
   check_no_dots(...)
   check_whole(min_cases, 1)
   call <- current_env()
-  examples <- read_training(formula, data, x, enquo(y), enquo(weights), call)
+  examples <- read_training(formula, enquo(data), x, enquo(y), enquo(weights), call)
   learn_classifier("one_r", "1R", examples, list(min_cases = min_cases), threads, call)
 }

@@ -31,7 +31,7 @@
 #'   column in `x`.
 #' @param passes The number of optimisation passes.
 #' @param min_cases The fewest rows of its class that a rule may cover while it is grown.
-#' @param weights Case weights: a column of the data, which is then not a predictor, or a vector.
+#' @param weights Case weights: a column of `data`, which is then not a predictor, or a vector.
 #'   Whole numbers are frequencies, so a weight of 2 counts as two rows. Weights with fractions are
 #'   scaled to average 1.
 #' @inheritParams rule_classifier
@@ -53,7 +53,7 @@ ripper <- function(formula = NULL, data = NULL, ..., x = NULL, y = NULL, passes 
   check_whole(passes, 0)
   check_whole(min_cases, 1)
   call <- current_env()
-  examples <- read_training(formula, data, x, enquo(y), enquo(weights), call)
+  examples <- read_training(formula, enquo(data), x, enquo(y), enquo(weights), call)
   options <- list(min_cases = min_cases, passes = as_core_count(passes), seed = draw_seed())
   learn_classifier("ripper", "RIPPER", examples, options, threads, call)
 }

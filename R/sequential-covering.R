@@ -53,7 +53,7 @@ sequential_covering <- function(formula = NULL, data = NULL, ..., x = NULL, y = 
   check_whole(max_rules, 0, allow_infinite = TRUE)
   check_prior_weight(m)
   options <- search_options(beam, min_cases, max_length, call)
-  examples <- read_training(formula, data, x, enquo(y), enquo(weights), call)
+  examples <- read_training(formula, enquo(data), x, enquo(y), enquo(weights), call)
   classes <- present_classes(order, examples, costs, call)
   # In the order of `Measure` in src/learn/class_judge.h.
   core_measures <- c("accuracy", "laplace", "m_estimate", "foil_gain", "likelihood_ratio")

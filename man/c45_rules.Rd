@@ -32,7 +32,7 @@ Lower values give shorter rules.}
 
 \item{min_cases}{The fewest rows that at least two branches of a split must have.}
 
-\item{weights}{Case weights: a column of the data, which is then not a predictor, or a vector.
+\item{weights}{Case weights: a column of \code{data}, which is then not a predictor, or a vector.
 Whole numbers are frequencies, so a weight of 2 counts as two rows. Weights with fractions are
 scaled to average 1.}
 

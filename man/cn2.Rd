@@ -43,7 +43,7 @@ column in \code{x}.}
 
 \item{max_length}{The most conditions in a rule.}
 
-\item{weights}{Case weights: a column of the data, which is then not a predictor, or a vector.
+\item{weights}{Case weights: a column of \code{data}, which is then not a predictor, or a vector.
 Whole numbers are frequencies, so a weight of 2 counts as two rows. Weights with fractions are
 scaled to average 1.}
 

@@ -20,8 +20,9 @@ covers.
 \item \code{outcome}: the \code{name} of the class column, its \code{levels}, its \code{kind} (\code{"text"} or \code{"logical"})
 and whether it is \code{ordered}.
 \item \code{labels}: for each text column that the rules use, the values seen in training.
+\item \code{value_labels}: for each labelled column that they use, its named codes.
 \item \code{confusion}: the training rows by true class (rows) and predicted class, or \code{NULL} for a
-classifier that was built without data.
+classifier that was built without data or from a tree.
 \item \code{method}: what made it, in words.
 \item \code{version}: the format of this list, now 1. Later releases read earlier formats.
 }

@@ -29,7 +29,7 @@ column in \code{x}.}
 \item{min_cases}{Holte's minimum bucket: the fewest rows of its class in any interval but the
 last.}
 
-\item{weights}{Case weights: a column of the data, which is then not a predictor, or a vector.
+\item{weights}{Case weights: a column of \code{data}, which is then not a predictor, or a vector.
 Whole numbers are frequencies, so a weight of 2 counts as two rows. Weights with fractions are
 scaled to average 1.}
 

@@ -31,7 +31,7 @@ column in \code{x}.}
 
 \item{min_cases}{The fewest rows of its class that a rule may cover while it is grown.}
 
-\item{weights}{Case weights: a column of the data, which is then not a predictor, or a vector.
+\item{weights}{Case weights: a column of \code{data}, which is then not a predictor, or a vector.
 Whole numbers are frequencies, so a weight of 2 counts as two rows. Weights with fractions are
 scaled to average 1.}
 

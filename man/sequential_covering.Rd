@@ -58,7 +58,7 @@ named by class.}
 
 \item{m}{The weight of the prior in the m-estimate, in rows. \code{NULL} is the number of classes.}
 
-\item{weights}{Case weights: a column of the data, which is then not a predictor, or a vector.
+\item{weights}{Case weights: a column of \code{data}, which is then not a predictor, or a vector.
 Whole numbers are frequencies, so a weight of 2 counts as two rows. Weights with fractions are
 scaled to average 1.}
 

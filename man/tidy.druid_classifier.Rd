@@ -30,7 +30,7 @@ decision list, a rule counts only the rows that no earlier rule covers.
 \code{glance()} has \code{method}, \code{conflict}, \code{rules} and \code{conditions} (both without the default rule),
 \code{classes}, \code{nobs} (the training rows, by weight), \code{coverage} (the share of them that some rule
 covers) and \code{accuracy}. That is the accuracy on the training rows, which is optimistic. The last
-three are \code{NA} for a classifier that was built without data.
+three are \code{NA} for a classifier that was built without data or from a tree.
 }
 \description{
 \code{tidy()} lists the rules, and \code{\link[=rule_classifier]{rule_classifier()}} rebuilds the classifier from that table.

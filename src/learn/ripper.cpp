@@ -49,11 +49,10 @@ class ClassRipper {
         return (rule.hits + 1) / (rule.cases + 2);
       });
       if (!entry) break;
-      const Coverage added = data_.measure(RowSet(entry->rows) &= rest, label_);
       covered |= entry->rows;
       theory += entry->bits;
       const double bits = theory + exceptions(covered);
-      if (bits > fewest_bits + kMostSurplusBits || added.errors() >= added.hits) break;
+      if (bits > fewest_bits + kMostSurplusBits) break;
       fewest_bits = std::min(fewest_bits, bits);
       rules_.push_back(std::move(*entry));
       runtime_.require(3 * data_.set_bytes() * static_cast<double>(rules_.size()));

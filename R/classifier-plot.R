@@ -1,0 +1,76 @@
+#' Plot a rule classifier
+#'
+#' Draws a bar for each rule, in order, split by the classes of its training rows, whose number
+#' stands beside it. A bar of one colour is a rule that makes no error. It needs ggplot2.
+#'
+#' @param x,object A [rule classifier][druid_classifier].
+#' @param ... Must be empty.
+#' @param n The number of rules to draw. The default rule is always drawn too.
+#' @return `autoplot()` returns a ggplot. `plot()` draws it, and returns it invisibly.
+#' @examplesIf rlang::is_installed("ggplot2")
+#' plot(cn2(Species ~ ., iris))
+#' @export
+plot.druid_classifier <- function(x, ..., n = 10) {
+  check_no_dots(...)
+  invisible(print(classifier_plot(x, n, current_env())))
+}
+
+#' @rdname plot.druid_classifier
+#' @exportS3Method ggplot2::autoplot
+autoplot.druid_classifier <- function(object, ..., n = 10) { # nolint: object_name_linter.
+  check_no_dots(...)
+  classifier_plot(object, n, current_env())
+}
+
+classifier_plot <- function(model, n, call) {
+  check_installed("ggplot2", "to plot a classifier.", call = call)
+  check_whole(n, 0, allow_infinite = TRUE, call = call)
+  rules <- first_rules(model, n)
+  labels <- vapply(paste0(rules$rule, ". ", rules$sentence), axis_label, "", USE.NAMES = FALSE)
+  rules$label <- factor(labels, rev(labels))
+  counts <- model$counts[rules$rule, , drop = FALSE]
+  is_drawn <- counts > 0
+  cells <- data.frame(
+    label = rules$label[row(counts)[is_drawn]],
+    class = class_factor(col(counts)[is_drawn], model$outcome),
+    share = (counts / rules$cases)[is_drawn]
+  )
+  verb <- if (model$conflict == "first") "decides" else "covers"
+  ggplot2::ggplot(cells, ggplot2::aes(y = .data$label)) +
+    ggplot2::geom_col(
+      ggplot2::aes(.data$share, fill = .data$class),
+      position = ggplot2::position_stack(reverse = TRUE), width = 0.7, orientation = "y"
+    ) +
+    ggplot2::geom_text(
+      ggplot2::aes(1.03, label = format_count(.data$cases)), rules, hjust = 0, size = 3
+    ) +
+    ggplot2::scale_x_continuous(
+      breaks = 0:2 / 2, labels = format_share, expand = ggplot2::expansion(add = c(0.02, 0.2))
+    ) +
+    ggplot2::scale_y_discrete(limits = rev(labels)) +
+    ggplot2::scale_fill_viridis_d(begin = 0.15, end = 0.9) +
+    ggplot2::labs(
+      title = paste(model$method, "for", model$outcome$name),
+      subtitle = paste0(
+        "The training rows that each rule ", verb,
+        if (n < nrow(model$rules)) sprintf(" (first %d rules of %d)", n, nrow(model$rules))
+      ),
+      x = NULL, y = NULL, fill = "True class"
+    ) +
+    ggplot2::theme_minimal() +
+    ggplot2::theme(
+      axis.text.y = ggplot2::element_text(hjust = 0, size = 8),
+      panel.grid = ggplot2::element_blank(),
+      plot.title.position = "plot"
+    )
+}
+
+# More lines would run into the next label, so a long rule loses its middle.
+axis_label <- function(sentence, width = 70, most_lines = 3) {
+  lines <- strwrap(sentence, width)
+  if (length(lines) > most_lines) {
+    ending <- paste("...", sub(".* then ", "then ", sentence))
+    lines <- c(lines[seq_len(most_lines - 1)], strwrap(ending, width)[[1]])
+  }
+  paste(lines, collapse = "\n")
+}

@@ -1,0 +1,120 @@
+#' Print or summarise a rule classifier
+#'
+#' `print()` shows the first rules in plain words and the default rule, each with its training rows
+#' and its accuracy on them. `summary()` shows how the classifier does on each class of the training
+#' rows, and which columns it uses.
+#'
+#' @param x,object A [rule classifier][druid_classifier].
+#' @param ... Not used.
+#' @inheritParams print.druid_rules
+#' @return `print()` returns `x`, invisibly. `summary()` returns a list of:
+#' * `overview`: the result of [glance()][glance.druid_classifier].
+#' * `classes`: a tibble of each class's number of `rules`, and its training `rows`, `recall` and
+#'   `precision`.
+#' * `columns`: a tibble of each column that is used, and the number of `rules` that use it.
+#' * `confusion`: the training rows by true and predicted class.
+#' @examples
+#' model <- one_r(Species ~ ., iris)
+#' model
+#' summary(model)
+#' @export
+print.druid_classifier <- function(x, ..., n = 20, width = getOption("width")) {
+  check_whole(n, 0, allow_infinite = TRUE)
+  check_whole(width, 1, allow_infinite = TRUE)
+  check_classifier(x)
+  n_hidden <- max(nrow(x$rules) - n, 0)
+  shown <- first_rules(x, n)
+  figures <- list(
+    titled_column("rows", format_count(shown$cases)),
+    titled_column("accuracy", format_share(shown$accuracy))
+  )
+  footer <- if (n_hidden > 0) {
+    paste0(count_of(n_hidden, "more rule"), ". `print(n = )` shows more, `tidy()` all as a table.")
+  }
+  writeLines(c(
+    comment_lines(classifier_header(x), width),
+    sentence_lines(shown$sentence, figures, width, shown$rule),
+    comment_lines(footer, width)
+  ))
+  invisible(x)
+}
+
+# The first `n` rows of `tidy()` and its default rule, each with a `sentence` in plain words.
+first_rules <- function(model, n) {
+  rules <- tidy(model)
+  rules <- rules[rules$rule <= n | rules$default, ]
+  body <- readable_rules(rules$body, model$value_labels)
+  opening <- ifelse(nzchar(body), paste("if", body, "then"), "always")
+  opening[rules$default] <- if (nrow(model$rules) > 0) "otherwise" else "always"
+  rules$sentence <- paste(opening, readable_rules(rules$head, list()))
+  rules
+}
+
+classifier_header <- function(model) {
+  conflict <- switch(model$conflict,
+    first = "The first rule that covers a row decides it",
+    majority = "The rules that cover a row vote",
+    accuracy = "The rules that cover a row vote, weighted by accuracy",
+    laplace = "The rules that cover a row vote, weighted by Laplace accuracy",
+    counts = "The rules that cover a row vote with their class counts"
+  )
+  n_rows <- sum(model$confusion)
+  c(
+    sprintf(
+      "%s: %s and a default for %s. %s.", model$method, count_of(nrow(model$rules), "rule"),
+      plain_text(model$outcome$name), conflict
+    ),
+    if (!is.null(model$confusion)) {
+      sprintf(
+        "Right on %s of its %s.", format_share(sum(diag(model$confusion)) / n_rows),
+        count_of(round(n_rows), "training row")
+      )
+    }
+  )
+}
+
+#' @rdname print.druid_classifier
+#' @export
+summary.druid_classifier <- function(object, ...) {
+  overview <- glance(object)
+  levels <- object$outcome$levels
+  confusion <- object$confusion %||% matrix(NA_real_, length(levels), length(levels))
+  share_right <- function(totals) unname(diag(confusion) / replace(totals, totals == 0, NA))
+  parsed <- parse_rules(object$rules$body)
+  uses <- vctrs::vec_unique(vctrs::data_frame(rule = parsed$rule, column = parsed$column[parsed$term]))
+  used <- vctrs::vec_count(uses$column, sort = "location")
+  result <- list(
+    overview = overview,
+    classes = tibble::tibble(
+      class = levels,
+      rules = tabulate(match(object$rules$class, levels), length(levels)),
+      rows = unname(rowSums(confusion)),
+      recall = share_right(rowSums(confusion)),
+      precision = share_right(colSums(confusion))
+    ),
+    columns = tibble::tibble(column = used$key, rules = used$count)[order(-used$count), ],
+    confusion = object$confusion
+  )
+  structure(result, header = classifier_header(object), class = "druid_classifier_summary")
+}
+
+#' @export
+print.druid_classifier_summary <- function(x, ..., width = getOption("width")) {
+  columns <- sprintf("%s (%d)", plain_text(x$columns$column), x$columns$rules)
+  writeLines(c(
+    comment_lines(attr(x, "header"), width),
+    paste(
+      titled_column("class", plain_text(x$classes$class), "left"),
+      titled_column("rules", x$classes$rules),
+      titled_column("rows", format_count(x$classes$rows)),
+      titled_column("recall", format_share(x$classes$recall)),
+      titled_column("precision", format_share(x$classes$precision))
+    ),
+    if (length(columns) > 0) comment_lines(paste0("Rules by column: ", toString(columns), "."), width)
+  ))
+  most_classes_shown <- 10
+  if (NROW(x$confusion) %in% 2:most_classes_shown) {
+    print(x$confusion)
+  }
+  invisible(x)
+}

@@ -1,0 +1,3 @@
+.onLoad <- function(libname, pkgname) {
+  register_when_parsnip_loads()
+}
