@@ -5,14 +5,14 @@
 #' Classes are learned from the rarest; the commonest is the default. For each rule, the rows not
 #' yet covered are split at random. The rule is grown on two thirds by FOIL gain, and its last
 #' conditions are pruned on the other third. Rules are added until the description length of the
-#' rules and their errors is 64 bits over its lowest, or a rule is wrong half the time. Each
+#' rules and their errors is 64 bits over its lowest. Each
 #' optimisation pass then sets every rule against a replacement and a revision, keeps the one that
 #' gives the shortest description, and covers any rows that are left. Rules that lengthen the
 #' description are deleted.
 #'
-#' Pruning compares Laplace accuracies, where the paper's measure ranks by plain accuracy, which is
-#' undefined for a rule that covers no pruning row. Call [set.seed()] first for the same rules each
-#' time.
+#' Two details go beyond the paper. Pruning compares Laplace accuracies, since plain accuracy is
+#' undefined for a rule that covers no pruning row. And a rule is also deleted if it is wrong on half
+#' of the rows that only it covers. Call [set.seed()] first for the same rules each time.
 #'
 #' @section Data:
 #' Give `formula` and `data` (in either order), or `x` and `y`. The class is a factor, text or

@@ -55,8 +55,8 @@ class Subset {
 
   double bits_if_flipped(std::size_t r) const {
     const double sign = chosen_.contains(r) ? -1 : 1;
-    const double theory =
-        theory_bits(rule_bits_ + sign * bits_[r], chosen_.contains(r) ? n_chosen_ - 1 : n_chosen_ + 1);
+    const double theory = theory_bits(rule_bits_ + sign * bits_[r],
+                                      chosen_.contains(r) ? n_chosen_ - 1 : n_chosen_ + 1);
     return theory + (own_[r].cases == 0 ? exception_bits_ : exceptions(shifted(r, sign)));
   }
 

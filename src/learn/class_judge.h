@@ -72,6 +72,12 @@ class ClassJudge {
     return rule.hits >= standards_.min_hits && rule.accuracy() >= standards_.min_accuracy;
   }
 
+  // Every measure rises with the hits and falls with the errors.
+  Ceiling ceiling(const double* sure, const double* maybe, const double* parent) const {
+    const std::array<double, 2> best{sure[0] + maybe[0], sure[1]};
+    return {score(best.data(), parent, {}).quality, accepts(best.data())};
+  }
+
   bool could_beat(const double* counts, Score best) const {
     return counts[1] > 0 && (is_relative() || score(Coverage{counts[0], counts[0]}) > best);
   }

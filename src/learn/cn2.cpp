@@ -35,6 +35,17 @@ class Cn2Judge {
     return likelihood_ratio(counts, totals_.data(), width_) >= options_.min_statistic;
   }
 
+  Ceiling ceiling(const double* sure, const double* maybe, const double* /*parent*/) const {
+    const double cases = sum_of(sure, width_);
+    double quality = 0;
+    for (std::size_t k = 0; k < width_ && !options_.by_entropy; ++k) {
+      if (target_.value_or(k) != k) continue;
+      const Coverage best{cases + maybe[k], sure[k] + maybe[k]};
+      quality = std::max(quality, laplace(best, static_cast<double>(width_)));
+    }
+    return {quality, true};
+  }
+
   // At best, a refinement keeps all the hits and nothing else.
   bool could_beat(const double* counts, Score best) const {
     const Coverage rule = coverage(counts);

@@ -22,6 +22,13 @@ Feature::Feature(const std::vector<Level>& levels, Level n_levels, bool ordered)
     marked_levels_.push_back(level);
   }
 
+  constexpr std::size_t kWideBins = 128;
+  bin_starts_.push_back(0);
+  for (Level level = 1; level <= n_levels; ++level) {
+    const bool is_full = starts_[level] - bin_starts_.back() > levels.size() / kWideBins;
+    if (!is_wide() || is_full || level == n_levels) bin_starts_.push_back(starts_[level]);
+  }
+
   if (!is_wide()) return;
   places_.resize(levels.size());
   sorted_levels_.resize(levels.size());

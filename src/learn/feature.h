@@ -12,7 +12,8 @@ namespace druid::learn {
 // One predictor, indexed so that the rows of any test on it are quick to find.
 class Feature {
  public:
-  // A column with more levels is *wide*: it is tallied by sorting its rows, not in a histogram.
+  // A column with more levels is *wide*. Histograms hold only *bins* of its levels, and the levels
+  // themselves are tallied by sorting rows. Each level of a narrow column is a bin.
   static constexpr Level kMostNarrowLevels = 255;
 
   Feature() = default;
@@ -23,9 +24,13 @@ class Feature {
   bool is_ordered() const { return ordered_; }
   bool is_wide() const { return n_levels_ > kMostNarrowLevels; }
 
+  // Also the bin of a missing cell.
+  std::size_t n_bins() const { return bin_starts_.size() - 1; }
+  std::uint32_t first_place(std::size_t bin) const { return bin_starts_[bin]; }
+
   void find_rows(Level low, Level high, RowSet& out) const;
 
-  // A row's place when the rows are sorted by level. Only a wide feature knows these.
+  // A row's place is its rank by level. Only a wide feature has `place_of` and `level_at`.
   std::uint32_t place_of(Row row) const { return places_[row]; }
   Level level_at(std::uint32_t place) const { return sorted_levels_[place]; }
   Row row_at(std::uint32_t place) const { return sorted_rows_[place]; }
@@ -42,6 +47,7 @@ class Feature {
   // these.
   std::vector<Level> marked_levels_;
   std::vector<RowSet> rows_below_;
+  std::vector<std::uint32_t> bin_starts_;
   std::vector<std::uint32_t> places_;
   std::vector<Level> sorted_levels_;
 };

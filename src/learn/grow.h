@@ -4,6 +4,9 @@
 //   Score score(counts, parent, bar)  May be Score() for anything that cannot reach `bar`.
 //   bool accepts(counts)              Whether such a rule may be the result.
 //   bool could_beat(counts, best)     Whether any refinement of such a rule could.
+//   Ceiling ceiling(sure, maybe, parent)
+//                                     The most that a rule could do with all the `sure` counts and
+//                                     any of the `maybe` ones.
 //   bool is_relative()                Whether a score is a gain over the parent. Then scores of
 //                                     different steps do not compare, and the last step wins.
 #pragma once
@@ -11,6 +14,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <limits>
+#include <numeric>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -29,6 +33,11 @@ struct Score {
   }
 };
 
+struct Ceiling {
+  double quality;
+  bool is_acceptable;
+};
+
 struct GrowLimits {
   std::size_t beam = 1;
   double max_length = std::numeric_limits<double>::infinity();
@@ -37,7 +46,17 @@ struct GrowLimits {
 class Grower {
  public:
   Grower(const TrainingSet& data, Labelling labelling, GrowLimits limits, Runtime& runtime)
-      : data_(data), limits_(limits), runtime_(runtime), root_(data, labelling), tally_(root_) {}
+      : data_(data),
+        limits_(limits),
+        runtime_(runtime),
+        root_(data, labelling),
+        tally_(root_),
+        columns_(data.n_columns()) {
+    // The higher the best score so far, the more of a wide column can be skipped.
+    std::iota(columns_.begin(), columns_.end(), 0);
+    std::stable_partition(columns_.begin(), columns_.end(),
+                          [&](std::uint32_t c) { return !data.feature(c).is_wide(); });
+  }
 
   void forget_weights() {
     root_.forget();
@@ -100,7 +119,12 @@ class Grower {
         offer = {score, member, test};
       }
     };
-    for (std::uint32_t c = 0; c < data_.n_columns(); ++c) {
+    const auto may_matter = [&](const double* sure, const double* maybe, const Offer& offer) {
+      const Ceiling ceiling = judge.ceiling(sure, maybe, parent);
+      return ceiling.quality >= offer.score.quality ||
+             (ceiling.quality >= winner_.score.quality && ceiling.is_acceptable);
+    };
+    for (const std::uint32_t c : columns_) {
       const Feature& feature = data_.feature(c);
       if (!feature.is_ordered()) {
         tally.for_each_level(c, width, [&](Level level, const double* counts) {
@@ -113,10 +137,15 @@ class Grower {
       // Neighbouring thresholds would fill the beam with near copies, so each side offers one.
       Offer lower = entry_bar();
       Offer upper = lower;
-      tally.for_each_cut(c, width, [&](Level cut, const double* below, const double* above) {
-        consider({c, 0, cut}, below, lower);
-        consider({c, cut, feature.n_levels()}, above, upper);
-      });
+      tally.for_each_cut(
+          c, width,
+          [&](Level cut, const double* below, const double* above) {
+            consider({c, 0, cut}, below, lower);
+            consider({c, cut, feature.n_levels()}, above, upper);
+          },
+          [&](const double* below, const double* bin, const double* above) {
+            return may_matter(below, bin, lower) || may_matter(above, bin, upper);
+          });
       submit(lower);
       submit(upper);
     }
@@ -158,6 +187,7 @@ class Grower {
   Runtime& runtime_;
   Tally root_;
   Tally tally_;
+  std::vector<std::uint32_t> columns_;
   std::vector<Offer> offers_;  // Best first.
   Offer winner_;
 };

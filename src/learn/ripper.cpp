@@ -40,7 +40,7 @@ class ClassRipper {
     constexpr double kMostSurplusBits = 64;
     RowSet covered = cover_of(0, rules_.size());
     double theory = 0;
-    double fewest_bits = exceptions(covered);
+    double fewest_bits = exceptions(data_.measure(covered, label_));
     for (;;) {
       const RowSet rest = RowSet(rows_) -= covered;
       if (rest.count_common(data_.rows_of(label_)) == 0) break;
@@ -51,7 +51,7 @@ class ClassRipper {
       if (!entry) break;
       covered |= entry->rows;
       theory += entry->bits;
-      const double bits = theory + exceptions(covered);
+      const double bits = theory + exceptions(data_.measure(covered, label_));
       if (bits > fewest_bits + kMostSurplusBits) break;
       fewest_bits = std::min(fewest_bits, bits);
       rules_.push_back(std::move(*entry));
@@ -121,8 +121,8 @@ class ClassRipper {
     return covered;
   }
 
-  double exceptions(const RowSet& covered) const {
-    return exception_bits(data_.measure(covered, label_), base_, base_.accuracy());
+  double exceptions(Coverage covered) const {
+    return exception_bits(covered, base_, base_.accuracy());
   }
 
   // The description length that is left once each rule that adds to it is deleted, from the last
@@ -131,13 +131,15 @@ class ClassRipper {
     earlier_.resize(rules_.size() + 1, RowSet(data_.n_rows()));
     for (std::size_t r = 0; r < rules_.size(); ++r)
       (earlier_[r + 1] = earlier_[r]) |= rules_[r].rows;
-    double exception = exceptions(earlier_.back());
+    Coverage kept = data_.measure(earlier_.back(), label_);
     double theory = 0;
     RowSet later(data_.n_rows());
     for (std::size_t r = rules_.size(); r-- > 0;) {
-      const double without = exceptions(earlier_[r] |= later);
-      if (without <= exception + rules_[r].bits) {
-        exception = without;
+      const Coverage without = data_.measure(earlier_[r] |= later, label_);
+      // A rule for a rare class can save bits and yet add errors.
+      const bool adds_errors = kept.errors() - without.errors() >= kept.hits - without.hits;
+      if (adds_errors || exceptions(without) <= exceptions(kept) + rules_[r].bits) {
+        kept = without;
         if (costly != nullptr) costly->push_back(r);
       } else {
         theory += rules_[r].bits;
@@ -145,7 +147,7 @@ class ClassRipper {
       }
     }
     earlier_.front().reset(data_.n_rows());
-    return theory + exception;
+    return theory + exceptions(kept);
   }
 
   const TrainingSet& data_;

@@ -10,14 +10,13 @@ void list_rows(const RowSet& rows, std::vector<Row>& out) {
 Tally::Tally(const TrainingSet& data, Labelling labelling)
     : data_(data), labelling_(labelling), offsets_(1), totals_(labelling.n_labels) {
   for (std::size_t c = 0; c < data.n_columns(); ++c) {
-    const Feature& feature = data.feature(c);
-    const std::size_t n_slots = feature.is_wide() ? 2 : feature.n_levels() + 1;
+    const std::size_t n_slots = data.feature(c).n_bins() + 1;
     offsets_.push_back(offsets_.back() + n_slots * labelling.n_labels);
   }
   counts_.resize(offsets_.back());
 }
 
-void Tally::forget() { current_.reset(0); }
+void Tally::forget() { n_current_ = 0; }
 
 void Tally::assign(const std::vector<Row>& rows) {
   forget();
@@ -28,11 +27,11 @@ void Tally::assign(const std::vector<Row>& rows) {
 }
 
 void Tally::move_to(const RowSet& rows) {
-  list_rows(rows, rows_);
-  const std::size_t n_kept = current_.n_words() == 0 ? 0 : rows.count_common(current_);
-  if (n_kept == 0 || current_.count() >= 2 * n_kept) {
+  if (n_current_ == 0 || n_current_ >= 2 * rows.count_common(current_)) {
+    list_rows(rows, rows_);
     assign(rows_);
   } else {
+    rows_.clear();
     const auto add_difference = [&](const RowSet& from, const RowSet& without, double sign) {
       scratch_ = from;
       list_rows(scratch_ -= without, changed_rows_);
@@ -42,6 +41,7 @@ void Tally::move_to(const RowSet& rows) {
     add_difference(rows, current_, 1);
   }
   current_ = rows;
+  n_current_ = rows.count();
 }
 
 void Tally::add(const std::vector<Row>& rows, double sign) {
@@ -60,6 +60,7 @@ void Tally::add(const std::vector<Row>& rows, double sign) {
 }
 
 void Tally::sort_places(const Feature& feature) {
+  if (rows_.empty() && n_current_ > 0) list_rows(current_, rows_);
   constexpr std::size_t kRowsToOneWorthSorting = 1024;
   if (rows_.size() * kRowsToOneWorthSorting < data_.n_rows()) {
     places_.clear();
@@ -70,6 +71,20 @@ void Tally::sort_places(const Feature& feature) {
   marked_places_.reset(data_.n_rows());
   for (const Row row : rows_) marked_places_.insert(feature.place_of(row));
   list_rows(marked_places_, places_);
+}
+
+Level Tally::list_places(const Feature& feature, std::size_t bin) {
+  std::uint32_t start = feature.first_place(bin);
+  const std::uint32_t end = feature.first_place(bin + 1);
+  places_.resize(end - start);
+  std::size_t n = 0;
+  for (std::uint32_t place = start; place < end; ++place) {
+    places_[n] = place;
+    n += static_cast<std::size_t>(current_.contains(feature.row_at(place)));
+  }
+  places_.resize(n);
+  while (start > 0 && !current_.contains(feature.row_at(start - 1))) --start;
+  return start == 0 ? 0 : feature.level_at(start - 1) + 1;
 }
 
 }  // namespace druid::learn

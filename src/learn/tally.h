@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "learn/training_set.h"
@@ -57,34 +58,35 @@ class Tally {
       return;
     }
     sort_places(feature);
-    auto counts = zero_counts(width);
-    for (std::size_t i = 0, n = places_.size(); i < n;) {
-      const Level level = feature.level_at(places_[i]);
-      if (level == feature.n_levels()) break;
-      std::fill(counts.begin(), counts.end(), 0);
-      do {
-        const Row row = feature.row_at(places_[i]);
-        add_label(counts, labelling_.labels[row], labelling_.weight(row));
-      } while (++i < n && feature.level_at(places_[i]) == level);
-      visit(level, counts.data());
-    }
+    for_each_listed_level(feature, width, visit);
   }
 
   // Calls visit(cut, below, above) for each way to part the known rows at a level.
   template <typename Width, typename Visit>
   void for_each_cut(std::size_t column, Width width, Visit visit) {
-    auto below = zero_counts(width);
-    auto above = known(column, width);
-    Level gap_start = 0;
-    for_each_level(column, width, [&](Level level, const double* counts) {
-      // The middle of the levels that no row here has.
-      if (gap_start > 0) visit((gap_start + level) / 2, below.data(), above.data());
-      for (std::size_t k = 0; k < width; ++k) {
-        below[k] += counts[k];
-        above[k] -= counts[k];
-      }
-      gap_start = level + 1;
-    });
+    Sweep sweep{zero_counts(width), known(column, width)};
+    for_each_level(column, width, sweep.visiting(visit));
+  }
+
+  // The same, but it may skip the cuts in a bin unless is_promising(below, bin, above), which gets
+  // the counts below the bin, in it and above it.
+  template <typename Width, typename Visit, typename IsPromising>
+  void for_each_cut(std::size_t column, Width width, Visit visit, IsPromising is_promising) {
+    constexpr std::size_t kSparsest = 32;
+    const Feature& feature = data_.feature(column);
+    if (!feature.is_wide() || n_current_ * kSparsest < data_.n_rows()) {
+      return for_each_cut(column, width, visit);
+    }
+    Sweep sweep{zero_counts(width), known(column, width)};
+    for (std::size_t bin = 0; bin < feature.n_bins(); ++bin) {
+      const double* counts = &counts_[offsets_[column] + bin * width];
+      if (sum_of(counts, width) == 0) continue;
+      Sweep inside = sweep;
+      sweep.pass(counts);
+      if (!is_promising(inside.below.data(), counts, sweep.above.data())) continue;
+      inside.gap_start = list_places(feature, bin);
+      for_each_listed_level(feature, width, inside.visiting(visit));
+    }
   }
 
   const double* missing(std::size_t column) const {
@@ -98,6 +100,47 @@ class Tally {
   }
 
  private:
+  // Moves up through a column's levels.
+  template <typename Counts>
+  struct Sweep {
+    Sweep(Counts none, Counts all) : below(std::move(none)), above(std::move(all)) {}
+
+    void pass(const double* counts) {
+      for (std::size_t k = 0; k < below.size(); ++k) {
+        below[k] += counts[k];
+        above[k] -= counts[k];
+      }
+    }
+    template <typename Visit>
+    auto visiting(Visit& visit) {
+      return [this, &visit](Level level, const double* counts) {
+        // The cut is in the middle of the levels that no row here has.
+        if (gap_start > 0) visit((gap_start + level) / 2, below.data(), above.data());
+        pass(counts);
+        gap_start = level + 1;
+      };
+    }
+
+    Counts below;
+    Counts above;
+    Level gap_start = 0;
+  };
+
+  template <typename Width, typename Visit>
+  void for_each_listed_level(const Feature& feature, Width width, Visit visit) const {
+    auto counts = zero_counts(width);
+    for (std::size_t i = 0, n = places_.size(); i < n;) {
+      const Level level = feature.level_at(places_[i]);
+      if (level == feature.n_levels()) break;
+      std::fill(counts.begin(), counts.end(), 0);
+      do {
+        const Row row = feature.row_at(places_[i]);
+        add_label(counts, labelling_.labels[row], labelling_.weight(row));
+      } while (++i < n && feature.level_at(places_[i]) == level);
+      visit(level, counts.data());
+    }
+  }
+
   static void add_label(std::vector<double>& counts, Label label, double weight) {
     counts[label] += weight;
   }
@@ -108,7 +151,10 @@ class Tally {
   }
 
   void add(const std::vector<Row>& rows, double sign);
+  // These list the places of all the rows, or of those in one bin. The latter returns the level
+  // after that of the last row before the bin, or 0.
   void sort_places(const Feature& feature);
+  Level list_places(const Feature& feature, std::size_t bin);
 
   const TrainingSet& data_;
   Labelling labelling_;
@@ -116,7 +162,8 @@ class Tally {
   std::vector<double> counts_;
   std::vector<double> totals_;
   RowSet current_;
-  std::vector<Row> rows_;
+  std::size_t n_current_ = 0;  // 0 if `current_` is not what has been tallied.
+  std::vector<Row> rows_;      // Empty until `current_` has been listed.
   std::vector<std::uint32_t> places_;
   std::vector<Row> changed_rows_;
   RowSet scratch_;

@@ -30,11 +30,13 @@ TrainingSet::TrainingSet(const EncodedTable& table, const std::vector<bool>& ord
     const EncodedColumn& column = table.columns[c];
     std::vector<Level> levels(n_rows_);
     column.read(table.rows(), levels.data());
-    features_[c] = Feature(levels, column.n_levels, ordered[c]);
-    if (features_[c].is_wide()) {
-      for (Level& level : levels) level = static_cast<Level>(level == column.n_levels);
+    const Feature& feature = features_[c] = Feature(levels, column.n_levels, ordered[c]);
+    bytes[c].assign(n_rows_, static_cast<std::uint8_t>(feature.n_bins()));
+    for (std::size_t bin = 0; bin < feature.n_bins(); ++bin) {
+      for (auto place = feature.first_place(bin); place < feature.first_place(bin + 1); ++place) {
+        bytes[c][feature.row_at(place)] = static_cast<std::uint8_t>(bin);
+      }
     }
-    bytes[c].assign(levels.begin(), levels.end());
     runtime.advance(1);
   });
   cells_.resize(n_rows_ * width);

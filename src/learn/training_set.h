@@ -37,7 +37,7 @@ class TrainingSet {
   const Labelling& classes() const { return classes_; }
   Label n_classes() const { return static_cast<Label>(classes_.n_labels); }
 
-  // A byte for each column: a narrow feature's level, or whether a wide one is missing.
+  // The row's bin in each column.
   const std::uint8_t* cells(Row row) const { return &cells_[row * features_.size()]; }
   Level level(Row row, std::size_t column) const {
     const Feature& of = features_[column];
