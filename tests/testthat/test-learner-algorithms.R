@@ -1,0 +1,149 @@
+weather <- data.frame(
+  outlook = c("sunny", "overcast", "rain")[c(1, 1, 2, 3, 3, 3, 2, 1, 1, 3, 1, 2, 2, 3)],
+  temperature = c(85, 80, 83, 70, 68, 65, 64, 72, 69, 75, 75, 72, 81, 71),
+  humidity = c(85, 90, 78, 96, 80, 70, 65, 95, 70, 80, 70, 90, 75, 80),
+  windy = c(0, 1, 0, 0, 0, 1, 1, 0, 0, 0, 1, 1, 0, 1) == 1,
+  play = c("no", "yes")[c(1, 1, 2, 2, 2, 1, 2, 1, 2, 2, 2, 2, 2, 1)]
+)
+
+planted <- function(n, noise) {
+  withr::local_seed(1)
+  data <- as.data.frame(replicate(6, sample(letters[1:3], n, TRUE)))
+  truth <- (data$V1 == "a" & data$V2 == "b") | (data$V3 == "c" & data$V4 == "a")
+  cbind(data, class = xor(truth, runif(n) < noise))
+}
+
+sorted_bodies <- function(bodies) {
+  sort(vapply(strsplit(bodies, " & "), function(x) paste(sort(x), collapse = " & "), ""))
+}
+
+planted_bodies <- c('V1 == "a" & V2 == "b"', 'V3 == "c" & V4 == "a"')
+
+test_that("a search of one step finds the condition that trying them all finds", {
+  for (seed in 1:4) {
+    withr::local_seed(seed)
+    data <- data.frame(x = rnorm(400), y = round(rnorm(400), 1), z = sample(letters[1:4], 400, TRUE))
+    data$class <- data$x * (seed %% 2) - data$y / 2 + (data$z == "a") + rnorm(400) > 1
+    data$x[1:20] <- NA
+    cuts <- function(name) {
+      values <- number_text(sort(unique(data[[name]]))[-1])
+      c(paste(name, "<", values), paste(name, ">=", values))
+    }
+    bodies <- c(cuts("x"), cuts("y"), sprintf('z == "%s"', letters[1:4]))
+    all <- rule_quality(data.frame(body = bodies, head = "class == TRUE"), data)
+    all <- all[all$hits >= 2 & all$accuracy >= 0.5, ]
+    for (measure in c("accuracy", "laplace", "m_estimate", "foil_gain", "likelihood_ratio")) {
+      model <- sequential_covering(class ~ ., data, measure = measure, max_length = 1, max_rules = 1)
+      expect_equal(rule_quality(model$rules, data)[[measure]], max(all[[measure]]))
+    }
+  }
+})
+
+test_that("RIPPER and C4.5rules recover planted rules through noise, and find none in noise", {
+  data <- planted(3000, noise = 0.1)
+  for (learner in list(ripper, c45_rules)) {
+    rules <- seeded(learner, class ~ ., data)$rules
+    expect_identical(sorted_bodies(rules$body[rules$class == "TRUE"]), planted_bodies)
+  }
+  expect_identical(nrow(seeded(ripper, class ~ ., planted(3000, noise = 0.5))$rules), 0L)
+})
+
+test_that("sequential covering recovers planted rules in both directions", {
+  data <- planted(1000, noise = 0)
+  for (search in c("general_to_specific", "specific_to_general")) {
+    model <- seeded(sequential_covering, class ~ ., data, search = search, beam = 3)
+    expect_identical(sorted_bodies(model$rules$body), planted_bodies)
+  }
+})
+
+test_that("a beam finds a rule that a greedy search misses", {
+  data <- expand.grid(a = c(TRUE, FALSE), b = c(TRUE, FALSE), copy = 1:20)
+  data$class <- data$a & data$b
+  data$lure <- data$class & data$copy <= 5
+  first_rule <- function(beam) {
+    sequential_covering(class ~ a + b + lure, data, beam = beam, max_rules = 1)$rules$body
+  }
+  # A pure rule cannot be refined, so it takes no place in the beam.
+  expect_identical(first_rule(1), "a == TRUE & b == TRUE")
+  data$lure[2] <- TRUE
+  expect_identical(first_rule(1), "lure == TRUE & a == TRUE")
+  expect_identical(sorted_bodies(first_rule(3)), "a == TRUE & b == TRUE")
+})
+
+test_that("sequential covering keeps to its class order and its stopping rule", {
+  data <- iris[c(1:20, 51:80, 101:150), ]
+  order_of <- function(...) unique(as.character(tidy(sequential_covering(Species ~ ., data, ...))$class))
+  expect_identical(order_of(), levels(iris$Species))
+  expect_identical(order_of(order = "prevalence"), rev(levels(iris$Species)))
+  expect_identical(
+    order_of(order = "cost", costs = c(setosa = 2, versicolor = 3, virginica = 1)),
+    c("versicolor", "setosa", "virginica")
+  )
+  noisy <- mixed_examples(500, 1)
+  model <- sequential_covering(
+    class ~ flag + size + `odd name`, noisy,
+    min_cases = 8, min_accuracy = 0.6, max_rules = 2, max_length = 2
+  )
+  rules <- head(tidy(model), -1)
+  expect_gt(nrow(rules), 1)
+  expect_true(all(rules$hits >= 8 & rules$accuracy >= 0.6 & count_conditions(rules$body) <= 2))
+  expect_lte(max(table(rules$class)), 2)
+})
+
+test_that("each CN2 rule is significant on the rows that it decides", {
+  data <- planted(600, noise = 0.2)
+  rules <- head(tidy(cn2(class ~ ., data, alpha = 0.001)), -1)
+  counts <- cbind(rules$n_FALSE, rules$n_TRUE)
+  expected <- outer(rules$cases, prop.table(table(data$class)))
+  statistics <- 2 * rowSums(counts * log(counts / expected), na.rm = TRUE)
+  expect_gt(min(statistics), qchisq(0.999, 1))
+  expect_gt(nrow(cn2(class ~ ., data, alpha = 1)$rules), nrow(rules))
+})
+
+test_that("1R gives the known rules for the weather data", {
+  model <- one_r(play ~ outlook + windy, weather)
+  expect_identical(model$rules$body, sprintf('outlook == "%s"', c("overcast", "rain", "sunny")))
+  expect_identical(model$rules$class, c("yes", "yes", "no"))
+  expect_equal(glance(model)$accuracy, 10 / 14)
+
+  # With buckets of 3, the one cut lies between 75 and 80.
+  model <- one_r(play ~ temperature, weather, min_cases = 3)
+  expect_identical(model$rules$body[[1]], "temperature < 78")
+  expect_equal(glance(model)$accuracy, 9 / 14)
+})
+
+test_that("1R treats a missing value as a value", {
+  data <- data.frame(x = rep(c("a", NA), 10), class = c("p", "q"))
+  expect_identical(one_r(class ~ x, data)$rules$body, c('x == "a"', "is.na(x)"))
+  data$x <- addNA(data$x)
+  expect_identical(classes_of(one_r(class ~ x, data), data), data$class)
+})
+
+test_that("C4.5rules builds on Quinlan's tree for the weather data", {
+  model <- seeded(c45_rules, play ~ ., weather)
+  expect_identical(glance(model)$accuracy, 1)
+  expect_identical(
+    sorted_bodies(model$rules$body[model$rules$class == "no"]),
+    c('humidity >= 78 & outlook == "sunny"', 'outlook == "rain" & windy == TRUE')
+  )
+})
+
+test_that("thresholds are round numbers well inside the gap", {
+  cut_between <- function(low, high) {
+    one_r(class ~ x, data.frame(x = rep(c(low, high), 10), class = c("a", "b")))$rules$body[[1]]
+  }
+  expect_identical(cut_between(1.9, 3), "x < 2.5")
+  expect_identical(cut_between(4L, 5L), "x < 5")
+  expect_identical(cut_between(812, 1190), "x < 1000")
+  expect_identical(cut_between(as.Date("2024-01-01"), as.Date("2024-01-02")), 'x < as.Date("2024-01-02")')
+})
+
+test_that("the learners fit public data whose rules are known to exist", {
+  mushroom <- read_shared("mushroom")
+  for (learner in list(ripper, c45_rules, cn2, sequential_covering)) {
+    fit <- glance(seeded(learner, class ~ ., mushroom))
+    expect_gt(fit$accuracy, 0.999)
+    expect_lt(fit$rules, 20)
+  }
+  expect_match(one_r(class ~ ., mushroom)$rules$body, "^odor ==")
+})

@@ -1,0 +1,33 @@
+skip_if_not_installed("parsnip", "1.1.0")
+
+data <- mixed_examples(300, 1)[c("real", "count", "size", "flag", "class")]
+
+test_that("each engine predicts as its learner does", {
+  for (engine in c("ripper", "c45_rules", "cn2", "sequential_covering", "one_r")) {
+    fitted <- seeded(parsnip::fit, decision_rules(engine = engine, min_n = 4), class ~ ., data)
+    direct <- seeded(match.fun(engine), class ~ ., data, min_cases = 4)
+    expect_identical(predict(fitted, data), predict(direct, data))
+    expect_identical(predict(fitted, data, type = "prob"), predict(direct, data, type = "prob"))
+  }
+})
+
+test_that("a specification takes engine arguments and can be updated", {
+  spec <- update(parsnip::set_engine(decision_rules(), "cn2", ordered = FALSE), min_n = 10)
+  fitted <- parsnip::extract_fit_engine(parsnip::fit_xy(spec, data[-5], data$class))
+  expect_identical(fitted$counts, cn2(class ~ ., data, ordered = FALSE, min_cases = 10)$counts)
+})
+
+test_that("workflows pass case weights through resampling", {
+  skip_if_not_installed("workflows")
+  skip_if_not_installed("rsample")
+  withr::local_seed(1)
+  data$n <- parsnip::frequency_weights(rep_len(1:3, nrow(data)))
+  flow <- workflows::workflow(class ~ ., decision_rules(engine = "cn2"))
+  flow <- workflows::add_case_weights(flow, n)
+  for (split in rsample::vfold_cv(data, 3)$splits) {
+    fitted <- parsnip::fit(flow, rsample::analysis(split))
+    direct <- cn2(class ~ ., rsample::analysis(split), weights = n)
+    held_out <- rsample::assessment(split)
+    expect_identical(predict(fitted, held_out), predict(direct, held_out))
+  }
+})
