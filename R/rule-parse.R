@@ -7,9 +7,8 @@ parse_rules <- function(text, arg = "rules", call = caller_env()) {
     stop_druid(
       c(
         "Cannot read {.val {text[[rule]]}} in {.arg {arg}}: {problem}.",
-        i = "A rule compares columns with literal values by {.code ==}, {.code !=}, {.code %in%},
-             {.code <}, {.code <=}, {.code >}, {.code >=}, {.fn is.na} or {.fn !is.na}, joined by
-             {.code &}."
+        i = "A rule compares columns with literal values by {.code {names(mirrored_operators)}},
+             or tests them with {.code %in%}, {.fn is.na} or {.fn !is.na}, joined by {.code &}."
       ),
       "rule_text", call
     )
