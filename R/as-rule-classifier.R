@@ -108,7 +108,9 @@ read_split <- function(x, name, split, variables, call) {
     literals <- string_text(attr(x, "xlevels")[[name]])
     sides <- x$csplit[split[["index"]], seq_along(literals)]
     return(lapply(c(1, 3), function(side) {
-      list(key = column, text = set_text(column, literals[sides == side]))
+      text <- set_text(column, literals[sides == side])
+      # A split on an ordered factor also lists levels that earlier splits have ruled out.
+      list(key = if (type == "ordered") text else column, text = text)
     }))
   }
   operators <- if (split[["ncat"]] < 0) c("<", ">=") else c(">=", "<")

@@ -1,6 +1,7 @@
 #include "learn/c45_tree.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <optional>
 #include <utility>
@@ -16,13 +17,13 @@ constexpr double kSlack = 1e-3;
 // A row whose value is missing goes down every branch, with part of its weight.
 struct Node {
   std::vector<Row> rows;
-  std::vector<double> weights;
+  std::vector<double> parts;
   double total = 0;
 
-  void add(Row row, double weight) {
+  void add(Row row, double part, const Labelling& classes) {
     rows.push_back(row);
-    weights.push_back(weight);
-    total += weight;
+    parts.push_back(part);
+    total += part * classes.weight(row);
   }
 };
 
@@ -49,7 +50,9 @@ class TreeGrower {
     runtime_.check();
     std::vector<double> counts(data_.n_classes());
     for (std::size_t i = 0; i < node.rows.size(); ++i) {
-      counts[data_.classes().labels[node.rows[i]]] += weights_[node.rows[i]] = node.weights[i];
+      const Row row = node.rows[i];
+      weights_[row] = node.parts[i] * data_.classes().weight(row);
+      counts[data_.classes().labels[row]] += weights_[row];
     }
     const Label label = majority(counts.data(), counts.size());
     const double total = node.total;
@@ -79,7 +82,7 @@ class TreeGrower {
     for (std::size_t i = 0; i < node.rows.size(); ++i) {
       const Level level = data_.level(node.rows[i], split.column);
       const Level low = split.cut == 0 ? level : split.cut * static_cast<Level>(level >= split.cut);
-      (level == n_levels ? missing : branches[low]).add(node.rows[i], node.weights[i]);
+      (level == n_levels ? missing : branches[low]).add(node.rows[i], node.parts[i], data_.classes());
     }
     const double known = node.total - missing.total;
     node = Node();
@@ -87,7 +90,10 @@ class TreeGrower {
     for (auto& [low, branch] : branches) {
       const double share = branch.total / known;
       for (std::size_t i = 0; i < missing.rows.size(); ++i) {
-        branch.add(missing.rows[i], missing.weights[i] * share);
+        // On this grid sums are exact, so ties between splits are not broken by rounding.
+        constexpr double kGrid = 1 << 20;
+        const double part = std::rint(missing.parts[i] * share * kGrid) / kGrid;
+        if (part > 0) branch.add(missing.rows[i], part, data_.classes());
       }
       const Level high = split.cut == 0 ? low + 1 : (low == 0 ? split.cut : n_levels);
       path_.push_back({split.column, low, high});
@@ -178,7 +184,7 @@ class TreeGrower {
 
 std::vector<Rule> grow_tree(const TrainingSet& data, double min_cases, Runtime& runtime) {
   Node root;
-  for (Row row = 0; row < data.n_rows(); ++row) root.add(row, data.classes().weight(row));
+  for (Row row = 0; row < data.n_rows(); ++row) root.add(row, 1, data.classes());
   runtime.begin_stage("Growing a tree", static_cast<std::uint64_t>(root.total));
   std::vector<Rule> leaves;
   TreeGrower(data, min_cases, runtime).grow(std::move(root), leaves);

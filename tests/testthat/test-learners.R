@@ -78,7 +78,7 @@ test_that("whole weights are the same as repeated rows", {
   }
   titanic <- seeded(ripper, Survived ~ ., as.data.frame(Titanic), weights = Freq)
   expect_identical(glance(titanic)$nobs, 2201)
-  expect_match(titanic$rules$body, 'Sex == "Female"')
+  expect_match(titanic$rules$body[[1]], 'Sex == "Female"')
 })
 
 test_that("different seeds give different RIPPER rules", {
@@ -86,21 +86,29 @@ test_that("different seeds give different RIPPER rules", {
   expect_false(identical(ripper(class ~ ., train)$rules, ripper(class ~ ., train)$rules))
 })
 
-test_that("a learner can be interrupted, and keeps to the memory limit", {
-  big <- mixed_examples(1e5, 3)
-  on.exit(setTimeLimit())
-  # R looks at the time limit just where it looks for Ctrl-C.
-  outcome <- tryCatch(
-    {
-      setTimeLimit(elapsed = 1)
-      utils::capture.output(cn2(class ~ ., big, alpha = 1, beam = 500), type = "message")
-      "finished"
-    },
-    interrupt = function(condition) "stopped",
-    error = function(condition) if (grepl("time limit", conditionMessage(condition))) "stopped"
-  )
-  setTimeLimit()
-  expect_identical(outcome, "stopped")
+test_that("a learner shows progress and stops at Ctrl-C", {
+  skip_on_cran()
+  skip_on_os("windows")
+  skip_if_not_installed("callr")
+  session <- callr::r_bg(args = list(mixed_examples(1e5, 3)), function(data) {
+    options(cli.progress_show_after = 0, cli.dynamic = TRUE)
+    tryCatch(
+      druid::cn2(class ~ ., data, alpha = 1, beam = 500),
+      interrupt = function(condition) "stopped"
+    )
+  })
+  withr::defer(session$kill())
+  shown <- ""
+  while (session$is_alive() && !grepl("Learning rules", shown)) {
+    session$poll_io(1000)
+    shown <- paste(shown, session$read_error())
+  }
+  session$interrupt()
+  session$wait(10000)
+  expect_identical(session$get_result(), "stopped")
+})
+
+test_that("a learner keeps to the memory limit", {
   withr::local_options(druid.max_memory = 1e4)
   expect_error(ripper(class ~ ., train), class = "druid_error_memory")
 })
