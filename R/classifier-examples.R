@@ -7,6 +7,17 @@ read_examples <- function(frame, y, name, weights, arg, call) {
   }
   outcome <- read_outcome(y, name, arg, call)
   classes <- outcome$classes
+  # The table of true against predicted classes would take gigabytes.
+  most_classes <- 10000
+  if (length(outcome$levels) > most_classes) {
+    stop_druid(
+      c(
+        "The class, {.val {name}}, has {format_count(length(outcome$levels))} levels.",
+        i = "The most that rules can predict is {format_count(most_classes)}. Is it an identifier?"
+      ),
+      "outcome", call
+    )
+  }
   if (all(is.na(classes))) {
     stop_druid("The class, {.val {name}}, is missing in every row.", "outcome", call)
   }

@@ -5,7 +5,8 @@
 #' variables or imputation.
 #'
 #' Give a learner's other arguments to `parsnip::set_engine()`. `parsnip::extract_fit_engine()`
-#' returns the [rule classifier][druid_classifier], in whose rules the class is called `y`.
+#' returns the [rule classifier][druid_classifier], whose class is called `..y` if a workflow or
+#' `fit_xy()` fitted it.
 #'
 #' @param mode Always `"classification"`.
 #' @param engine `"ripper"`, `"c45_rules"`, `"cn2"`, `"sequential_covering"` or `"one_r"`.
@@ -64,8 +65,9 @@ register_with_parsnip <- function(model = "decision_rules", mode = "classificati
       model, engine, "min_n", "min_cases", list(pkg = "dials", fun = "min_n"), has_submodel = FALSE
     )
     parsnip::set_fit(model, mode, engine, list(
-      interface = "data.frame",
-      protect = c("x", "y", "weights"),
+      # To give `x` and `y`, parsnip would drop the rows with missing predictors.
+      interface = "formula",
+      protect = c("formula", "data", "weights"),
       func = c(pkg = "druid", fun = engine),
       defaults = list()
     ))

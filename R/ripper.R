@@ -16,7 +16,7 @@
 #'
 #' @section Data:
 #' Give `formula` and `data` (in either order), or `x` and `y`. The class is a factor, text or
-#' logical. Rows where it is missing are left out, with a message.
+#' logical, with up to 10,000 levels. Rows where it is missing are left out, with a message.
 #'
 #' Numbers, dates and date-times are compared with thresholds that the learner finds. Factors, text
 #' and logicals are tested with `==`, and ordered factors by runs of levels, with `%in%`. Rows with

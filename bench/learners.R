@@ -5,7 +5,7 @@
 #
 # It exits with status 1 if a target is missed.
 source("bench/common.R")
-options(druid.threads = 1, cli.progress_show_after = Inf)
+options(width = 100, druid.threads = 1, cli.progress_show_after = Inf)
 
 target_sets <- c(
   "mushroom", "vote", "soybean", "credit-g", "splice", "kr-vs-kp", "tic-tac-toe", "adult", "letter"
@@ -43,6 +43,12 @@ weka <- function(learner, count) {
 
 occurrences <- function(pattern) function(text) length(gregexpr(pattern, text)[[1]])
 
+# OneR gives a tie to the first level and one_r() to the commonest class, so those are made the same.
+one_r_by_prevalence <- function(formula, data, ...) {
+  data$class <- factor(data$class, names(sort(-table(data$class))))
+  RWeka::OneR(class ~ ., data, na.action = na.pass)
+}
+
 methods <- list(
   ripper = own(ripper),
   JRip = weka(RWeka::JRip, function(text) occurrences("=> class=")(text) - 1),
@@ -53,7 +59,7 @@ methods <- list(
     count = function(model) model$size
   ),
   one_r = own(one_r),
-  OneR = weka(RWeka::OneR, occurrences("->")),
+  OneR = weka(one_r_by_prevalence, occurrences("->")),
   cn2 = own(cn2),
   covering = own(sequential_covering)
 )
@@ -68,11 +74,10 @@ run_fold <- function(rows, data) {
     c(accuracy = 100 * mean(is_right), rules = method$count(models[[name]]), seconds = time)
   }, numeric(3))
   weka_column <- sub(":.*", "", rJava::.jcall(models$OneR$classifier, "S", "toString"))
-  one_r_facts <- data.frame(
-    same_column = summary(models$one_r)$columns$column == weka_column,
-    same_fit = sum(diag(models$one_r$confusion)) == sum(predict(models$OneR, train) == train$class)
-  )
-  list(scores = scores, one_r = one_r_facts)
+  weka_hits <- sum(as.character(predict(models$OneR, train)) == train$class)
+  same_one_r <- summary(models$one_r)$columns$column == weka_column &&
+    sum(diag(models$one_r$confusion)) == weka_hits
+  list(scores = scores, same_one_r = same_one_r)
 }
 
 # Java and R both compile code on first use.
@@ -84,7 +89,7 @@ results <- lapply(setNames(nm = sets), function(name) {
   folds <- lapply(test_rows(nrow(data)), run_fold, data)
   list(
     scores = Reduce(`+`, lapply(folds, `[[`, "scores")) / length(folds),
-    one_r = do.call(rbind, lapply(folds, `[[`, "one_r"))
+    same_one_r = vapply(folds, `[[`, NA, "same_one_r")
   )
 })
 
@@ -99,12 +104,10 @@ show_table("Accuracy (%)", with_mean(accuracy))
 show_table("Rules", with_mean(round(rules, 1)))
 show_table("Seconds a fit", with_mean(round(time, 3)))
 
-one_r_facts <- do.call(rbind, lapply(results, `[[`, "one_r"))
-cat("\n1R chose OneR's column in", sum(one_r_facts$same_column), "of", nrow(one_r_facts), "folds.\n")
-
 target <- function(name, value, holds, bound) {
   data.frame(target = name, value = round(value, 2), bound, met = holds(value, bound))
 }
+same_one_r <- unlist(lapply(results, `[[`, "same_one_r"))
 is_large <- sets %in% c("adult", "letter")
 targets <- list(
   target("ripper - JRip, mean accuracy", mean(accuracy$ripper - accuracy$JRip), `>=`, -0.3),
@@ -117,8 +120,7 @@ targets <- list(
   if (any(is_large)) {
     target("C5.0 / c45_rules, time, adult and letter", min((time$C5.0 / time$c45_rules)[is_large]), `>=`, 2)
   },
-  # Two columns or classes that tie on the training rows can differ on the test rows.
-  target("folds where one_r and OneR differ beyond ties", sum(!one_r_facts$same_fit), `<=`, 0),
+  target("folds where one_r and OneR differ in column or training fit", sum(!same_one_r), `<=`, 0),
   if ("adult" %in% sets) {
     target("cn2 and covering, seconds on adult", max(time["adult", c("cn2", "covering")]), `<=`, 2)
   }

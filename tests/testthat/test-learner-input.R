@@ -46,6 +46,7 @@ test_that("rows and columns are never left out in silence", {
 
 test_that("bad input gets an error that names the cause", {
   expect_error(ripper(mpg ~ ., mtcars), "factor", class = "druid_error_outcome")
+  expect_error(ripper(factor(x) ~ ., data.frame(x = 0:1e4, y = 1)), class = "druid_error_outcome")
   expect_error(ripper(Species ~ ., iris[0, ]), "no rows", class = "druid_error_data")
   expect_error(ripper(Species ~ ., iris[5]), "no predictors", class = "druid_error_data")
   expect_error(ripper(Species ~ 1, iris), "no predictors", class = "druid_error_data")

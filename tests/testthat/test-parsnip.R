@@ -26,7 +26,9 @@ test_that("workflows pass case weights through resampling", {
   flow <- workflows::add_case_weights(flow, n)
   for (split in rsample::vfold_cv(data, 3)$splits) {
     fitted <- parsnip::fit(flow, rsample::analysis(split))
-    direct <- cn2(class ~ ., rsample::analysis(split), weights = n)
+    # Ties go to the first column, and a workflow reorders the columns.
+    columns <- names(workflows::extract_mold(fitted)$predictors)
+    direct <- cn2(reformulate(columns, "class"), rsample::analysis(split), weights = n)
     held_out <- rsample::assessment(split)
     expect_identical(predict(fitted, held_out), predict(direct, held_out))
   }
