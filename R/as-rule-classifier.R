@@ -9,8 +9,8 @@
 #' they follow the branch that took more training rows, or stop at the split if the branches are
 #' equal or the tree was grown with `usesurrogate` below 2. So on those rows the two can differ.
 #'
-#' Such rows are decided by fallback rules that come after the leaves' rules. Each repeats the counts
-#' of the node that it leads to.
+#' Such rows are decided by fallback rules that come after the leaves' rules. Each repeats the
+#' counts of the node that it leads to.
 #'
 #' @param x A tree from [rpart::rpart()] with `method = "class"`, whose formula names plain columns.
 #' @param ... Must be empty.

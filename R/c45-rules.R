@@ -5,11 +5,11 @@
 #'
 #' 1. An unpruned tree is grown by gain ratio. A row with a missing value goes down every branch in
 #'    part, and a threshold pays for the number of thresholds tried (Quinlan 1996).
-#' 2. Each leaf gives a rule. Its conditions are dropped, one at a time, for as long as that does not
-#'    raise the pessimistic estimate of its error rate.
-#' 3. Of each class's rules, the subset with the shortest description length is kept. Up to 10 rules,
-#'    every subset is tried. Beyond that, it is the best of 11 greedy searches from random subsets,
-#'    so call [set.seed()] first for the same rules each time.
+#' 2. Each leaf gives a rule. Its conditions are dropped, one at a time, for as long as that does
+#'    not raise the pessimistic estimate of its error rate.
+#' 3. Of each class's rules, the subset with the shortest description length is kept. Up to 10
+#'    rules, every subset is tried. Beyond that, it is the best of 11 greedy searches from random
+#'    subsets, so call [set.seed()] first for the same rules each time.
 #' 4. Classes are ordered by fewest false positives. The default class is the commonest among the
 #'    rows that no rule covers.
 #' 5. Any rule without which the list makes fewer training errors is dropped.

@@ -81,7 +81,7 @@ summary.druid_classifier <- function(object, ...) {
   confusion <- object$confusion %||% matrix(NA_real_, length(levels), length(levels))
   share_right <- function(totals) unname(diag(confusion) / replace(totals, totals == 0, NA))
   parsed <- parse_rules(object$rules$body)
-  uses <- vctrs::vec_unique(vctrs::data_frame(rule = parsed$rule, column = parsed$column[parsed$term]))
+  uses <- unique(data.frame(rule = parsed$rule, column = parsed$column[parsed$term]))
   used <- vctrs::vec_count(uses$column, sort = "location")
   result <- list(
     overview = overview,
@@ -101,6 +101,7 @@ summary.druid_classifier <- function(object, ...) {
 #' @export
 print.druid_classifier_summary <- function(x, ..., width = getOption("width")) {
   columns <- sprintf("%s (%d)", plain_text(x$columns$column), x$columns$rules)
+  usage <- if (length(columns) > 0) paste0("Rules by column: ", toString(columns), ".")
   writeLines(c(
     comment_lines(attr(x, "header"), width),
     paste(
@@ -110,7 +111,7 @@ print.druid_classifier_summary <- function(x, ..., width = getOption("width")) {
       titled_column("recall", format_share(x$classes$recall)),
       titled_column("precision", format_share(x$classes$precision))
     ),
-    if (length(columns) > 0) comment_lines(paste0("Rules by column: ", toString(columns), "."), width)
+    comment_lines(usage, width)
   ))
   most_classes_shown <- 10
   if (NROW(x$confusion) %in% 2:most_classes_shown) {

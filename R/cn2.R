@@ -2,7 +2,10 @@
 #'
 #' CN2 finds each rule by a beam search from general to specific, and keeps only rules whose classes
 #' differ significantly from those of all the training rows, by the likelihood ratio test. It prunes
-#' nothing, so on noisy data it gives many narrow rules; raise `min_cases` or lower `alpha` for fewer.
+#' nothing, so on noisy data it gives many narrow rules; raise `min_cases` or lower `alpha` for
+#' fewer.
+#'
+#' The number of rules grows with the rows, so its time grows with about their square.
 #'
 #' *Ordered*: each search finds the best rule for any class, and all the rows that it covers are
 #' removed. The list ends when no significant rule scores better than the rows that are left, whose

@@ -1,7 +1,8 @@
 #' Learn rules on one column with 1R
 #'
 #' For each column, 1R gives every value the class that is commonest among its rows. It keeps the
-#' column that makes the fewest errors, or the first of several. It is a baseline for other learners.
+#' column that makes the fewest errors, or the first of several. It is a baseline for other
+#' learners.
 #'
 #' A missing value is a value of its own here, written `is.na(x)`. Numbers are cut into intervals:
 #' each is extended until its commonest class has `min_cases` rows, and then for as long as the next

@@ -1,8 +1,8 @@
 #' Rule classifiers in tidymodels
 #'
-#' A parsnip model specification whose engines are druid's learners, for use in workflows, resampling
-#' and tuning. It predicts classes and probabilities, takes case weights, and needs no dummy
-#' variables or imputation.
+#' A parsnip model specification whose engines are druid's learners, for use in workflows,
+#' resampling and tuning. It predicts classes and probabilities, takes case weights, and needs no
+#' dummy variables or imputation.
 #'
 #' Give a learner's other arguments to `parsnip::set_engine()`. `parsnip::extract_fit_engine()`
 #' returns the [rule classifier][druid_classifier], whose class is called `..y` if a workflow or
@@ -77,20 +77,21 @@ register_with_parsnip <- function(model = "decision_rules", mode = "classificati
       remove_intercept = FALSE,
       allow_sparse_x = FALSE
     ))
-    parsnip::set_pred(model, mode, engine, "class", parsnip_prediction("class", function(x, object) {
-      x$.pred_class
-    }))
-    parsnip::set_pred(model, mode, engine, "prob", parsnip_prediction("prob", function(x, object) {
-      set_names(x, object$lvl)
-    }))
+    for (type in c("class", "prob")) {
+      parsnip::set_pred(model, mode, engine, type, list(
+        pre = NULL,
+        post = if (type == "class") parsnip_classes else parsnip_probabilities,
+        func = c(fun = "predict"),
+        args = list(object = quote(object$fit), new_data = quote(new_data), type = type)
+      ))
+    }
   }
 }
 
-parsnip_prediction <- function(type, post) {
-  list(
-    pre = NULL,
-    post = post,
-    func = c(fun = "predict"),
-    args = list(object = quote(object$fit), new_data = quote(new_data), type = type)
-  )
+parsnip_classes <- function(predictions, object) {
+  predictions$.pred_class
+}
+
+parsnip_probabilities <- function(predictions, object) {
+  set_names(predictions, object$fit$outcome$levels)
 }

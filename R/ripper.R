@@ -11,8 +11,8 @@
 #' description are deleted.
 #'
 #' Two details go beyond the paper. Pruning compares Laplace accuracies, since plain accuracy is
-#' undefined for a rule that covers no pruning row. And a rule is also deleted if it is wrong on half
-#' of the rows that only it covers. Call [set.seed()] first for the same rules each time.
+#' undefined for a rule that covers no pruning row. And a rule is also deleted if it is wrong on
+#' half of the rows that only it covers. Call [set.seed()] first for the same rules each time.
 #'
 #' @section Data:
 #' Give `formula` and `data` (in either order), or `x` and `y`. The class is a factor, text or

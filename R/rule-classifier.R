@@ -62,7 +62,7 @@ rule_classifier <- function(rules, data = NULL, ..., conflict = NULL,
     if (any(needs_data)) {
       stop_druid("Give {.arg data} to change {.arg {names(which(needs_data))}}.", "argument", call)
     }
-    return(restore_classifier(rules, table, heads, conflict, method, call))
+    return(restore_classifier(table, heads, conflict, method, call))
   }
 
   examples <- read_rule_examples(heads, data, enquo(weights), call)
@@ -84,9 +84,13 @@ read_rule_table <- function(rules, call, heads = TRUE) {
   }
   body <- rule_column(rules, "body", call = call)
   is_default <- as.character(rules[["default"]] %||% logical(length(body))) %in% "TRUE"
+  if (any(is_default & !body %in% "TRUE")) {
+    stop_druid("The default rule in {.arg rules} must have the body {.code TRUE}.", "rules", call)
+  }
   conflict <- unique(as.character(rules[["conflict"]]))
   conflict <- conflict[!is.na(conflict)]
   list(
+    rules = rules,
     body = body,
     head = if (heads) rule_column(rules, "head", call = call),
     is_default = is_default,
@@ -111,11 +115,12 @@ order_rules <- function(by, bodies, classes, examples, costs, engine, call) {
   if (by %in% c("prevalence", "rarity", "cost") || !is.null(costs)) {
     return(order(match(classes, order_classes(by, examples, costs, call))))
   }
-  order(-switch(by,
+  merit <- switch(by,
     given = numeric(length(bodies)),
     size = count_conditions(bodies, call),
     measure_bodies(bodies, classes, examples, engine, call)[[by]]
-  ))
+  )
+  order(-merit)
 }
 
 count_conditions <- function(bodies, call = caller_env()) {
@@ -123,10 +128,8 @@ count_conditions <- function(bodies, call = caller_env()) {
 }
 
 # A classifier from the class counts in a table that `tidy()` wrote.
-restore_classifier <- function(rules, table, heads, conflict, method, call) {
-  if (inherits(rules, "druid_classifier")) {
-    rules <- tidy(rules)
-  }
+restore_classifier <- function(table, heads, conflict, method, call) {
+  rules <- table$rules
   columns <- .subset(rules, startsWith(names(rules), "n_"))
   levels <- text_key(substring(names(columns), 3))
   is_complete <- sum(table$is_default) == 1 && all(heads$labels %in% levels) &&

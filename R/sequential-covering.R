@@ -1,10 +1,12 @@
 #' Learn a decision list by sequential covering
 #'
-#' The textbook method, with each of its choices as an option. For one class after another, it learns
-#' one rule, removes the rows that the rule covers, and repeats. The last class is the default.
+#' The textbook method, with each of its choices as an option. For one class after another, it
+#' learns one rule, removes the rows that the rule covers, and repeats. The last class is the
+#' default.
 #'
 #' A class is finished when it has `max_rules` rules, or when the search finds no rule that covers
-#' `min_cases` of its remaining rows with an accuracy of at least `min_accuracy`. Nothing is pruned.
+#' `min_cases` of its remaining rows with an accuracy of at least `min_accuracy`. Nothing is pruned,
+#' so on noisy data the rules grow with the rows, and the time with about their square.
 #'
 #' *General to specific* starts from the empty rule, and adds one condition at a time to each of the
 #' `beam` best rules. The best rule seen is kept. FOIL gain compares a rule with the one it extends,

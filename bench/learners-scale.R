@@ -1,5 +1,6 @@
 # The classifiers on large tables, with the default threads: predict() on a million rows, and the
-# time and memory of each learner on census-income-kdd. It exits with status 1 if a target is missed.
+# time and memory of each learner on census-income-kdd. It exits with status 1 if a target is
+# missed.
 source("bench/common.R")
 options(cli.progress_show_after = Inf)
 set.seed(1)
@@ -7,7 +8,7 @@ set.seed(1)
 adult <- read_shared("adult")
 rules <- tidy(cn2(income ~ ., adult))[1:100, c("body", "head")]
 million <- vctrs::vec_slice(adult, sample(nrow(adult), 1e6, replace = TRUE))
-cases <- expand.grid(type = c("class", "prob"), conflict = c("first", "counts"), stringsAsFactors = FALSE)
+cases <- data.frame(type = c("class", "prob"), conflict = rep(c("first", "counts"), each = 2))
 cases$seconds <- unlist(Map(function(type, conflict) {
   model <- rule_classifier(rules, adult, conflict = conflict)
   seconds(function() predict(model, million, type = type))

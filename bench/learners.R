@@ -13,8 +13,7 @@ target_sets <- c(
 sets <- if (length(commandArgs(TRUE)) > 0) commandArgs(TRUE) else target_sets
 
 # Plain names, which the peers need.
-read_examples <- function(name) {
-  data <- read_shared(name)
+tidy_up <- function(data) {
   names(data) <- make.names(sub("^(Class|income|Churn)$", "class", names(data)))
   data[vapply(data, function(x) length(unique(x)) > 1, NA)]
 }
@@ -43,7 +42,8 @@ weka <- function(learner, count) {
 
 occurrences <- function(pattern) function(text) length(gregexpr(pattern, text)[[1]])
 
-# OneR gives a tie to the first level and one_r() to the commonest class, so those are made the same.
+# OneR gives a tie to the first level and one_r() to the commonest class, so those are made the
+# same.
 one_r_by_prevalence <- function(formula, data, ...) {
   data$class <- factor(data$class, names(sort(-table(data$class))))
   RWeka::OneR(class ~ ., data, na.action = na.pass)
@@ -69,7 +69,9 @@ run_fold <- function(rows, data) {
   models <- list()
   scores <- vapply(names(methods), function(name) {
     method <- methods[[name]]
-    time <- seconds(function() models[[name]] <<- method$fit(train), times = 1)
+    start <- Sys.time()
+    models[[name]] <<- method$fit(train)
+    time <- as.double(Sys.time() - start, units = "secs")
     is_right <- as.character(method$classify(models[[name]], data[rows, ])) == data$class[rows]
     c(accuracy = 100 * mean(is_right), rules = method$count(models[[name]]), seconds = time)
   }, numeric(3))
@@ -81,10 +83,10 @@ run_fold <- function(rows, data) {
 }
 
 # Java and R both compile code on first use.
-invisible(run_fold(1:10, read_examples("vote")))
+invisible(run_fold(1:10, tidy_up(read_shared("vote"))))
 
 results <- lapply(setNames(nm = sets), function(name) {
-  data <- read_examples(name)
+  data <- tidy_up(read_shared(name))
   set.seed(1)
   folds <- lapply(test_rows(nrow(data)), run_fold, data)
   list(
@@ -107,6 +109,7 @@ show_table("Seconds a fit", with_mean(round(time, 3)))
 target <- function(name, value, holds, bound) {
   data.frame(target = name, value = round(value, 2), bound, met = holds(value, bound))
 }
+speed_up <- function(ours, peer, where) min((time[[peer]] / time[[ours]])[where])
 same_one_r <- unlist(lapply(results, `[[`, "same_one_r"))
 is_large <- sets %in% c("adult", "letter")
 targets <- list(
@@ -114,11 +117,11 @@ targets <- list(
   target("ripper - JRip, worst set", min(accuracy$ripper - accuracy$JRip), `>=`, -2),
   target("ripper / JRip, rules, worst set", max(rules$ripper / rules$JRip), `<=`, 1.2),
   if (any(time$JRip > 1)) {
-    target("JRip / ripper, time, if over 1 s", min((time$JRip / time$ripper)[time$JRip > 1]), `>=`, 10)
+    target("JRip / ripper, time, if over 1 s", speed_up("ripper", "JRip", time$JRip > 1), `>=`, 10)
   },
   target("c45_rules - C5.0, mean accuracy", mean(accuracy$c45_rules - accuracy$C5.0), `>=`, -1),
   if (any(is_large)) {
-    target("C5.0 / c45_rules, time, adult and letter", min((time$C5.0 / time$c45_rules)[is_large]), `>=`, 2)
+    target("C5.0 / c45_rules, time, large sets", speed_up("c45_rules", "C5.0", is_large), `>=`, 2)
   },
   target("folds where one_r and OneR differ in column or training fit", sum(!same_one_r), `<=`, 0),
   if ("adult" %in% sets) {

@@ -28,8 +28,8 @@ split, rpart tries its surrogates. The rules have none, and do what rpart does w
 they follow the branch that took more training rows, or stop at the split if the branches are
 equal or the tree was grown with \code{usesurrogate} below 2. So on those rows the two can differ.
 
-Such rows are decided by fallback rules that come after the leaves' rules. Each repeats the counts
-of the node that it leads to.
+Such rows are decided by fallback rules that come after the leaves' rules. Each repeats the
+counts of the node that it leads to.
 }
 \examples{
 \dontshow{if (rlang::is_installed("rpart")) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -49,11 +49,11 @@ class, and is often a little more accurate.
 \enumerate{
 \item An unpruned tree is grown by gain ratio. A row with a missing value goes down every branch in
 part, and a threshold pays for the number of thresholds tried (Quinlan 1996).
-\item Each leaf gives a rule. Its conditions are dropped, one at a time, for as long as that does not
-raise the pessimistic estimate of its error rate.
-\item Of each class's rules, the subset with the shortest description length is kept. Up to 10 rules,
-every subset is tried. Beyond that, it is the best of 11 greedy searches from random subsets,
-so call \code{\link[=set.seed]{set.seed()}} first for the same rules each time.
+\item Each leaf gives a rule. Its conditions are dropped, one at a time, for as long as that does
+not raise the pessimistic estimate of its error rate.
+\item Of each class's rules, the subset with the shortest description length is kept. Up to 10
+rules, every subset is tried. Beyond that, it is the best of 11 greedy searches from random
+subsets, so call \code{\link[=set.seed]{set.seed()}} first for the same rules each time.
 \item Classes are ordered by fewest false positives. The default class is the commonest among the
 rows that no rule covers.
 \item Any rule without which the list makes fewer training errors is dropped.
@@ -62,7 +62,7 @@ rows that no rule covers.
 \section{Data}{
 
 Give \code{formula} and \code{data} (in either order), or \code{x} and \code{y}. The class is a factor, text or
-logical. Rows where it is missing are left out, with a message.
+logical, with up to 10,000 levels. Rows where it is missing are left out, with a message.
 
 Numbers, dates and date-times are compared with thresholds that the learner finds. Factors, text
 and logicals are tested with \code{==}, and ordered factors by runs of levels, with \code{\%in\%}. Rows with

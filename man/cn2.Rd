@@ -55,7 +55,8 @@ A \link[=druid_classifier]{rule classifier}.
 \description{
 CN2 finds each rule by a beam search from general to specific, and keeps only rules whose classes
 differ significantly from those of all the training rows, by the likelihood ratio test. It prunes
-nothing, so on noisy data it gives many narrow rules; raise \code{min_cases} or lower \code{alpha} for fewer.
+nothing, so on noisy data it gives many narrow rules; raise \code{min_cases} or lower \code{alpha} for
+fewer.
 }
 \details{
 \emph{Ordered}: each search finds the best rule for any class, and all the rows that it covers are
@@ -69,7 +70,7 @@ default class is the commonest.
 \section{Data}{
 
 Give \code{formula} and \code{data} (in either order), or \code{x} and \code{y}. The class is a factor, text or
-logical. Rows where it is missing are left out, with a message.
+logical, with up to 10,000 levels. Rows where it is missing are left out, with a message.
 
 Numbers, dates and date-times are compared with thresholds that the learner finds. Factors, text
 and logicals are tested with \code{==}, and ordered factors by runs of levels, with \code{\%in\%}. Rows with

@@ -28,13 +28,14 @@ decision_rules(mode = "classification", engine = "ripper", min_n = NULL)
 A model specification.
 }
 \description{
-A parsnip model specification whose engines are druid's learners, for use in workflows, resampling
-and tuning. It predicts classes and probabilities, takes case weights, and needs no dummy
-variables or imputation.
+A parsnip model specification whose engines are druid's learners, for use in workflows,
+resampling and tuning. It predicts classes and probabilities, takes case weights, and needs no
+dummy variables or imputation.
 }
 \details{
 Give a learner's other arguments to \code{parsnip::set_engine()}. \code{parsnip::extract_fit_engine()}
-returns the \link[=druid_classifier]{rule classifier}, in whose rules the class is called \code{y}.
+returns the \link[=druid_classifier]{rule classifier}, whose class is called \code{..y} if a workflow or
+\code{fit_xy()} fitted it.
 }
 \examples{
 \dontshow{if (rlang::is_installed("parsnip")) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

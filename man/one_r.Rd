@@ -40,7 +40,8 @@ A \link[=druid_classifier]{rule classifier}.
 }
 \description{
 For each column, 1R gives every value the class that is commonest among its rows. It keeps the
-column that makes the fewest errors, or the first of several. It is a baseline for other learners.
+column that makes the fewest errors, or the first of several. It is a baseline for other
+learners.
 }
 \details{
 A missing value is a value of its own here, written \code{is.na(x)}. Numbers are cut into intervals:
@@ -50,7 +51,7 @@ value favours that class. Neighbouring intervals of the same class are joined.
 \section{Data}{
 
 Give \code{formula} and \code{data} (in either order), or \code{x} and \code{y}. The class is a factor, text or
-logical. Rows where it is missing are left out, with a message.
+logical, with up to 10,000 levels. Rows where it is missing are left out, with a message.
 
 Numbers, dates and date-times are compared with thresholds that the learner finds. Factors, text
 and logicals are tested with \code{==}, and ordered factors by runs of levels, with \code{\%in\%}. Rows with

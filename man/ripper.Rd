@@ -53,13 +53,13 @@ gives the shortest description, and covers any rows that are left. Rules that le
 description are deleted.
 
 Two details go beyond the paper. Pruning compares Laplace accuracies, since plain accuracy is
-undefined for a rule that covers no pruning row. And a rule is also deleted if it is wrong on half
-of the rows that only it covers. Call \code{\link[=set.seed]{set.seed()}} first for the same rules each time.
+undefined for a rule that covers no pruning row. And a rule is also deleted if it is wrong on
+half of the rows that only it covers. Call \code{\link[=set.seed]{set.seed()}} first for the same rules each time.
 }
 \section{Data}{
 
 Give \code{formula} and \code{data} (in either order), or \code{x} and \code{y}. The class is a factor, text or
-logical. Rows where it is missing are left out, with a message.
+logical, with up to 10,000 levels. Rows where it is missing are left out, with a message.
 
 Numbers, dates and date-times are compared with thresholds that the learner finds. Factors, text
 and logicals are tested with \code{==}, and ordered factors by runs of levels, with \code{\%in\%}. Rows with

@@ -68,8 +68,9 @@ scaled to average 1.}
 A \link[=druid_classifier]{rule classifier}.
 }
 \description{
-The textbook method, with each of its choices as an option. For one class after another, it learns
-one rule, removes the rows that the rule covers, and repeats. The last class is the default.
+The textbook method, with each of its choices as an option. For one class after another, it
+learns one rule, removes the rows that the rule covers, and repeats. The last class is the
+default.
 }
 \details{
 A class is finished when it has \code{max_rules} rules, or when the search finds no rule that covers
@@ -87,7 +88,7 @@ measured from the empty rule. Call \code{\link[=set.seed]{set.seed()}} first for
 \section{Data}{
 
 Give \code{formula} and \code{data} (in either order), or \code{x} and \code{y}. The class is a factor, text or
-logical. Rows where it is missing are left out, with a message.
+logical, with up to 10,000 levels. Rows where it is missing are left out, with a message.
 
 Numbers, dates and date-times are compared with thresholds that the learner finds. Factors, text
 and logicals are tested with \code{==}, and ordered factors by runs of levels, with \code{\%in\%}. Rows with

@@ -82,7 +82,8 @@ class TreeGrower {
     for (std::size_t i = 0; i < node.rows.size(); ++i) {
       const Level level = data_.level(node.rows[i], split.column);
       const Level low = split.cut == 0 ? level : split.cut * static_cast<Level>(level >= split.cut);
-      (level == n_levels ? missing : branches[low]).add(node.rows[i], node.parts[i], data_.classes());
+      (level == n_levels ? missing : branches[low])
+          .add(node.rows[i], node.parts[i], data_.classes());
     }
     const double known = node.total - missing.total;
     node = Node();

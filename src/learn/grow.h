@@ -121,6 +121,7 @@ class Grower {
     };
     const auto may_matter = [&](const double* sure, const double* maybe, const Offer& offer) {
       const Ceiling ceiling = judge.ceiling(sure, maybe, parent);
+      if (ceiling.quality == Score().quality) return false;
       return ceiling.quality >= offer.score.quality ||
              (ceiling.quality >= winner_.score.quality && ceiling.is_acceptable);
     };

@@ -76,3 +76,16 @@ vertebrate_rules <- data.frame(
   ),
   head = sprintf('class == "%s"', c("birds", "fishes", "mammals", "reptiles", "amphibians"))
 )
+
+tree_data <- function(n, seed) {
+  data <- mixed_examples(n, seed)
+  data$rare <- factor(letters[1 + data$count %% 12], letters[1:12])
+  data[!names(data) %in% c("day", "moment")]
+}
+
+expect_same_as_tree <- function(tree, data) {
+  results <- augment(as_rule_classifier(tree), data)
+  expected <- predict(tree, data)
+  testthat::expect_identical(results$.pred_class, unname(predict(tree, data, type = "class")))
+  testthat::expect_equal(unname(as.matrix(results[1 + seq_len(ncol(expected))])), unname(expected))
+}

@@ -1,21 +1,9 @@
 skip_if_not_installed("rpart")
 
-tree_data <- function(n, seed) {
-  data <- mixed_examples(n, seed)
-  data$rare <- factor(letters[1 + data$count %% 12], letters[1:12])
-  data[!names(data) %in% c("day", "moment")]
-}
-
-expect_same_as_tree <- function(tree, data) {
-  model <- as_rule_classifier(tree)
-  expect_identical(predict(model, data)$.pred_class, unname(predict(tree, data, type = "class")))
-  expect_equal(as.matrix(predict(model, data, type = "prob")), predict(tree, data), ignore_attr = TRUE)
-}
-
 test_that("the rules equal a tree that has no surrogates to use, missing values and all", {
   for (seed in 1:3) {
     for (use in 0:2) {
-      control <- rpart::rpart.control(cp = 0, minsplit = 6, maxsurrogate = 0, usesurrogate = use, xval = 0)
+      control <- list(cp = 0, minsplit = 6, maxsurrogate = 0, usesurrogate = use, xval = 0)
       tree <- rpart::rpart(class ~ ., na.omit(tree_data(300, seed)), control = control)
       expect_same_as_tree(tree, tree_data(500, seed + 10))
       tree <- rpart::rpart(class ~ ., tree_data(300, seed), control = control)

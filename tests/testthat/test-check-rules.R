@@ -1,5 +1,5 @@
 answers <- function(bodies, data, ...) {
-  check_rules(data.frame(body = bodies), data, ...)$answer
+  paste(check_rules(data.frame(body = bodies), data, ...)$answer, collapse = " ")
 }
 
 test_that("the vertebrate rules overlap and leave a gap", {
@@ -11,28 +11,32 @@ test_that("the vertebrate rules overlap and leave a gap", {
 })
 
 test_that("all combinations reach beyond the data", {
-  expect_identical(answers(c("x < 2", "x >= 3"), data.frame(x = c(1, 4))), c("yes", "yes", "yes", "no"))
-  expect_identical(answers(c("x <= 2", "x >= 3"), data.frame(x = c(1L, 4L))), rep("yes", 4))
-  expect_identical(answers(c("x <= 2", "x >= 2"), data.frame(x = c(1, 4))), c("yes", "yes", "no", "yes"))
-  expect_identical(answers('x == "a"', data.frame(x = factor("a", c("a", "b"))))[c(2, 4)], c("yes", "no"))
-  expect_identical(answers(c("x == TRUE", "x == FALSE"), data.frame(x = TRUE)), rep("yes", 4))
-  expect_identical(answers(c("x < 2", "x >= 2"), data.frame(x = c(1, NA)))[[4]], "no")
-  expect_identical(answers(c("x < 2", "x >= 2", "is.na(x)"), data.frame(x = c(1, NA))), rep("yes", 4))
-  expect_identical(answers("TRUE", iris), rep("yes", 4))
-  expect_identical(answers(character(), iris), c("yes", "no", "yes", "no"))
+  expect_identical(answers(c("x < 2", "x >= 3"), data.frame(x = c(1, 4))), "yes yes yes no")
+  expect_identical(answers(c("x <= 2", "x >= 3"), data.frame(x = c(1L, 4L))), "yes yes yes yes")
+  expect_identical(answers(c("x <= 2", "x >= 2"), data.frame(x = c(1, 4))), "yes yes no yes")
+  expect_identical(answers('x == "a"', data.frame(x = factor("a", c("a", "b")))), "yes yes yes no")
+  expect_identical(answers(c("x == TRUE", "x == FALSE"), data.frame(x = TRUE)), "yes yes yes yes")
+  expect_identical(answers(c("x < 2", "x >= 2"), data.frame(x = c(1, NA))), "yes no yes no")
+  expect_identical(
+    answers(c("x < 2", "x >= 2", "is.na(x)"), data.frame(x = c(1, NA))), "yes yes yes yes"
+  )
+  expect_identical(answers("TRUE", iris), "yes yes yes yes")
+  expect_identical(answers(character(), iris), "yes no yes no")
 })
 
 test_that("past the budget the answer is unknown", {
   expect_identical(
     answers(c("x < 1", "x >= 1 & x < 2", "x >= 2"), data.frame(x = 1), budget = 1),
-    c("yes", "yes", "unknown", "unknown")
+    "yes yes unknown unknown"
   )
 })
 
 test_that("answers agree with listing every combination, and counter-examples are real", {
   withr::local_seed(1)
   grid <- expand.grid(a = c("p", "q", "r"), b = c(TRUE, FALSE), x = 0:4)
-  terms <- c('a == "p"', 'a != "p"', 'a %in% c("q", "p")', "b == TRUE", "b == FALSE", "x < 2", "x >= 2")
+  terms <- c(
+    'a == "p"', 'a != "p"', 'a %in% c("q", "p")', "b == TRUE", "b == FALSE", "x < 2", "x >= 2"
+  )
   seen <- character()
   for (i in 1:60) {
     bodies <- replicate(sample(2:6, 1), paste(sample(terms, sample(2, 1)), collapse = " & "))

@@ -31,5 +31,7 @@ test_that("the plot has each rule's class shares", {
   drawn <- plot(model, n = 4)
   shares <- drawn$data$share[startsWith(as.character(drawn$data$label), "4.")]
   expect_equal(shares, c(2, 1, 1, 4) / 8)
-  expect_identical(ggplot2::layer_data(ggplot2::autoplot(model), 2)$label, c("3", "2", "6", "8", "0", "1"))
+  expect_identical(
+    ggplot2::layer_data(ggplot2::autoplot(model), 2)$label, c("3", "2", "6", "8", "0", "1")
+  )
 })

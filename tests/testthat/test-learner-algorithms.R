@@ -22,7 +22,9 @@ planted_bodies <- c('V1 == "a" & V2 == "b"', 'V3 == "c" & V4 == "a"')
 test_that("a search of one step finds the condition that trying them all finds", {
   for (seed in 1:4) {
     withr::local_seed(seed)
-    data <- data.frame(x = rnorm(400), y = round(rnorm(400), 1), z = sample(letters[1:4], 400, TRUE))
+    data <- data.frame(
+      x = rnorm(400), y = round(rnorm(400), 1), z = sample(letters[1:4], 400, TRUE)
+    )
     data$class <- data$x * (seed %% 2) - data$y / 2 + (data$z == "a") + rnorm(400) > 1
     data$x[1:20] <- NA
     cuts <- function(name) {
@@ -33,7 +35,9 @@ test_that("a search of one step finds the condition that trying them all finds",
     all <- rule_quality(data.frame(body = bodies, head = "class == TRUE"), data)
     all <- all[all$hits >= 2 & all$accuracy >= 0.5, ]
     for (measure in c("accuracy", "laplace", "m_estimate", "foil_gain", "likelihood_ratio")) {
-      model <- sequential_covering(class ~ ., data, measure = measure, max_length = 1, max_rules = 1)
+      model <- sequential_covering(
+        class ~ ., data, measure = measure, max_length = 1, max_rules = 1
+      )
       expect_equal(rule_quality(model$rules, data)[[measure]], max(all[[measure]]))
     }
   }
@@ -71,7 +75,9 @@ test_that("a beam finds a rule that a greedy search misses", {
 
 test_that("sequential covering keeps to its class order and its stopping rule", {
   data <- iris[c(1:20, 51:80, 101:150), ]
-  order_of <- function(...) unique(as.character(tidy(sequential_covering(Species ~ ., data, ...))$class))
+  order_of <- function(...) {
+    unique(as.character(tidy(sequential_covering(Species ~ ., data, ...))$class))
+  }
   expect_identical(order_of(), levels(iris$Species))
   expect_identical(order_of(order = "prevalence"), rev(levels(iris$Species)))
   expect_identical(
@@ -134,7 +140,9 @@ test_that("thresholds are round numbers well inside the gap", {
   expect_identical(cut_between(1.9, 3), "x < 2.5")
   expect_identical(cut_between(4L, 5L), "x < 5")
   expect_identical(cut_between(812, 1190), "x < 1000")
-  expect_identical(cut_between(as.Date("2024-01-01"), as.Date("2024-01-02")), 'x < as.Date("2024-01-02")')
+  expect_identical(
+    cut_between(as.Date("2024-01-01"), as.Date("2024-01-02")), 'x < as.Date("2024-01-02")'
+  )
 })
 
 test_that("the learners fit public data whose rules are known to exist", {

@@ -34,7 +34,9 @@ test_that("the class may be text, logical, ordered, or numbers made a factor", {
 test_that("rows and columns are never left out in silence", {
   data <- iris
   data$Species[1:3] <- NA
-  expect_message(model <- one_r(Species ~ ., data), "3 rows", class = "druid_message_missing_outcome")
+  expect_message(
+    model <- one_r(Species ~ ., data), "3 rows", class = "druid_message_missing_outcome"
+  )
   expect_identical(model, one_r(Species ~ ., iris[-(1:3), ]))
 
   data <- cbind(id = paste0("r", 1:150), iris)
@@ -59,10 +61,16 @@ test_that("bad input gets an error that names the cause", {
   expect_error(ripper(), "formula", class = "druid_error_argument")
   expect_error(ripper(Species ~ ., iris, pases = 1), "passes", class = "druid_error_argument")
   for (weights in list(1:3, rep(-1, 150), rep(0, 150), c(NA, 1:149), rep("1", 150))) {
-    expect_error(ripper(Species ~ ., iris, weights = weights), "weights", class = "druid_error_argument")
+    expect_error(
+      ripper(Species ~ ., iris, weights = weights), "weights", class = "druid_error_argument"
+    )
   }
   expect_error(cn2(Species ~ ., iris, beam = 0), "beam", class = "druid_error_argument")
-  expect_error(cn2(Species ~ ., iris, ordered = FALSE, measure = "entropy"), class = "druid_error_argument")
-  expect_error(c45_rules(Species ~ ., iris, confidence = 25), "confidence", class = "druid_error_argument")
+  expect_error(
+    cn2(Species ~ ., iris, ordered = FALSE, measure = "entropy"), class = "druid_error_argument"
+  )
+  expect_error(
+    c45_rules(Species ~ ., iris, confidence = 25), "confidence", class = "druid_error_argument"
+  )
   expect_error(sequential_covering(Species ~ ., iris, m = 0), "`m`", class = "druid_error_argument")
 })

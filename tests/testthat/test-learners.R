@@ -23,7 +23,9 @@ for (name in names(learners)) {
     }
     is_counted <- rowSums(votes) > 0
     probabilities <- as.matrix(predict(model, test, type = "prob"))
-    expect_equal(probabilities[is_counted, ], prop.table(votes[is_counted, ], 1), ignore_attr = TRUE)
+    expect_equal(
+      probabilities[is_counted, ], prop.table(votes[is_counted, ], 1), ignore_attr = TRUE
+    )
     expect_equal(rowSums(probabilities), rep(1, nrow(test)))
     expect_gt(mean(classes_of(model, test) == test$class), max(prop.table(table(test$class))))
   })
@@ -45,7 +47,9 @@ for (name in names(learners)) {
   })
 
   test_that(paste(name, "follows case weights"), {
-    data <- data.frame(x = rep(c("a", "b"), each = 40), class = rep(c("p", "q", "q", "p"), c(30, 10, 30, 10)))
+    data <- data.frame(
+      x = rep(c("a", "b"), each = 40), class = rep(c("p", "q", "q", "p"), c(30, 10, 30, 10))
+    )
     weights <- rep(c(1, 12, 1, 12), c(30, 10, 30, 10))
     for (scale in c(1, 1e-3)) {
       weighted <- seeded(learner, class ~ x, data, weights = weights * scale)

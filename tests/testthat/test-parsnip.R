@@ -1,6 +1,6 @@
 skip_if_not_installed("parsnip", "1.1.0")
 
-data <- mixed_examples(300, 1)[c("real", "count", "size", "flag", "class")]
+data <- mixed_examples(300, 1)[c("real", "count", "size", "class")]
 
 test_that("each engine predicts as its learner does", {
   for (engine in c("ripper", "c45_rules", "cn2", "sequential_covering", "one_r")) {
@@ -13,7 +13,7 @@ test_that("each engine predicts as its learner does", {
 
 test_that("a specification takes engine arguments and can be updated", {
   spec <- update(parsnip::set_engine(decision_rules(), "cn2", ordered = FALSE), min_n = 10)
-  fitted <- parsnip::extract_fit_engine(parsnip::fit_xy(spec, data[-5], data$class))
+  fitted <- parsnip::extract_fit_engine(parsnip::fit_xy(spec, data[-4], data$class))
   expect_identical(fitted$counts, cn2(class ~ ., data, ordered = FALSE, min_cases = 10)$counts)
 })
 
@@ -26,9 +26,7 @@ test_that("workflows pass case weights through resampling", {
   flow <- workflows::add_case_weights(flow, n)
   for (split in rsample::vfold_cv(data, 3)$splits) {
     fitted <- parsnip::fit(flow, rsample::analysis(split))
-    # Ties go to the first column, and a workflow reorders the columns.
-    columns <- names(workflows::extract_mold(fitted)$predictors)
-    direct <- cn2(reformulate(columns, "class"), rsample::analysis(split), weights = n)
+    direct <- cn2(class ~ ., rsample::analysis(split), weights = n)
     held_out <- rsample::assessment(split)
     expect_identical(predict(fitted, held_out), predict(direct, held_out))
   }

@@ -52,7 +52,9 @@ test_that("unordered rules vote", {
   for (conflict in conflict_methods) {
     model <- rule_classifier(vertebrate_rules, vertebrates, conflict = conflict, default = "birds")
     expect_identical(classes_of(model, vertebrates[10, ]), "birds")
-    expect_identical(augment(rule_classifier(tidy(model)), vertebrates), augment(model, vertebrates))
+    expect_identical(
+      augment(rule_classifier(tidy(model)), vertebrates), augment(model, vertebrates)
+    )
   }
 })
 
@@ -72,7 +74,9 @@ test_that("bad rules get an error that names the cause", {
   expect_error(build(head = 'kind == "x"'), "kind", class = "druid_error_missing_column")
   expect_error(build(head = 'class == "bird"'), "bird", class = "druid_error_class")
   expect_error(build(head = 'class != "birds"'), class = "druid_error_rules")
-  expect_error(build(head = c('class == "birds"', 'fly == "no"')), "fly", class = "druid_error_rules")
+  expect_error(
+    build(head = c('class == "birds"', 'fly == "no"')), "fly", class = "druid_error_rules"
+  )
   expect_error(build(character(), character()), "no rows", class = "druid_error_rules")
   expect_error(build(default = "cats"), "cats", class = "druid_error_class")
   expect_error(build(conflict = "vote"), "conflict", class = "druid_error_argument")
@@ -80,4 +84,6 @@ test_that("bad rules get an error that names the cause", {
   table <- tidy(rule_classifier(vertebrate_rules, vertebrates))
   expect_error(rule_classifier(table, order = "size"), "order", class = "druid_error_argument")
   expect_error(rule_classifier(table, conflict = "counts"), class = "druid_error_argument")
+  table$default[[1]] <- TRUE
+  expect_error(rule_classifier(table, vertebrates), "default", class = "druid_error_rules")
 })
