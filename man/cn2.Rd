@@ -59,6 +59,8 @@ nothing, so on noisy data it gives many narrow rules; raise \code{min_cases} or 
 fewer.
 }
 \details{
+The number of rules grows with the rows, so its time grows with about their square.
+
 \emph{Ordered}: each search finds the best rule for any class, and all the rows that it covers are
 removed. The list ends when no significant rule scores better than the rows that are left, whose
 commonest class is the default.

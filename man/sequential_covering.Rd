@@ -74,7 +74,8 @@ default.
 }
 \details{
 A class is finished when it has \code{max_rules} rules, or when the search finds no rule that covers
-\code{min_cases} of its remaining rows with an accuracy of at least \code{min_accuracy}. Nothing is pruned.
+\code{min_cases} of its remaining rows with an accuracy of at least \code{min_accuracy}. Nothing is pruned,
+so on noisy data the rules grow with the rows, and the time with about their square.
 
 \emph{General to specific} starts from the empty rule, and adds one condition at a time to each of the
 \code{beam} best rules. The best rule seen is kept. FOIL gain compares a rule with the one it extends,
