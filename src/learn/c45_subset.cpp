@@ -27,11 +27,13 @@ double rule_bits(const TrainingSet& data, const Body& body) {
 class Subset {
  public:
   Subset(const TrainingSet& data, const std::vector<Rule>& rules, Runtime& runtime)
-      : classes_(data.classes()),
+      : data_(data),
+        rules_(rules),
+        classes_(data.classes()),
         label_(rules.front().label),
         base_(data.measure(data.all(), label_)),
         row_words_(divide_up(rules.size(), kWordBits)),
-        charge_(runtime, 2 * data.set_bytes() * static_cast<double>(row_words_ * kWordBits)),
+        charge_(runtime, data.set_bytes() * static_cast<double>(row_words_ * kWordBits)),
         chosen_(rules.size()),
         rules_of_row_(data.n_rows() * row_words_),
         n_digits_(static_cast<std::size_t>(std::log2(rules.size())) + 1),
@@ -39,17 +41,17 @@ class Subset {
         order_bits_(1) {
     for (std::size_t r = 0; r < rules.size(); ++r) {
       runtime.check();
-      covers_.push_back(data.rows_of(rules[r].body));
-      own_.push_back(data.measure(covers_[r], label_));
+      const RowSet cover = data.rows_of(rules[r].body);
+      own_.push_back(data.measure(cover, label_));
       bits_.push_back(rule_bits(data, rules[r].body));
       order_bits_.push_back(order_bits_.back() + std::log2(static_cast<double>(r + 1)));
-      covers_[r].for_each([&](std::size_t row) {
+      cover.for_each([&](std::size_t row) {
         rules_of_row_[row * row_words_ + r / kWordBits] |= Word{1} << r % kWordBits;
       });
     }
   }
 
-  std::size_t n_rules() const { return covers_.size(); }
+  std::size_t n_rules() const { return rules_.size(); }
   const RowSet& chosen() const { return chosen_; }
   double bits() const { return theory_bits(rule_bits_, n_chosen_) + exception_bits_; }
 
@@ -69,8 +71,10 @@ class Subset {
     rule_bits_ += sign * bits_[r];
     n_chosen_ = adds ? n_chosen_ + 1 : n_chosen_ - 1;
     chosen_.erase(r);
-    for (std::size_t w = 0; w < covers_[r].n_words(); ++w) {
-      const Word rows = covers_[r].words()[w];
+    // Found again each time, since keeping every rule's rows would double the memory.
+    const RowSet cover = data_.rows_of(rules_[r].body);
+    for (std::size_t w = 0; w < cover.n_words(); ++w) {
+      const Word rows = cover.words()[w];
       if (rows == 0) continue;
       if (!adds) count_rows(w, rows, ~Word{0});
       share_rows(w, rows, -sign);
@@ -118,13 +122,14 @@ class Subset {
     return kTheoryWeight * std::max(bits - order_bits_[n_rules], 0.0);
   }
 
+  const TrainingSet& data_;
+  const std::vector<Rule>& rules_;
   Labelling classes_;
   Label label_;
   Coverage base_;
   std::size_t row_words_;
   ScopedCharge charge_;
   RowSet chosen_;  // Of rules, not rows.
-  std::vector<RowSet> covers_;
   std::vector<Word> rules_of_row_;
   // How many chosen rules cover each row: for each word of rows, a word for each binary digit.
   std::size_t n_digits_;

@@ -54,7 +54,11 @@ RowSet TrainingSet::rows_of(const Test& test) const {
 
 RowSet TrainingSet::rows_of(const Body& body) const {
   RowSet rows = all_;
-  for (const Test& test : body) rows &= rows_of(test);
+  RowSet passing;
+  for (const Test& test : body) {
+    features_[test.column].find_rows(test.low, test.high, passing);
+    rows &= passing;
+  }
   return rows;
 }
 
