@@ -41,6 +41,18 @@ cpp_evaluate_rules <- function(parts, engine) {
     .Call(`_druid_cpp_evaluate_rules`, parts, engine)
 }
 
+cpp_select_among <- function(bodies, counts, cache_entries, engine) {
+    .Call(`_druid_cpp_select_among`, bodies, counts, cache_entries, engine)
+}
+
+cpp_test_preference <- function(counts, fisher, alpha) {
+    .Call(`_druid_cpp_test_preference`, counts, fisher, alpha)
+}
+
+cpp_run_kernels <- function(first, second) {
+    .Call(`_druid_cpp_run_kernels`, first, second)
+}
+
 cpp_learn <- function(learner, training, options, engine) {
     .Call(`_druid_cpp_learn`, learner, training, options, engine)
 }

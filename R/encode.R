@@ -29,7 +29,7 @@ encode_populations <- function(populations, names, bins, missing, engine, call) 
   })
   tables <- lapply(1:2, function(p) {
     columns <- lapply(encoded, `[[`, p + 1)
-    encoded_table(columns, populations$rows[[p]], populations$frequencies[[p]], p)
+    encoded_table(columns, nrow(populations$frames[[p]]), populations$frequencies[[p]], p)
   })
   list(schemes = lapply(encoded, `[[`, 1), tables = tables)
 }

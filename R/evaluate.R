@@ -60,7 +60,7 @@ evaluate_rules <- function(rules, df1, df2, ...,
   with_memory_advice(advice = "Evaluate fewer rules at a time.", call = call, {
     parts <- lapply(1:2, function(p) {
       compiled <- compile_rules(given$parsed, populations$frames[[p]], populations$args[[p]], call)
-      table <- encoded_table(compiled$columns, populations$rows[[p]], populations$frequencies[[p]], p)
+      table <- encoded_table(compiled$columns, nrow(populations$frames[[p]]), populations$frequencies[[p]], p)
       list(table = table, rules = compiled$rules)
     })
     warn_about_rule_spellings(given$parsed, populations, engine, call)

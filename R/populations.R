@@ -1,8 +1,8 @@
 # The two populations, from two frames or from one and `by`. `by` and `counts` are quosures, and
 # `written` is `df1` and `df2` as the caller wrote them. `usual_groups` is tried when `groups` is NULL.
 #
-# Returns their `frames` (without the `by` and `counts` columns), `frequencies`, `rows`, `sizes`
-# (rows times frequencies), `names`, the `args` that errors name, and the name of the `by` column.
+# Returns their `frames` (without the `by` and `counts` columns), `frequencies`, `rows` as given,
+# `sizes` (rows times frequencies), `names`, the `args` that errors name, and the name of the `by` column.
 read_populations <- function(df1, df2, by, groups, counts, written, call, usual_groups = NULL) {
   check_population_arguments(missing(df1), missing(df2), by, groups, call)
   if (quo_is_null(by)) {
@@ -17,9 +17,10 @@ read_populations <- function(df1, df2, by, groups, counts, written, call, usual_
     whole <- take_frequencies(as_frame(df1, "df1", call), counts, "df1", call)
     split <- split_population(whole, by, groups, usual_groups, call)
   }
-  frames <- lapply(split$parts, `[[`, "frame")
-  frequencies <- lapply(split$parts, `[[`, "frequencies")
-  rows <- vapply(frames, nrow, 1L)
+  rows <- vapply(split$parts, function(part) nrow(part$frame), 1L)
+  parts <- lapply(split$parts, drop_uncounted)
+  frames <- lapply(parts, `[[`, "frame")
+  frequencies <- lapply(parts, `[[`, "frequencies")
   sizes <- if (quo_is_null(counts)) as.double(rows) else vapply(frequencies, sum, 1)
   check_sizes(sizes, split$names, call)
   list(
@@ -86,18 +87,20 @@ slice_part <- function(part, rows) {
   list(frame = vctrs::vec_slice(part$frame, rows), frequencies = part$frequencies[rows])
 }
 
-# Moves the `counts` column out of the frame, and drops the rows that it counts 0 times.
+# Rows that are counted 0 times must not give a column its type or its values.
+drop_uncounted <- function(part) {
+  if (any(part$frequencies == 0)) slice_part(part, which(part$frequencies > 0)) else part
+}
+
+# Moves the `counts` column out of the frame.
 take_frequencies <- function(frame, counts, arg, call) {
   part <- list(frame = frame)
   if (!quo_is_null(counts)) {
     position <- select_column(counts, frame, "counts", call)
     frequencies <- read_frequencies(frame[[position]], names(frame)[[position]], arg, call)
     part <- list(frame = drop_column(frame, position), frequencies = frequencies)
-    if (any(frequencies == 0)) {
-      part <- slice_part(part, which(frequencies > 0))
-    }
   }
-  if (nrow(part$frame) == 0) {
+  if (nrow(frame) == 0 || identical(sum(part$frequencies), 0)) {
     stop_druid("{.arg {arg}} has no rows{if (nrow(frame) > 0) ' with a count above 0'}.", "data", call)
   }
   part
@@ -123,12 +126,13 @@ read_frequencies <- function(x, name, arg, call) {
 split_population <- function(whole, by, groups, usual_groups, call) {
   position <- select_column(by, whole$frame, "by", call)
   name <- names(whole$frame)[[position]]
-  grouping <- read_grouping(read_column(whole$frame[[position]], name, "df1", call))
+  column <- read_column(whole$frame[[position]], name, "df1", call)
+  grouping <- read_grouping(column, whole$frequencies)
   if (is.null(groups) && length(usual_groups) == 2 && all(usual_groups %in% grouping$labels)) {
     groups <- usual_groups
   }
   chosen <- choose_groups(grouping, groups, name, call)
-  report_ungrouped(sum(is.na(grouping$group)), name)
+  report_ungrouped(sum(is.na(grouping$group) & (whole$frequencies %||% 1) > 0), name)
   whole$frame <- drop_column(whole$frame, position)
   list(
     parts = lapply(chosen, function(group) slice_part(whole, which(grouping$group == group))),
@@ -147,12 +151,16 @@ report_ungrouped <- function(n, name) {
 }
 
 # Each row's `group`, and each group's value as text (`codes`) and as it is shown (`labels`).
-read_grouping <- function(column) {
+read_grouping <- function(column, frequencies = NULL) {
+  counted <- column
+  if (!is.null(frequencies)) {
+    counted$values <- column$values[frequencies > 0]
+  }
   if (column$kind == "text") {
-    values <- unique(text_key(used_labels(column)))
+    values <- unique(text_key(used_labels(counted)))
     group <- match(text_key(column$labels), values)[column$values]
   } else {
-    values <- unique(column$values)
+    values <- unique(counted$values)
     values <- values[!is.na(values)]
     group <- match(unclass(column$values), unclass(values))
   }

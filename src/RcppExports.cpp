@@ -131,6 +131,42 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_select_among
+std::vector<bool> cpp_select_among(const Rcpp::LogicalMatrix& bodies, const Rcpp::NumericMatrix& counts, int cache_entries, const Rcpp::List& engine);
+RcppExport SEXP _druid_cpp_select_among(SEXP bodiesSEXP, SEXP countsSEXP, SEXP cache_entriesSEXP, SEXP engineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::LogicalMatrix& >::type bodies(bodiesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type counts(countsSEXP);
+    Rcpp::traits::input_parameter< int >::type cache_entries(cache_entriesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_select_among(bodies, counts, cache_entries, engine));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_test_preference
+Rcpp::List cpp_test_preference(const Rcpp::NumericMatrix& counts, bool fisher, double alpha);
+RcppExport SEXP _druid_cpp_test_preference(SEXP countsSEXP, SEXP fisherSEXP, SEXP alphaSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type counts(countsSEXP);
+    Rcpp::traits::input_parameter< bool >::type fisher(fisherSEXP);
+    Rcpp::traits::input_parameter< double >::type alpha(alphaSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_test_preference(counts, fisher, alpha));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_run_kernels
+Rcpp::List cpp_run_kernels(const Rcpp::LogicalVector& first, const Rcpp::LogicalVector& second);
+RcppExport SEXP _druid_cpp_run_kernels(SEXP firstSEXP, SEXP secondSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::LogicalVector& >::type first(firstSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::LogicalVector& >::type second(secondSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_run_kernels(first, second));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_learn
 SEXP cpp_learn(const std::string& learner, const Rcpp::List& training, const Rcpp::List& options, const Rcpp::List& engine);
 RcppExport SEXP _druid_cpp_learn(SEXP learnerSEXP, SEXP trainingSEXP, SEXP optionsSEXP, SEXP engineSEXP) {
@@ -206,6 +242,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_druid_cpp_tally_numbers", (DL_FUNC) &_druid_cpp_tally_numbers, 3},
     {"_druid_cpp_count_levels", (DL_FUNC) &_druid_cpp_count_levels, 2},
     {"_druid_cpp_evaluate_rules", (DL_FUNC) &_druid_cpp_evaluate_rules, 2},
+    {"_druid_cpp_select_among", (DL_FUNC) &_druid_cpp_select_among, 4},
+    {"_druid_cpp_test_preference", (DL_FUNC) &_druid_cpp_test_preference, 3},
+    {"_druid_cpp_run_kernels", (DL_FUNC) &_druid_cpp_run_kernels, 2},
     {"_druid_cpp_learn", (DL_FUNC) &_druid_cpp_learn, 4},
     {"_druid_cpp_split_conjunctions", (DL_FUNC) &_druid_cpp_split_conjunctions, 1},
     {"_druid_cpp_join_runs", (DL_FUNC) &_druid_cpp_join_runs, 5},

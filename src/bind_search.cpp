@@ -14,10 +14,6 @@
 namespace druid {
 namespace {
 
-Counts as_counts(double first, double second) {
-  return Counts::of(static_cast<std::uint64_t>(first), static_cast<std::uint64_t>(second));
-}
-
 template <typename Get>
 Rcpp::NumericVector wrap_column(const std::vector<RuleEvidence>& evidence, Get get) {
   Rcpp::NumericVector column(Rcpp::no_init(static_cast<R_xlen_t>(evidence.size())));

@@ -7,6 +7,10 @@
 
 namespace druid {
 
+inline Counts as_counts(double first, double second) {
+  return Counts::of(static_cast<std::uint64_t>(first), static_cast<std::uint64_t>(second));
+}
+
 // From `search_plan()` in R/druid.R.
 Settings as_settings(const Rcpp::List& plan);
 Vocabulary as_vocabulary(const Rcpp::List& plan, const Settings& settings);

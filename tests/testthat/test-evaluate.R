@@ -1,0 +1,123 @@
+people <- function(n = 200) {
+  data.frame(
+    job = sample(c("nurse", "cook", "pilot", NA), n, TRUE),
+    grade = factor(sample(c("low", "mid", "high"), n, TRUE), c("low", "mid", "high"), ordered = TRUE),
+    age = replace(sample(-5:70, n, TRUE), 1:5, NA),
+    score = sample(c(-Inf, 0.1, 1 / 3, NaN, Inf), n, TRUE),
+    day = as.Date("2024-01-01") + sample(90, n, TRUE),
+    time = as.POSIXct("2024-01-01", tz = "UTC") + 3600 * sample(90, n, TRUE),
+    paid = sample(c(TRUE, FALSE, NA), n, TRUE)
+  )
+}
+
+test_that("every accepted form counts what R would", {
+  withr::local_seed(1)
+  df1 <- people()
+  df2 <- people()
+  terms <- c(
+    'job == "cook"', 'job != "cook"', 'job %in% c("cook", "pilot", "nobody")', 'job == "nobody"',
+    'grade >= "mid"', 'grade < "high"', 'grade != "low"', "age > -2", "(30 <= age)", "age != 40L",
+    "age %in% c(1, 2, 3)", "age >= 10 & age < 50", "age > 50 & age < 10", "score == Inf",
+    "score > -Inf", "score <= 0.1", 'day < as.Date("2024-02-15")', 'day >= "2024-02-15"',
+    'time > as.POSIXct("2024-01-02 06:00:00", tz = "UTC")', "paid == TRUE", "paid != 0"
+  )
+  bodies <- c(terms, "TRUE", "is.na(job)", "!is.na(age)", 'job %in% c("cook", NA)')
+  rules <- data.frame(body = paste(sample(bodies, 300, TRUE), "&", bodies), head = sample(terms, 300, TRUE))
+  result <- evaluate_rules(rules, df1, df2)
+  expect_equal(bare(result)[1:2], rules)
+  expect_text_gives_counts(result, df1, df2)
+  expect_text_gives_counts(evaluate_rules(rules, df1, df2, missing = "level"), df1, df2, "level")
+})
+
+test_that("mined rules get the same figures, adjusted for the number given", {
+  withr::local_seed(2)
+  frames <- random_frames(6, c(20000, 500))
+  for (missing in c("omit", "level")) {
+    rules <- druid(frames[[1]], frames[[2]], min_power = 0.2, missing = missing)
+    again <- evaluate_rules(rules, frames[[1]], frames[[2]])
+    expect_equal(bare(again)[1:13], bare(rules)[1:13])
+    expect_equal(again$p_adjusted, pmin(1, nrow(rules) * rules$p_value))
+    small <- which(rules$p_body < 1)
+    expect_gt(length(small), 0)
+    expect_equal(log(again$p_body[small] / nrow(rules)), log(rules$p_body[small] / record_of(rules)$n_tests))
+  }
+})
+
+test_that("rules read back from a CSV file keep their meaning and direction", {
+  frames <- plain_frames()
+  file <- withr::local_tempfile(fileext = ".csv")
+  for (max_length in 0:1) {
+    rules <- druid(frames[[1]], frames[[2]], max_length = max_length)
+    write.csv(rules, file, row.names = FALSE)
+    read <- read.csv(file, stringsAsFactors = TRUE)
+    again <- evaluate_rules(read, frames[[1]], frames[[2]])
+    expect_equal(bare(again)[1:13], bare(rules)[1:13])
+    expect_true(all(again$same_direction))
+    expect_false(any(evaluate_rules(read, frames[[2]], frames[[1]])$same_direction))
+  }
+  expect_true(all(is.na(evaluate_rules(read[1:2], frames[[1]], frames[[2]])$same_direction)))
+})
+
+test_that("by, groups and counts work as in druid(), and direction follows the groups", {
+  titanic <- as.data.frame(Titanic)
+  rules <- druid(titanic, by = Class, groups = c("Crew", "1st"), counts = Freq)
+  again <- evaluate_rules(rules, titanic, by = Class, counts = Freq)
+  expect_equal(rule_keys(again), rule_keys(rules))
+  reversed <- evaluate_rules(rules, titanic, by = Class, groups = c("1st", "Crew"), counts = Freq)
+  expect_equal(reversed$hits1, rules$hits2)
+  expect_true(all(reversed$same_direction))
+})
+
+test_that("a head that tests for missing values has every row as a case", {
+  frame <- data.frame(x = c(1, NA, NA, 4))
+  result <- evaluate_rules(data.frame(body = TRUE, head = "is.na(x)"), frame, frame[-2, , drop = FALSE])
+  expect_equal(unlist(bare(result)[count_columns], use.names = FALSE), c(4, 2, 3, 1))
+})
+
+test_that("a rule with no cases, and no rules at all, give a valid table", {
+  frames <- plain_frames()
+  result <- evaluate_rules(data.frame(body = 'group == "w"', head = 'x == "a"'), frames[[1]], frames[[2]])
+  expect_identical(c(result$power, result$confidence1, result$p_value, result$p_body), c(NA, NA, 1, 1))
+  expect_output(print(result), "None is significant")
+  expect_identical(bare(evaluate_rules(result[0, ], frames[[1]], frames[[2]])), bare(result[0, ]))
+})
+
+test_that("any other code is refused, and never run", {
+  file <- withr::local_tempfile()
+  run <- sprintf("file.create(%s)", encodeString(file, quote = '"'))
+  frames <- plain_frames()
+  bodies <- c(
+    run, paste("x ==", run), sprintf("x %%in%% c(%s)", run), sprintf("x == as.Date(%s)", run),
+    paste("TRUE;", run), sprintf("is.na(%s)", run), 'x == "a" | x == "b"', 'x == "a" && TRUE',
+    '!(x == "a")', "x == group", "x", "FALSE", "1 == 1", "x == NA", "x == NULL", "x %in% 1:3", "",
+    "x ==", NA, 'x %in% c("a", )', 'x %in% c("a", 1)', "`==`(x, )", "is.na()", 'x == as.Date("soon")',
+    'x == as.POSIXct("2024-01-01")', "x == 1i", "(function() 1)()", strrep("(", 100),
+    paste("x ==", strrep("1 + ", 1e5), "1")
+  )
+  for (body in bodies) {
+    rule <- data.frame(body = body, head = 'x == "a"')
+    expect_error(evaluate_rules(rule, frames[[1]], frames[[2]]), class = "druid_error_rule_text")
+  }
+  expect_false(file.exists(file))
+})
+
+test_that("rules that do not fit the data are errors that name the cause", {
+  frames <- plain_frames()
+  evaluate <- function(body, head = 'x == "a"') {
+    evaluate_rules(data.frame(body, head), cbind(frames[[1]], n = 1), cbind(frames[[2]], n = 1))
+  }
+  expect_error(evaluate("age > 3"), '"age".*`df1`', class = "druid_error_missing_column")
+  expect_error(evaluate('x < "b"'), '"x".*no order', class = "druid_error_column_types")
+  expect_error(evaluate('n == "1"'), '"n".*numbers.*text', class = "druid_error_column_types")
+  expect_error(evaluate("TRUE", 'x == "a" & n == 1'), "one column", class = "druid_error_rule_text")
+  expect_error(evaluate("TRUE", "TRUE"), "one column", class = "druid_error_rule_text")
+  expect_error(evaluate_rules(frames[[1]], frames[[2]]), "body", class = "druid_error_rules")
+})
+
+test_that("fresh data that spells a value in two ways gets a warning", {
+  rule <- data.frame(body = "TRUE", head = 'x == "Yes"')
+  expect_warning(
+    evaluate_rules(rule, data.frame(x = c("Yes", "No")), data.frame(x = c("yes", "No"))),
+    class = "druid_warning_spelling"
+  )
+})

@@ -1,0 +1,58 @@
+test_that("every instruction set's kernels agree with R", {
+  withr::local_seed(1)
+  for (n in c(1, 64, 511, 513, 5000)) {
+    for (density in c(0.01, 0.5, 1)) {
+      a <- runif(n) < 0.6
+      b <- runif(n) < density
+      weight <- 2^((seq_len(n) - 1) %/% 64 %% 3)
+      expected <- list(
+        intersection = which(a & b),
+        count = sum(a & b),
+        weighted = c(sum(weight[a]), sum(weight[a & b]))[c(1, 2, 1, 2, 2, 1, 2)],
+        found = which(a & b),
+        compressed = which(a[b])
+      )
+      results <- cpp_run_kernels(a, b)
+      expect_equal(names(results)[[1]], "portable")
+      for (name in names(results)) expect_equal(results[[name]], expected, label = name)
+    }
+  }
+})
+
+# A longer rule's cases and hits, then those of a shorter one, mostly near the edge of significance.
+random_pairs <- function(n, most) {
+  all_n <- ceiling(exp(runif(n, 0, log(most))))
+  all_k <- rbinom(n, all_n, rbeta(n, 0.6, 0.6))
+  cases <- ceiling(all_n * runif(n)^2)
+  p <- all_k / all_n
+  hits <- round(cases * p + rnorm(n, sd = 2.2) * sqrt(cases * p * (1 - p)))
+  cbind(cases, pmax(pmin(hits, cases, all_k), cases - (all_n - all_k), 0), all_n, all_k)
+}
+
+test_that("the preference tests, and the bounds that spare them, agree with R", {
+  withr::local_seed(2)
+  for (test in c("binomial", "fisher")) {
+    pairs <- random_pairs(if (test == "fisher") 1500 else 6000, 2e4)
+    p <- apply(pairs, 1, function(x) reference_p(x[[1]], x[[2]], x[[3]], x[[4]], test))
+    for (alpha in c(0, 1e-6, 0.01, 0.05, 0.5, 1)) {
+      result <- cpp_test_preference(pairs, test == "fisher", alpha)
+      expect_equal(result$significant, p < alpha * (1 - 1e-10))
+    }
+    expect_lt(max(abs(result$p / p - 1)), 1e-9)
+  }
+})
+
+test_that("the ends of the tails are exact", {
+  mirrored <- cpp_test_preference(rbind(c(19, 6, 38, 21)), FALSE, 0.05)
+  expect_equal(round(mirrored$p, 4), 0.0620)
+  expect_false(cpp_test_preference(rbind(c(1, 1, 20, 1)), FALSE, 0.05)$significant)
+  expect_true(cpp_test_preference(rbind(c(1, 1, 21, 1)), FALSE, 0.05)$significant)
+})
+
+test_that("tails are right for billions of rows", {
+  pair <- rbind(c(2e9, 6e8 + 41000, 4e9, 1.2e9))
+  binomial <- pbinom(6e8 - 41000, 2e9, 0.3) + pbinom(6e8 + 40999, 2e9, 0.3, lower.tail = FALSE)
+  expect_equal(cpp_test_preference(pair, FALSE, 0.05)$p, binomial, tolerance = 1e-9)
+  fisher <- 2 * phyper(6e8 - 41000, 1.2e9, 2.8e9, 2e9)
+  expect_equal(cpp_test_preference(pair, TRUE, 0.05)$p, fisher, tolerance = 1e-7)
+})
