@@ -108,13 +108,13 @@ take_frequencies <- function(frame, counts, arg, call) {
 
 read_frequencies <- function(x, name, arg, call) {
   column <- read_column(x, name, arg, call)
-  values <- if (column$kind == "number") as.double(unclass(column$values))
+  values <- if (column$kind == "number") as.double(unclass(column$values)) else NA
   bad <- values[!is.finite(values) | values < 0 | values != trunc(values)]
-  if (is.null(values) || length(bad) > 0) {
+  if (length(bad) > 0) {
     stop_druid(
       c(
         "{.arg counts} must be whole numbers, 0 or more, but column {.val {name}} of {.arg {arg}}
-         holds {if (is.null(values)) describe_kind(column$kind) else bad[[1]]}.",
+         holds {if (column$kind == 'number') bad[[1]] else describe_kind(column$kind)}.",
         i = "They say how often each row occurred. Sampling weights would falsify the p-values."
       ),
       "counts", call

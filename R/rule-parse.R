@@ -6,7 +6,7 @@ parse_rules <- function(text, arg = "rules", call = caller_env()) {
   refuse <- function(rule, problem) {
     stop_druid(
       c(
-        "Cannot read {.val {text[[rule]]}} in {.arg {arg}}: {problem}.",
+        "Cannot read {.val {strtrim(text[[rule]], 200)}} in {.arg {arg}}: {problem}.",
         i = "A rule compares columns with literal values by {.code {names(mirrored_operators)}},
              or tests them with {.code %in%}, {.fn is.na} or {.fn !is.na}, joined by {.code &}."
       ),

@@ -75,28 +75,62 @@ double tail_sum(std::int64_t x, int direction, double precision, Ratio step_rati
   }
 }
 
+// The hits among a sample's cases, at a reference's rate.
+class Binomial {
+ public:
+  Binomial(std::uint64_t cases, Sample reference)
+      : n_(static_cast<std::int64_t>(cases)),
+        reference_(reference),
+        odds_(as_double(reference.hits) / as_double(reference.cases - reference.hits)) {}
+
+  double probability(std::int64_t x) const {
+    const double excess =
+        cross_difference(x, reference_.cases, n_, reference_.hits) / as_double(reference_.cases);
+    return std::exp(factorial_rest(n_) - cell_cost(x, excess) - cell_cost(n_ - x, -excess));
+  }
+  // The probability of the next value in `direction` over that of x.
+  double operator()(std::int64_t x, int direction) const {
+    return direction > 0 ? as_double(n_ - x) * odds_ / as_double(x + 1)
+                         : as_double(x) / (as_double(n_ - x + 1) * odds_);
+  }
+
+ private:
+  std::int64_t n_;
+  Sample reference_;
+  double odds_;
+};
+
 }  // namespace
+
+double binomial_central_mass(Sample sample, Sample reference) {
+  const std::uint64_t observed = sample.hits * reference.cases;
+  const std::uint64_t expected = sample.cases * reference.hits;
+  if (observed == expected) return 0;
+  const Binomial binomial(sample.cases, reference);
+  const int inward = observed > expected ? -1 : 1;
+  const std::uint64_t gap = std::max(observed, expected) - std::min(observed, expected);
+  auto x = static_cast<std::int64_t>(sample.hits);
+  const double first = binomial.probability(x);
+  double term = 1;
+  double sum = 0;
+  for (std::uint64_t moved = reference.cases; moved / 2 < gap; moved += reference.cases) {
+    term *= binomial(x, inward);
+    sum += term;
+    x += inward;
+  }
+  return first * sum;
+}
 
 double binomial_deviation_p(Sample sample, Sample reference, double precision) {
   const Wide observed = Wide{sample.hits} * reference.cases;
   const Wide expected = Wide{sample.cases} * reference.hits;
   if (observed == expected) return 1;
 
-  const auto n = static_cast<std::int64_t>(sample.cases);
-  const auto odds =
-      static_cast<double>(reference.hits) / static_cast<double>(reference.cases - reference.hits);
-  const auto step_ratio = [n, odds](std::int64_t x, int direction) {
-    return direction > 0 ? as_double(n - x) * odds / as_double(x + 1)
-                         : as_double(x) / (as_double(n - x + 1) * odds);
-  };
+  const Binomial binomial(sample.cases, reference);
   const auto tail = [&](std::int64_t x, int direction) {
-    if (x > n) return 0.0;
-    const double excess = cross_difference(x, reference.cases, n, reference.hits) /
-                          static_cast<double>(reference.cases);
-    return std::exp(factorial_rest(n) - cell_cost(x, excess) - cell_cost(n - x, -excess)) *
-           tail_sum(x, direction, precision, step_ratio);
+    if (x > static_cast<std::int64_t>(sample.cases)) return 0.0;
+    return binomial.probability(x) * tail_sum(x, direction, precision, binomial);
   };
-
   const int direction = observed > expected ? 1 : -1;
   double p = tail(static_cast<std::int64_t>(sample.hits), direction);
   if (2 * expected >= observed) {
@@ -135,6 +169,17 @@ double FisherTest::step_ratio(std::int64_t x, int direction) const {
                              (as_double(x + 1) * as_double(rest + 1))
                        : as_double(x) * as_double(rest) /
                              (as_double(cases_ - x + 1) * as_double(all_hits_ - x + 1));
+}
+
+double FisherTest::central_mass() const {
+  const int inward = step_ratio(observed_, 1) > 1 ? 1 : -1;
+  double term = step_ratio(observed_, inward);
+  double sum = 0;
+  for (std::int64_t x = observed_ + inward; term > kTieRatio; x += inward) {
+    sum += term;
+    term *= step_ratio(x, inward);
+  }
+  return std::exp(log_observed_) * sum;
 }
 
 double FisherTest::most_log_p() const {

@@ -18,6 +18,10 @@ constexpr double kFullPrecision = 1e-15;
 // rate, and e is its mean. The sample is part of the reference.
 double binomial_deviation_p(Sample sample, Sample reference, double precision = kFullPrecision);
 
+// One less that p-value, summed over the values between the tails. It is the quicker way while they
+// are few, but its error is absolute, not relative.
+double binomial_central_mass(Sample sample, Sample reference);
+
 // Fisher's exact test that two samples have the same rate.
 class FisherTest {
  public:
@@ -28,6 +32,8 @@ class FisherTest {
   double least_log_p() const { return log_observed_; }
   double most_log_p() const;
   double log_p(double precision = kFullPrecision) const;
+  // One less the p-value, as binomial_central_mass() is.
+  double central_mass() const;
 
  private:
   double log_probability(std::int64_t x) const;

@@ -13,6 +13,12 @@ namespace {
 
 constexpr double kReportedPrecision = 1e-12;
 
+// Tables with the same p-value must tie in the ranking, whatever their sums' last digits.
+double without_noise(double log_p) {
+  constexpr double kSteps = 0x1p34;
+  return std::nearbyint(log_p * kSteps) / kSteps;
+}
+
 // Equal powers give equal doubles, even where the products are too long for one.
 double power_of(RuleCounts counts) {
   const Fraction ratio = confidence_ratio(counts);
@@ -57,7 +63,8 @@ double weakest_condition(RuleCounts counts, const RuleCounts* without_each, std:
 RuleEvidence weigh_rule(RuleCounts counts, Counts support, const RuleCounts* without_each,
                         std::size_t length, double n_tests) {
   RuleEvidence evidence{counts, support, power_of(counts)};
-  evidence.log_p = FisherTest(sample_of(counts, 0), sample_of(counts, 1)).log_p(kReportedPrecision);
+  const FisherTest gap(sample_of(counts, 0), sample_of(counts, 1));
+  evidence.log_p = without_noise(gap.log_p(kReportedPrecision));
   evidence.p_body = std::numeric_limits<double>::quiet_NaN();
   if (length > 0) {
     const double log_tests = std::log(n_tests);

@@ -1,12 +1,74 @@
 #include "mine/preference.h"
 
 #include <algorithm>
-#include <cmath>
+#include <limits>
 
 namespace druid {
+namespace {
 
-Preference::Preference(PreferTest test, double alpha)
-    : test_(test), alpha_(alpha), log_two_over_alpha_(std::log(2 / alpha)) {}
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+// Bernstein's inequality: past this gap, one tail is below exp(-surprise). It also holds for draws
+// without replacement.
+double bernstein_gap(double variance, double surprise) {
+  return surprise / 3 + std::sqrt(surprise * (surprise / 9 + 2 * variance));
+}
+
+// The two tails of the normal curve, from steps of kStep deviations on.
+class NormalTails {
+ public:
+  NormalTails() noexcept {
+    for (std::size_t i = 0; i < tails_.size(); ++i) {
+      tails_[i] = std::erfc(as_double(i) * kStep / std::sqrt(2.0));
+    }
+  }
+  // A distance whose tails hold at least p, or 0; and one whose tails hold less.
+  double within(double p) const { return std::max(steps_to(p) - 1, 0.0) * kStep; }
+  double beyond(double p) const { return p > tails_.back() ? steps_to(p) * kStep : kInfinity; }
+
+ private:
+  static constexpr double kStep = 1.0 / 128;
+
+  double steps_to(double p) const {
+    const auto holds = [p](double tails) { return tails >= p; };
+    return as_double(std::partition_point(tails_.begin(), tails_.end(), holds) - tails_.begin());
+  }
+
+  std::array<double, 512> tails_{};
+};
+
+const NormalTails kNormal;
+
+}  // namespace
+
+Preference::Preference(PreferTest test, double alpha) : test_(test), alpha_(alpha) {
+  constexpr double kSlack = 1e-9;
+  const auto bin_start = [](std::size_t bin) {
+    constexpr std::size_t kPerDoubling = 1U << kBinBits;
+    return std::ldexp(1 + as_double(bin % kPerDoubling) / kPerDoubling,
+                      static_cast<int>(bin / kPerDoubling) + kLowestExponent);
+  };
+  const double surprise = -std::log(alpha);
+  for (std::size_t bin = 0; bin < kBins; ++bin) {
+    const double least = bin == 0 ? 0 : std::sqrt(bin_start(bin) * (1 - kSlack));
+    const double most = std::sqrt(bin_start(bin + 1) * (1 + kSlack));
+    SureGaps& sure = sure_gaps_[bin];
+    if (test == PreferTest::kFisher) {
+      // Fewer than 2^32 tables are summed, none likelier than the observed one's tail.
+      sure = {0, bernstein_gap(most * most, surprise + std::log(0x1p32)) * (1 + kSlack)};
+      continue;
+    }
+    // The Berry-Esseen theorem, whose constant is at most 0.4748, bounds the normal curve's error.
+    const double error = 2 * 0.4748 / least;
+    // At most 2 gap + 1 values lie between the tails, none likelier than 1 / sqrt(2 e variance).
+    constexpr double kRootTwoE = 2.3316;
+    const double by_height = (kRootTwoE * least * (1 - alpha) - 1) / 2;
+    const double by_chebyshev = most / std::sqrt(alpha);
+    sure.up_to = std::max({0.0, by_height, least * kNormal.within(alpha + error)});
+    sure.above = (1 + kSlack) * std::min({by_chebyshev, most * kNormal.beyond(alpha - error),
+                                          bernstein_gap(most * most, surprise + std::log(2.0))});
+  }
+}
 
 double Preference::p_value(Sample longer, Sample shorter, double precision) const {
   return test_ == PreferTest::kBinomial
@@ -14,41 +76,20 @@ double Preference::p_value(Sample longer, Sample shorter, double precision) cons
              : std::exp(FisherTest(longer, other_cases(longer, shorter)).log_p(precision));
 }
 
-// Settles most binomial tests by proven inequalities.
-Preference::Verdict Preference::bound(Sample longer, Sample shorter) const {
-  const std::uint64_t observed = longer.hits * shorter.cases;
-  const std::uint64_t expected = longer.cases * shorter.hits;
-  if (observed == expected) return Verdict::kNo;
-  if (test_ != PreferTest::kBinomial) return Verdict::kUnsure;
-
-  const double per_case = 1 / as_double(shorter.cases);
-  const double p = as_double(shorter.hits) * per_case;
-  const double q = as_double(shorter.cases - shorter.hits) * per_case;
-  const double variance = as_double(longer.cases) * p * q;
-  const double gap =
-      as_double(std::max(observed, expected) - std::min(observed, expected)) * per_case;
-  constexpr double kSlack = 1e-9;
-
-  // Bernstein's inequality bounds both tails from above.
-  if (gap * gap * (1 - kSlack) > 2 * log_two_over_alpha_ * (variance + gap / 3))
-    return Verdict::kYes;
-
-  // At most 2 gap + 1 values lie between the tails, none likelier than 1 / sqrt(2 e variance).
-  constexpr double kTwoE = 5.436;
-  const double between = 2 * gap + 1;
-  if (between * between < kTwoE * variance * (1 - alpha_) * (1 - alpha_)) return Verdict::kNo;
-
-  // The Berry-Esseen theorem, whose constant is at most 0.4748, bounds the normal curve's error.
-  constexpr double kLeastVarianceThatHelps = 16;
-  if (variance < kLeastVarianceThatHelps) return Verdict::kUnsure;
-  const double deviation = std::sqrt(variance);
-  const double error = 2 * 0.4748 * (p * p + q * q) / deviation + kSlack;
-  const double normal = std::erfc(gap / (deviation * std::sqrt(2.0)));
-  if (normal - error > alpha_) return Verdict::kNo;
-  return normal + error < alpha_ ? Verdict::kYes : Verdict::kUnsure;
-}
-
 bool Preference::is_significant(Sample longer, Sample shorter) const {
+  // The central sum has about two terms for each hit in the gap.
+  constexpr double kWidestCentralGap = 150;
+  const double expected = as_double(longer.cases) * as_double(shorter.hits) / as_double(shorter.cases);
+  if (std::abs(as_double(longer.hits) - expected) < kWidestCentralGap) {
+    constexpr double kCentralError = 1e-10;
+    const double central = test_ == PreferTest::kBinomial
+                               ? binomial_central_mass(longer, shorter)
+                               : FisherTest(longer, other_cases(longer, shorter)).central_mass();
+    // From a table too unlikely for a double, the sum overflows.
+    if (std::isfinite(central) && std::abs(1 - central - alpha_) > kCentralError) {
+      return 1 - central < alpha_;
+    }
+  }
   constexpr double kRough = 0.02;
   const double rough = p_value(longer, shorter, kRough);
   if (rough * (1 + 2 * kRough) < alpha_) return true;
@@ -59,13 +100,10 @@ bool Preference::is_significant(Sample longer, Sample shorter) const {
 
 bool Preference::differs(RuleCounts longer, RuleCounts shorter) const {
   const Verdict first = bound(sample_of(longer, 0), sample_of(shorter, 0));
-  if (first == Verdict::kYes) return true;
   const Verdict second = bound(sample_of(longer, 1), sample_of(shorter, 1));
-  return second == Verdict::kYes ||
-         (first == Verdict::kUnsure &&
-          is_significant(sample_of(longer, 0), sample_of(shorter, 0))) ||
-         (second == Verdict::kUnsure &&
-          is_significant(sample_of(longer, 1), sample_of(shorter, 1)));
+  if (first == Verdict::kYes || second == Verdict::kYes) return true;
+  return (first == Verdict::kUnsure && is_significant(sample_of(longer, 0), sample_of(shorter, 0))) ||
+         (second == Verdict::kUnsure && is_significant(sample_of(longer, 1), sample_of(shorter, 1)));
 }
 
 }  // namespace druid

@@ -26,7 +26,7 @@ expect_text_gives_counts <- function(rules, df1, df2, missing = "omit") {
   counts <- mapply(function(body, head) {
     c(count(df1, body, head), count(df2, body, head))
   }, rules$body, rules$head)
-  expect_equal(as.numeric(unlist(counts)), c(t(as.matrix(bare(rules)[count_columns]))))
+  expect_equal(as.numeric(unlist(counts)), as.numeric(t(bare(rules)[count_columns])))
 }
 
 # Text columns that depend on each other, differently in the two populations, with missing cells,

@@ -51,14 +51,19 @@ test_that("shuffled populations give many rules but hardly ever a significant on
 
 test_that("a planted rule comes back, significant", {
   withr::local_seed(3)
-  for (i in 1:10) {
+  planted <- 'n1 == "a" & n2 == "b"'
+  runs <- replicate(40, {
     frames <- lapply(c(0.8, 0.2), function(share) {
       frame <- noise(1500, 6)
       cbind(frame, y = runif(1500) < ifelse(frame$n1 == "a" & frame$n2 == "b", share, 0.5))
     })
     rules <- druid(frames[[1]], frames[[2]])
-    expect_true(any(passes_both(rules) & rules$body == 'n1 == "a" & n2 == "b"' & rules$head == "y == TRUE"))
-  }
+    rules <- rules[is_significant(rules) & rules$head == "y == TRUE", ]
+    c(any(startsWith(rules$body, planted)), any(passes_both(rules) & rules$body == planted))
+  })
+  expect_true(all(runs[1, ]))
+  # The preference test has a level of 5%, so now and then it prefers the rule with a noise condition.
+  expect_gte(mean(runs[2, ]), 0.85)
 })
 
 test_that("p_body exposes irrelevant bodies on a head that just misses min_power", {
