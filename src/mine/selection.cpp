@@ -88,17 +88,34 @@ void Selector::list_neighbours(Node node) {
   const std::size_t begin = neighbours_.size();
   if (begin < cache_entries_) cached_.insert(node);
   graph_.append_subnodes(node, neighbours_);
-  const RuleCounts counts = graph_[node].counts;
-  if (std::all_of(neighbours_.begin() + static_cast<std::ptrdiff_t>(begin), neighbours_.end(),
-                  [&](Node below) { return is_stronger(counts, graph_[below].counts); })) {
-    beats_subnodes_.insert(node);
-  }
+  const std::size_t above = neighbours_.size();
   graph_.for_each_above(node, live_, first_live_, graph_.stronger_end(node),
                         [&](std::size_t word, Word nodes) {
-                          for_each_node(word, nodes, [&](Node other) {
-                            if (graph_.is_above(other, node)) neighbours_.push_back(other);
-                          });
+                          for_each_node(word, nodes, [&](Node other) { if (graph_.is_above(other, node)) neighbours_.push_back(other); });
                         });
+
+  using Verdict = Preference::Verdict;
+  const RuleCounts counts = graph_[node].counts;
+  Node* neighbours = neighbours_.data();
+  std::size_t end = begin;
+  const auto keep = [&](Node other, bool may_have_arc, bool has_arc) {
+    neighbours[end] = other | static_cast<Node>(has_arc) * kConfirmed;
+    end += static_cast<std::size_t>(may_have_arc);
+  };
+  std::size_t n_weaker = 0;
+  for (std::size_t i = begin; i < above; ++i) {
+    const RuleCounts shorter = graph_[neighbours[i]].counts;
+    const Verdict verdict = preference_.bound(counts, shorter);
+    n_weaker += static_cast<std::size_t>(is_stronger(counts, shorter));
+    keep(neighbours[i], verdict != Verdict::kYes, verdict == Verdict::kNo);
+  }
+  for (std::size_t i = above; i < neighbours_.size(); ++i) {
+    const Verdict verdict = preference_.bound(graph_[neighbours[i]].counts, counts);
+    keep(neighbours[i], verdict != Verdict::kNo, verdict == Verdict::kYes);
+  }
+  neighbours_.resize(end);
+  if (n_weaker == above - begin) beats_subnodes_.insert(node);
+
   if (neighbours_.size() > cache_entries_) {
     runtime_.require(as_double(3 * neighbours_.size() * sizeof(Node)));
     if (neighbours_.size() > kMostBodies) throw MemoryLimit();
