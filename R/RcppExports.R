@@ -41,8 +41,8 @@ cpp_evaluate_rules <- function(parts, engine) {
     .Call(`_druid_cpp_evaluate_rules`, parts, engine)
 }
 
-cpp_select_among <- function(bodies, counts, cache_entries, engine) {
-    .Call(`_druid_cpp_select_among`, bodies, counts, cache_entries, engine)
+cpp_select_among <- function(bodies, counts, cache_entries, least_swept, engine) {
+    .Call(`_druid_cpp_select_among`, bodies, counts, cache_entries, least_swept, engine)
 }
 
 cpp_test_preference <- function(counts, fisher, alpha) {

@@ -132,15 +132,16 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_select_among
-std::vector<bool> cpp_select_among(const Rcpp::LogicalMatrix& bodies, const Rcpp::NumericMatrix& counts, int cache_entries, const Rcpp::List& engine);
-RcppExport SEXP _druid_cpp_select_among(SEXP bodiesSEXP, SEXP countsSEXP, SEXP cache_entriesSEXP, SEXP engineSEXP) {
+std::vector<bool> cpp_select_among(const Rcpp::LogicalMatrix& bodies, const Rcpp::NumericMatrix& counts, int cache_entries, int least_swept, const Rcpp::List& engine);
+RcppExport SEXP _druid_cpp_select_among(SEXP bodiesSEXP, SEXP countsSEXP, SEXP cache_entriesSEXP, SEXP least_sweptSEXP, SEXP engineSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::LogicalMatrix& >::type bodies(bodiesSEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type counts(countsSEXP);
     Rcpp::traits::input_parameter< int >::type cache_entries(cache_entriesSEXP);
+    Rcpp::traits::input_parameter< int >::type least_swept(least_sweptSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_select_among(bodies, counts, cache_entries, engine));
+    rcpp_result_gen = Rcpp::wrap(cpp_select_among(bodies, counts, cache_entries, least_swept, engine));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -242,7 +243,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_druid_cpp_tally_numbers", (DL_FUNC) &_druid_cpp_tally_numbers, 3},
     {"_druid_cpp_count_levels", (DL_FUNC) &_druid_cpp_count_levels, 2},
     {"_druid_cpp_evaluate_rules", (DL_FUNC) &_druid_cpp_evaluate_rules, 2},
-    {"_druid_cpp_select_among", (DL_FUNC) &_druid_cpp_select_among, 4},
+    {"_druid_cpp_select_among", (DL_FUNC) &_druid_cpp_select_among, 5},
     {"_druid_cpp_test_preference", (DL_FUNC) &_druid_cpp_test_preference, 3},
     {"_druid_cpp_run_kernels", (DL_FUNC) &_druid_cpp_run_kernels, 2},
     {"_druid_cpp_learn", (DL_FUNC) &_druid_cpp_learn, 4},

@@ -49,7 +49,7 @@ std::vector<int> as_positions(const druid::RowSet& set) {
 // column for each condition.
 // [[Rcpp::export(rng = false)]]
 std::vector<bool> cpp_select_among(const Rcpp::LogicalMatrix& bodies, const Rcpp::NumericMatrix& counts,
-                                   int cache_entries, const Rcpp::List& engine) {
+                                   int cache_entries, int least_swept, const Rcpp::List& engine) {
   druid::Runtime runtime = druid::as_runtime(engine);
   druid::Settings settings;
   settings.thresholds.min_rows = druid::Counts::of(1, 1);
@@ -68,9 +68,9 @@ std::vector<bool> cpp_select_among(const Rcpp::LogicalMatrix& bodies, const Rcpp
     rules.push_back({as_rule_counts(counts, r), body});
   }
   const druid::BodyIndex index(vocabulary, lattice, runtime);
-  druid::Selector selector(lattice, index, {druid::PreferTest::kBinomial, 0.05}, runtime, cache_entries);
+  druid::Selector selector(lattice, index, {druid::PreferTest::kBinomial, 0.05}, runtime, {static_cast<std::size_t>(cache_entries), static_cast<druid::Node>(least_swept)});
   std::vector<bool> outstanding(rules.size());
-  for (const druid::Selector::Candidate& candidate : selector.select(rules)) {
+  for (const druid::Selector::Candidate& candidate : selector.select(rules, true)) {
     for (std::size_t r = 0; r < rules.size(); ++r) {
       if (rules[r].body == candidate.rule.body) outstanding[r] = candidate.is_outstanding;
     }
@@ -118,7 +118,7 @@ Rcpp::List cpp_run_kernels(const Rcpp::LogicalVector& first, const Rcpp::Logical
     std::vector<double> weighted(sets.size());
     std::transform(counts.begin(), counts.end(), weighted.begin(), [](druid::Counts n) { return n[0]; });
     std::vector<druid::CommonWord> common(words);
-    common.resize(kernels.find_common(sets.data(), 2, 0, words, common.data()));
+    common.resize(kernels.find_common(sets.data(), 2, 0, (druid::Word{1} << words / druid::kVectorWords) - 1, common.data()));
     druid::RowSet found(first.size());
     for (const druid::CommonWord& word : common) found.words()[word.index] = word.bits;
     druid::RowSet compressed((words + 2) * druid::kWordBits);

@@ -71,9 +71,10 @@ void count_weighted(const Word* rows, const Word* shifts, std::size_t words,
 }
 
 std::size_t find_common(const Word* const* sets, std::size_t n_sets, std::size_t first,
-                        std::size_t end, CommonWord* out) {
+                        Word vectors, CommonWord* out) {
   std::size_t n_found = 0;
-  for (std::size_t w = first; w < end; w += kVectorWords) {
+  for (; vectors != 0; vectors &= vectors - 1) {
+    const std::size_t w = first + lowest_bit(vectors) * kVectorWords;
     std::array<Word, kVectorWords> common;  // NOLINT(cppcoreguidelines-pro-type-member-init)
     common.fill(~Word{0});
     for (std::size_t s = 0; s < n_sets; ++s) {
@@ -234,9 +235,10 @@ DRUID_AVX512 void count_weighted(const Word* rows, const Word* shifts, std::size
 }
 
 DRUID_AVX512 std::size_t find_common(const Word* const* sets, std::size_t n_sets, std::size_t first,
-                                     std::size_t end, CommonWord* out) {
+                                     Word vectors, CommonWord* out) {
   std::size_t n_found = 0;
-  for (std::size_t w = first; w < end; w += kVectorWords) {
+  for (; vectors != 0; vectors &= vectors - 1) {
+    const std::size_t w = first + lowest_bit(vectors) * kVectorWords;
     Lanes common = load(sets[0] + w);
     for (std::size_t s = 1; s < n_sets; ++s) common &= load(sets[s] + w);
     const auto lanes = reinterpret_cast<__m512i>(common);

@@ -27,10 +27,10 @@ struct Kernels {
   // For each set, the sum over words of popcount(rows & set) << shift.
   void (*count_weighted)(const Word* rows, const Word* shifts, std::size_t words,
                          const Word* const* sets, std::size_t n_sets, Counts* out);
-  // Lists the words from `first` to `end` that are not 0 in the intersection of one or more sets,
-  // and returns their number.
+  // Lists the words that are not 0 in the intersection of one or more sets, and returns their
+  // number. Bit i of `vectors` says to look at the i-th vector from word `first`.
   std::size_t (*find_common)(const Word* const* sets, std::size_t n_sets, std::size_t first,
-                             std::size_t end, CommonWord* out);
+                             Word vectors, CommonWord* out);
   // Moves the bits of `set` that lie under word w of `mask` to consecutive positions from
   // starts[w]. `starts` has words + 1 entries; `out` is zeroed and has two words to spare.
   void (*compress)(const Word* set, const Word* mask, const std::uint32_t* starts,

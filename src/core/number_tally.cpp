@@ -3,46 +3,113 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <limits>
+#include <numeric>
+#include <utility>
 
 #include "core/dictionary.h"
 
 namespace druid {
 namespace {
 
-// Calls visit(number, rows) for each known cell until it returns false; says whether none did.
-template <typename Visit>
-bool for_each_number(const std::vector<NumberCells>& parts, Visit visit) {
+// Calls visit(number, rows) for every `step`-th cell, if it is known, until is_done().
+template <typename Visit, typename IsDone>
+void for_each_number(const std::vector<NumberCells>& parts, std::size_t step, Runtime& runtime,
+                     Visit visit, IsDone is_done) {
   for (const NumberCells& part : parts) {
-    for (std::size_t row = 0; row < part.n_rows; ++row) {
-      const double rows = part.frequencies == nullptr ? 1 : part.frequencies[row];
-      const int* integers = part.cells.integers;
-      if (rows == 0 || (integers != nullptr && integers[row] == Cells::kMissingInteger)) continue;
-      // Adding zero turns -0 into 0.
-      const double number = integers != nullptr ? integers[row] : part.cells.doubles[row] + 0.0;
-      if (!std::isnan(number) && !visit(number, rows)) return false;
+    const int* integers = part.cells.integers;
+    for (std::size_t row = 0; row < part.n_rows && !is_done();) {
+      for (const std::size_t end = std::min(row + kReadRows, part.n_rows); row < end; row += step) {
+        const double rows = part.frequencies == nullptr ? 1 : part.frequencies[row];
+        if (rows == 0 || (integers != nullptr && integers[row] == Cells::kMissingInteger)) continue;
+        // Adding zero turns -0 into 0.
+        const double number = integers != nullptr ? integers[row] : part.cells.doubles[row] + 0.0;
+        if (!std::isnan(number)) visit(number, rows);
+      }
+      runtime.check();
     }
   }
-  return true;
 }
 
-bool is_smaller(const NumberCount& a, const NumberCount& b) { return a.number < b.number; }
+bool never() { return false; }
 
-}  // namespace
-
-std::vector<NumberCount> tally_numbers(const std::vector<NumberCells>& parts, Runtime& runtime) {
+template <typename IsWanted>
+std::vector<NumberCount> tally_wanted(const std::vector<NumberCells>& parts, double most,
+                                      Runtime& runtime, IsWanted is_wanted) {
   Dictionary dictionary;
   std::vector<NumberCount> tally;
-  for_each_number(parts, [&](double number, double rows) {
+  const auto add = [&](double number, double rows) {
+    if (!is_wanted(number)) return;
     std::uint64_t bits = 0;
     std::memcpy(&bits, &number, sizeof bits);
     const std::uint32_t id = dictionary.id(bits);
     if (id == tally.size()) tally.push_back({number, 0});
     tally[id].rows += rows;
-    return true;
-  });
-  runtime.check();
-  std::sort(tally.begin(), tally.end(), is_smaller);
+  };
+  for_each_number(parts, 1, runtime, add, [&] { return as_double(tally.size()) > most; });
+  std::sort(tally.begin(), tally.end(),
+            [](const NumberCount& a, const NumberCount& b) { return a.number < b.number; });
   return tally;
+}
+
+}  // namespace
+
+std::vector<NumberCount> tally_numbers(const std::vector<NumberCells>& parts, double most,
+                                       Runtime& runtime) {
+  return tally_wanted(parts, most, runtime, [](double /*number*/) { return true; });
+}
+
+// The buckets divide the bulk of a sample evenly. A poor sample costs time, never exactness.
+RankFinder::RankFinder(std::vector<NumberCells> parts, Runtime& runtime)
+    : parts_(std::move(parts)), below_(kBuckets + 1) {
+  std::size_t n_rows = 0;
+  for (const NumberCells& part : parts_) n_rows += part.n_rows;
+  constexpr std::size_t kSampled = 512;
+  std::vector<double> sample;
+  const auto add_to_sample = [&](double number, double /*rows*/) {
+    if (std::isfinite(number)) sample.push_back(number);
+  };
+  for_each_number(parts_, n_rows / kSampled + 1, runtime, add_to_sample, never);
+  if (!sample.empty()) {
+    std::sort(sample.begin(), sample.end());
+    const std::size_t margin = sample.size() / 64;
+    low_ = sample[margin];
+    scale_ = kBuckets / (sample[sample.size() - 1 - margin] - low_);
+  }
+  if (!std::isnormal(scale_)) scale_ = 1;
+  const auto add = [&](double number, double rows) { below_[bucket(number) + 1] += rows; };
+  for_each_number(parts_, 1, runtime, add, never);
+  std::partial_sum(below_.begin(), below_.end(), below_.begin());
+}
+
+std::size_t RankFinder::bucket(double number) const {
+  return static_cast<unsigned>(std::min(std::max((number - low_) * scale_, 0.0), kBuckets - 1.0));
+}
+
+std::vector<RankFinder::Ranked> RankFinder::find(const std::vector<double>& ranks,
+                                                 Runtime& runtime) const {
+  std::vector<char> is_wanted(kBuckets);
+  for (const double rank : ranks) {
+    is_wanted.at(std::lower_bound(below_.begin(), below_.end(), rank) - below_.begin() - 1) = 1;
+  }
+  const std::vector<NumberCount> tally =
+      tally_wanted(parts_, std::numeric_limits<double>::infinity(), runtime,
+                   [&](double number) { return is_wanted[bucket(number)] != 0; });
+
+  std::vector<Ranked> ranked;
+  ranked.reserve(tally.size());
+  for (const NumberCount& count : tally) {
+    const double next = ranked.empty() ? 0 : ranked.back().below + ranked.back().rows;
+    ranked.push_back({count.number, std::max(next, below_[bucket(count.number)]), count.rows});
+  }
+  std::vector<Ranked> found;
+  found.reserve(ranks.size());
+  for (const double rank : ranks) {
+    found.push_back(*std::partition_point(ranked.begin(), ranked.end(), [rank](const Ranked& at) {
+      return at.below + at.rows < rank;
+    }));
+  }
+  return found;
 }
 
 }  // namespace druid

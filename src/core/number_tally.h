@@ -19,7 +19,35 @@ struct NumberCount {
   double rows;
 };
 
-// The distinct numbers that some row holds, in increasing order. Missing cells are left out.
-std::vector<NumberCount> tally_numbers(const std::vector<NumberCells>& parts, Runtime& runtime);
+// The distinct numbers that some row holds, in increasing order. Missing cells are left out. It
+// gives up, with some of them, once it has found more than `most`.
+std::vector<NumberCount> tally_numbers(const std::vector<NumberCells>& parts, double most,
+                                       Runtime& runtime);
+
+// Finds the numbers at given ranks in two passes, without sorting the column.
+class RankFinder {
+ public:
+  struct Ranked {
+    double number;
+    double below;  // Rows with a smaller number.
+    double rows;
+  };
+
+  RankFinder(std::vector<NumberCells> parts, Runtime& runtime);
+
+  double total() const { return below_.back(); }
+  // Ranks are from 1 to total().
+  std::vector<Ranked> find(const std::vector<double>& ranks, Runtime& runtime) const;
+
+ private:
+  static constexpr std::size_t kBuckets = 4096;
+
+  std::size_t bucket(double number) const;
+
+  std::vector<NumberCells> parts_;
+  double low_ = 0;
+  double scale_ = 0;
+  std::vector<double> below_;  // The rows in lower buckets than each.
+};
 
 }  // namespace druid

@@ -63,15 +63,19 @@ void RuleGraph::index_signatures() {
   // An odd number of cache lines apart, the planes do not compete for the same cache sets.
   stride_ = RowSet::words_for(size()) | kVectorWords;
   planes_.resize(stride_ * kWordBits);
-  common_.resize(stride_);
+  summaries_.assign(divide_up(stride_, kGroupWords), {});
   std::array<Word, kWordBits> block{};
   for (std::size_t word = 0; word * kWordBits < size(); ++word) {
     const std::size_t n = std::min(kWordBits, size() - word * kWordBits);
-    for (std::size_t i = 0; i < n; ++i)
+    Word& any = summaries_[word / kGroupWords][word % kGroupWords / kVectorWords];
+    for (std::size_t i = 0; i < n; ++i) {
       block[i] = index_.signature(rules_[word * kWordBits + i].body);
+      any |= block[i];
+    }
     transpose(block);
     for (std::size_t bit = 0; bit < kWordBits; ++bit) planes_[bit * stride_ + word] = block[bit];
   }
+  for (std::array<Word, kWordBits>& summary : summaries_) transpose(summary);
 }
 
 // Rounding can put a slightly stronger rule in the next band, but no further.
@@ -80,9 +84,9 @@ Node RuleGraph::stronger_end(Node node) const {
   return own == 0 ? 0 : band_ends_[own + 1];
 }
 
-void RuleGraph::append_subnodes(Node node, std::vector<Node>& out) {
-  const std::size_t n_subsets = index_.subsets(rules_[node].body, subsets_);
-  std::uint32_t* found = subsets_.data();
+void RuleGraph::append_subnodes(Node node, Scratch& scratch, std::vector<Node>& out) const {
+  const std::size_t n_subsets = index_.subsets(rules_[node].body, scratch.subsets);
+  std::uint32_t* found = scratch.subsets.data();
   std::size_t n_nodes = 0;
   for (std::size_t i = 1; i < n_subsets; ++i) {
     found[n_nodes] = node_of_body_[found[i]];

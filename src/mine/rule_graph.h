@@ -15,11 +15,25 @@ namespace druid {
 using Node = std::uint32_t;
 constexpr Node kNoNode = std::numeric_limits<Node>::max();
 
+template <typename Visit>
+void for_each_node(std::size_t word, Word nodes, Visit visit) {
+  for (; nodes != 0; nodes &= nodes - 1) visit(static_cast<Node>(word * kWordBits + lowest_bit(nodes)));
+}
+
 // The nodes of one head's preferability graph, indexed so that the rules below and above a rule can
 // be found when they are wanted. Nodes are numbered roughly by falling power.
 class RuleGraph {
  public:
-  static constexpr double kBytesPerNode = 2 * sizeof(Rule) + 40;
+  static constexpr double kBytesPerNode = 2 * sizeof(Rule) + 56;
+
+  static constexpr std::size_t kVectorNodes = kVectorWords * kWordBits;
+  static constexpr std::size_t kGroupWords = kWordBits * kVectorWords;
+
+  // Room for one thread's look-ups.
+  struct Scratch {
+    std::vector<BodyId> subsets;
+    std::array<CommonWord, kGroupWords> common{};
+  };
 
   RuleGraph(const Lattice& lattice, const BodyIndex& index);
 
@@ -29,7 +43,7 @@ class RuleGraph {
   const Rule& operator[](Node node) const { return rules_[node]; }
 
   // Appends the nodes whose bodies lie strictly inside this one's.
-  void append_subnodes(Node node, std::vector<Node>& out);
+  void append_subnodes(Node node, Scratch& scratch, std::vector<Node>& out) const;
 
   // No node from this one on is stronger than `node`.
   Node stronger_end(Node node) const;
@@ -37,7 +51,7 @@ class RuleGraph {
   // Calls visit(word, nodes) with the nodes of `among`, 64 at a time, that may be `node` or lie
   // above it, looking at least from `first` to `end`. is_above() confirms them.
   template <typename Visit>
-  void for_each_above(Node node, const RowSet& among, Node first, Node end, Visit visit);
+  void for_each_above(Node node, const RowSet& among, Node first, Node end, Scratch& scratch, Visit visit) const;
   bool is_above(Node other, Node node) const {
     return index_.contains(rules_[other].body, rules_[node].body);
   }
@@ -58,24 +72,31 @@ class RuleGraph {
   // For each bit of a signature, the nodes that have it, `stride_` words apart.
   AlignedWords planes_;
   std::size_t stride_ = 0;
-  std::vector<BodyId> subsets_;
-  std::vector<CommonWord> common_;
+  // For each group of 64 vectors and each bit, the vectors in which some node has that bit.
+  std::vector<std::array<Word, kWordBits>> summaries_;
 };
 
 template <typename Visit>
-void RuleGraph::for_each_above(Node node, const RowSet& among, Node first, Node end, Visit visit) {
+void RuleGraph::for_each_above(Node node, const RowSet& among, Node first, Node end, Scratch& scratch, Visit visit) const {
   const BodyId body = rules_[node].body;
   if (first >= end || body >= lattice_.first_of_length(lattice_.max_length())) return;
+  const Word signature = index_.signature(body);
   std::array<const Word*, kLongestBody + 1> sets;  // NOLINT(cppcoreguidelines-pro-type-member-init)
   std::size_t n_sets = 0;
   sets[n_sets++] = among.words();
-  for (Word rest = index_.signature(body); rest != 0; rest &= rest - 1) {
+  for (Word rest = signature; rest != 0; rest &= rest - 1) {
     sets[n_sets++] = &planes_[lowest_bit(rest) * stride_];
   }
-  const std::size_t first_word = first / kWordBits / kVectorWords * kVectorWords;
-  const std::size_t n_found = kernels().find_common(sets.data(), n_sets, first_word,
-                                                    RowSet::words_for(end), common_.data());
-  for (std::size_t i = 0; i < n_found; ++i) visit(common_[i].index, common_[i].bits);
+  const std::size_t first_vector = first / kVectorNodes;
+  const std::size_t last_vector = (end - 1) / kVectorNodes;
+  for (std::size_t group = first_vector / kWordBits; group <= last_vector / kWordBits; ++group) {
+    Word vectors = ~Word{0};
+    if (group == first_vector / kWordBits) vectors <<= first_vector % kWordBits;
+    if (group == last_vector / kWordBits) vectors &= ~Word{0} >> (kWordBits - 1 - last_vector % kWordBits);
+    for (Word rest = signature; rest != 0; rest &= rest - 1) vectors &= summaries_[group][lowest_bit(rest)];
+    const std::size_t n_found = kernels().find_common(sets.data(), n_sets, group * kGroupWords, vectors, scratch.common.data());
+    for (std::size_t i = 0; i < n_found; ++i) visit(scratch.common[i].index, scratch.common[i].bits);
+  }
 }
 
 }  // namespace druid

@@ -94,7 +94,7 @@ Selection select_rules(const RuleStore& store, const Vocabulary& vocabulary, con
   const Preference preference(settings.prefer_test, settings.prefer_alpha);
   std::vector<SelectionWorker> workers(runtime.threads());
   runtime.begin_stage("Selecting rules", n_rules);
-  const auto select = [&](std::size_t task, unsigned w) {
+  const auto select = [&](std::size_t task, unsigned w, bool use_threads) {
     SelectionWorker& worker = workers[w];
     const auto [size, head] = heads[task];
     worker.rules.clear();
@@ -106,7 +106,7 @@ Selection select_rules(const RuleStore& store, const Vocabulary& vocabulary, con
         worker.selector = std::make_unique<Selector>(lattice, index, preference, runtime);
       }
       const std::size_t n_before = worker.found.size();
-      for (const Selector::Candidate& candidate : worker.selector->select(worker.rules)) {
+      for (const Selector::Candidate& candidate : worker.selector->select(worker.rules, use_threads)) {
         if (candidate.is_outstanding) worker.found.push_back({candidate.rule, head});
       }
       runtime.charge(as_double(worker.found.size() - n_before) * kBytesPerResult);
@@ -115,7 +115,17 @@ Selection select_rules(const RuleStore& store, const Vocabulary& vocabulary, con
     }
     runtime.advance(size);
   };
-  runtime.for_each(heads.size(), as_double(n_rules) * 100, select);
+  // A head with over half a thread's share of the rules would hold up the rest, so all threads work
+  // on it. The others are dealt out whole.
+  constexpr std::size_t kLeastShared = 20000;
+  std::size_t n_shared = 0;
+  for (; n_shared < heads.size(); n_rules -= heads[n_shared++].first) {
+    const std::size_t size = heads[n_shared].first;
+    if (size < kLeastShared || 2 * size * runtime.threads() < n_rules) break;
+    select(n_shared, 0, true);
+  }
+  runtime.for_each(heads.size() - n_shared, as_double(n_rules) * 100,
+                   [&](std::size_t task, unsigned worker) { select(n_shared + task, worker, false); });
 
   Selection selection;
   for (const SelectionWorker& worker : workers) {

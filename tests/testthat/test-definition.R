@@ -32,7 +32,7 @@ test_that("the engine equals the literal definition on random tables", {
   expect_true(all(seen >= 25))
 })
 
-test_that("selection is the same however little of the graph fits in its cache", {
+test_that("selection is the same whatever its cache holds, and however it finds components", {
   withr::local_seed(2)
   bodies <- as.matrix(expand.grid(rep(list(c(FALSE, TRUE)), 7)))
   n_cyclic <- 0
@@ -49,7 +49,10 @@ test_that("selection is the same however little of the graph fits in its cache",
     expected <- reference_select(reference_graph(inside, counts[nodes, ]))
     n_cyclic <- n_cyclic + attr(expected, "has_cycle")
     for (cache_entries in c(0, 200, 1e6)) {
-      expect_equal(cpp_select_among(own, counts[nodes, ], cache_entries, engine()), c(expected))
+      for (least_swept in c(1, 8, 1e6)) {
+        selected <- cpp_select_among(own, counts[nodes, ], cache_entries, least_swept, engine())
+        expect_equal(selected, c(expected))
+      }
     }
   }
   expect_gt(n_cyclic, 5)

@@ -1,8 +1,8 @@
 # The examples of Angiulli, Fassetti, Palopoli and Trimboli (2010).
 
-select_among <- function(bodies, cases, hits, cache_entries = 1000) {
+select_among <- function(bodies, cases, hits) {
   membership <- t(vapply(bodies, function(body) 1:5 %in% body, logical(5)))
-  which(cpp_select_among(membership, cbind(cases, hits, cases, cases), cache_entries, engine()))
+  which(cpp_select_among(membership, cbind(cases, hits, cases, cases), 1000, 1000, engine()))
 }
 
 test_that("Example 1: a blonde mother's child is likelier blonde if the father is too", {
