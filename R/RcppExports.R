@@ -29,8 +29,12 @@ cpp_code_strings <- function(strings) {
     .Call(`_druid_cpp_code_strings`, strings)
 }
 
-cpp_tally_numbers <- function(values, frequencies, engine) {
-    .Call(`_druid_cpp_tally_numbers`, values, frequencies, engine)
+cpp_rank_numbers <- function(values, frequencies, ranks, engine) {
+    .Call(`_druid_cpp_rank_numbers`, values, frequencies, ranks, engine)
+}
+
+cpp_tally_numbers <- function(values, frequencies, engine, most) {
+    .Call(`_druid_cpp_tally_numbers`, values, frequencies, engine, most)
 }
 
 cpp_count_levels <- function(tables, engine) {

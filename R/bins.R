@@ -5,9 +5,14 @@ most_discrete_values <- 12
 # - `total`: the number of known cells;
 # - `few(limit)`: the sorted distinct values, or NULL if there are more than `limit`;
 # - `at(ranks)`: the values at those ranks, counted from 1;
-# - `ranks(value)`: how many cells lie below `value`, and how many up to it. `at()` gave the value.
+# - `ranks(value)`: how many cells lie below `value`, and how many up to it. The last `at()` gave it.
 tally_distribution <- function(columns, frequencies, engine) {
-  tally <- cpp_tally_numbers(lapply(columns, `[[`, "values"), frequencies, engine)
+  values <- lapply(columns, `[[`, "values")
+  most_tallied <- 2000
+  tally <- cpp_tally_numbers(values, frequencies, engine, most_tallied)
+  if (length(tally$numbers) > most_tallied) {
+    return(ranked_distribution(values, frequencies, engine))
+  }
   numbers <- tally$numbers
   below <- cumsum(c(0, tally$rows))
   list(
@@ -15,6 +20,20 @@ tally_distribution <- function(columns, frequencies, engine) {
     few = function(limit) if (length(numbers) <= limit) numbers,
     at = function(ranks) numbers[findInterval(ranks - 1, below)],
     ranks = function(value) below[findInterval(value, numbers) + 0:1]
+  )
+}
+
+# For a column with more distinct values than any `limit`, which would be slow to sort.
+ranked_distribution <- function(values, frequencies, engine) {
+  found <- cpp_rank_numbers(values, frequencies, numeric(), engine)
+  list(
+    total = found$total,
+    few = function(limit) NULL,
+    at = function(ranks) (found <<- cpp_rank_numbers(values, frequencies, ranks, engine))$numbers,
+    ranks = function(value) {
+      at <- match(value, found$numbers)
+      found$below[[at]] + c(0, found$rows[[at]])
+    }
   )
 }
 

@@ -37,7 +37,7 @@
 #' @section Depth and limits:
 #' Dense tables have billions of bodies. By default the search is complete if it fits a fixed budget
 #' of work. Otherwise it stops at the greatest length that fits, says so, and returns exactly what
-#' that `max_length` would. The budget is `bodies * conditions * (distinct rows + 50000) <= 5e12`,
+#' that `max_length` would. The budget is `bodies * conditions * (distinct rows + 5e5) <= 2e13`,
 #' counting the conditions that could appear in a rule, so the same data always gives the same
 #' rules, on any machine.
 #'

@@ -48,7 +48,7 @@ read_feature <- function(x, name, examples, engine, call) {
   } else if (column$kind == "logical") {
     scheme$n_values <- 2L
   } else {
-    scheme$points <- cpp_tally_numbers(list(column$values), list(NULL), engine)$numbers
+    scheme$points <- cpp_tally_numbers(list(column$values), list(NULL), engine, Inf)$numbers
     scheme$n_values <- length(scheme$points)
     scheme$slot_levels <- c(rbind(NA, seq_along(scheme$points))[seq_len(2 * scheme$n_values)], NA)
   }

@@ -97,15 +97,29 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_rank_numbers
+Rcpp::List cpp_rank_numbers(const Rcpp::List& values, const Rcpp::List& frequencies, const std::vector<double>& ranks, const Rcpp::List& engine);
+RcppExport SEXP _druid_cpp_rank_numbers(SEXP valuesSEXP, SEXP frequenciesSEXP, SEXP ranksSEXP, SEXP engineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type frequencies(frequenciesSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type ranks(ranksSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_rank_numbers(values, frequencies, ranks, engine));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_tally_numbers
-SEXP cpp_tally_numbers(const Rcpp::List& values, const Rcpp::List& frequencies, const Rcpp::List& engine);
-RcppExport SEXP _druid_cpp_tally_numbers(SEXP valuesSEXP, SEXP frequenciesSEXP, SEXP engineSEXP) {
+SEXP cpp_tally_numbers(const Rcpp::List& values, const Rcpp::List& frequencies, const Rcpp::List& engine, double most);
+RcppExport SEXP _druid_cpp_tally_numbers(SEXP valuesSEXP, SEXP frequenciesSEXP, SEXP engineSEXP, SEXP mostSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type values(valuesSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type frequencies(frequenciesSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_tally_numbers(values, frequencies, engine));
+    Rcpp::traits::input_parameter< double >::type most(mostSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_tally_numbers(values, frequencies, engine, most));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -240,7 +254,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_druid_cpp_measure_rules", (DL_FUNC) &_druid_cpp_measure_rules, 5},
     {"_druid_cpp_check_space", (DL_FUNC) &_druid_cpp_check_space, 4},
     {"_druid_cpp_code_strings", (DL_FUNC) &_druid_cpp_code_strings, 1},
-    {"_druid_cpp_tally_numbers", (DL_FUNC) &_druid_cpp_tally_numbers, 3},
+    {"_druid_cpp_rank_numbers", (DL_FUNC) &_druid_cpp_rank_numbers, 4},
+    {"_druid_cpp_tally_numbers", (DL_FUNC) &_druid_cpp_tally_numbers, 4},
     {"_druid_cpp_count_levels", (DL_FUNC) &_druid_cpp_count_levels, 2},
     {"_druid_cpp_evaluate_rules", (DL_FUNC) &_druid_cpp_evaluate_rules, 2},
     {"_druid_cpp_select_among", (DL_FUNC) &_druid_cpp_select_among, 5},

@@ -28,17 +28,45 @@ SEXP cpp_code_strings(const Rcpp::CharacterVector& strings) {
   });
 }
 
-// [[Rcpp::export(rng = false)]]
-SEXP cpp_tally_numbers(const Rcpp::List& values, const Rcpp::List& frequencies,
-                       const Rcpp::List& engine) {
+namespace {
+
+std::vector<druid::NumberCells> as_number_cells(const Rcpp::List& values,
+                                                const Rcpp::List& frequencies) {
   std::vector<druid::NumberCells> parts;
   for (R_xlen_t p = 0; p < values.size(); ++p) {
     SEXP weights = frequencies[p];
     parts.push_back({druid::as_cells(values[p]), static_cast<std::size_t>(Rf_xlength(values[p])),
                      weights == R_NilValue ? nullptr : druid::as_cells(weights).doubles});
   }
+  return parts;
+}
+
+}  // namespace
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_rank_numbers(const Rcpp::List& values, const Rcpp::List& frequencies,
+                            const std::vector<double>& ranks, const Rcpp::List& engine) {
   druid::Runtime runtime = druid::as_runtime(engine);
-  const std::vector<druid::NumberCount> tally = druid::tally_numbers(parts, runtime);
+  const druid::RankFinder finder(as_number_cells(values, frequencies), runtime);
+  std::vector<double> numbers;
+  std::vector<double> below;
+  std::vector<double> rows;
+  for (const druid::RankFinder::Ranked& ranked : finder.find(ranks, runtime)) {
+    numbers.push_back(ranked.number);
+    below.push_back(ranked.below);
+    rows.push_back(ranked.rows);
+  }
+  using Rcpp::_;
+  return Rcpp::List::create(_["total"] = finder.total(), _["numbers"] = numbers, _["below"] = below,
+                            _["rows"] = rows);
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_tally_numbers(const Rcpp::List& values, const Rcpp::List& frequencies,
+                       const Rcpp::List& engine, double most) {
+  druid::Runtime runtime = druid::as_runtime(engine);
+  const std::vector<druid::NumberCount> tally =
+      druid::tally_numbers(as_number_cells(values, frequencies), most, runtime);
   return druid::build_safely([&] {
     Rcpp::NumericVector numbers(Rcpp::no_init(static_cast<R_xlen_t>(tally.size())));
     Rcpp::NumericVector rows(Rcpp::no_init(numbers.size()));

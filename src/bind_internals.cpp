@@ -48,8 +48,9 @@ std::vector<int> as_positions(const druid::RowSet& set) {
 // Which of these rules, all with one head, are outstanding. `bodies` has a row for each rule and a
 // column for each condition.
 // [[Rcpp::export(rng = false)]]
-std::vector<bool> cpp_select_among(const Rcpp::LogicalMatrix& bodies, const Rcpp::NumericMatrix& counts,
-                                   int cache_entries, int least_swept, const Rcpp::List& engine) {
+std::vector<bool> cpp_select_among(const Rcpp::LogicalMatrix& bodies,
+                                   const Rcpp::NumericMatrix& counts, int cache_entries,
+                                   int least_swept, const Rcpp::List& engine) {
   druid::Runtime runtime = druid::as_runtime(engine);
   druid::Settings settings;
   settings.thresholds.min_rows = druid::Counts::of(1, 1);
@@ -64,11 +65,14 @@ std::vector<bool> cpp_select_among(const Rcpp::LogicalMatrix& bodies, const Rcpp
   std::vector<druid::Rule> rules;
   for (int r = 0; r < bodies.nrow(); ++r) {
     druid::BodyId body = druid::kEmptyBody;
-    for (int c = 0; c < bodies.ncol(); ++c) body = bodies(r, c) != 0 ? lattice.child(body, c) : body;
+    for (int c = 0; c < bodies.ncol(); ++c)
+      body = bodies(r, c) != 0 ? lattice.child(body, c) : body;
     rules.push_back({as_rule_counts(counts, r), body});
   }
   const druid::BodyIndex index(vocabulary, lattice, runtime);
-  druid::Selector selector(lattice, index, {druid::PreferTest::kBinomial, 0.05}, runtime, {static_cast<std::size_t>(cache_entries), static_cast<druid::Node>(least_swept)});
+  druid::Selector selector(
+      lattice, index, {druid::PreferTest::kBinomial, 0.05}, runtime,
+      {static_cast<std::size_t>(cache_entries), static_cast<druid::Node>(least_swept)});
   std::vector<bool> outstanding(rules.size());
   for (const druid::Selector::Candidate& candidate : selector.select(rules, true)) {
     for (std::size_t r = 0; r < rules.size(); ++r) {
@@ -82,12 +86,15 @@ std::vector<bool> cpp_select_among(const Rcpp::LogicalMatrix& bodies, const Rcpp
 // the p-value and the decision that the search would reach.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_test_preference(const Rcpp::NumericMatrix& counts, bool fisher, double alpha) {
-  druid::Preference preference(fisher ? druid::PreferTest::kFisher : druid::PreferTest::kBinomial, alpha);
+  druid::Preference preference(fisher ? druid::PreferTest::kFisher : druid::PreferTest::kBinomial,
+                               alpha);
   std::vector<double> p;
   std::vector<bool> significant;
   for (int r = 0; r < counts.nrow(); ++r) {
-    const druid::RuleCounts longer{druid::as_counts(counts(r, 0), 1), druid::as_counts(counts(r, 1), 1)};
-    const druid::RuleCounts shorter{druid::as_counts(counts(r, 2), 1), druid::as_counts(counts(r, 3), 1)};
+    const druid::RuleCounts longer{druid::as_counts(counts(r, 0), 1),
+                                   druid::as_counts(counts(r, 1), 1)};
+    const druid::RuleCounts shorter{druid::as_counts(counts(r, 2), 1),
+                                    druid::as_counts(counts(r, 3), 1)};
     p.push_back(preference.p_value(druid::sample_of(longer, 0), druid::sample_of(shorter, 0)));
     significant.push_back(preference.differs(longer, shorter));
   }
@@ -107,26 +114,31 @@ Rcpp::List cpp_run_kernels(const Rcpp::LogicalVector& first, const Rcpp::Logical
     shifts[w] = w % 3;
     starts[w + 1] = starts[w] + druid::bit_count(b.words()[w]);
   }
-  const std::vector<const druid::Word*> sets{a.words(), b.words(), a.words(), b.words(), b.words(), a.words(), b.words()};
+  const std::vector<const druid::Word*> sets{a.words(), b.words(), a.words(), b.words(),
+                                             b.words(), a.words(), b.words()};
 
   Rcpp::List results;
   for (const druid::Kernels& kernels : druid::supported_kernels()) {
     druid::RowSet both(first.size());
     kernels.intersect(a.words(), b.words(), words, both.words());
     std::vector<druid::Counts> counts(sets.size());
-    kernels.count_weighted(a.words(), shifts.data(), words, sets.data(), sets.size(), counts.data());
+    kernels.count_weighted(a.words(), shifts.data(), words, sets.data(), sets.size(),
+                           counts.data());
     std::vector<double> weighted(sets.size());
-    std::transform(counts.begin(), counts.end(), weighted.begin(), [](druid::Counts n) { return n[0]; });
+    std::transform(counts.begin(), counts.end(), weighted.begin(),
+                   [](druid::Counts n) { return n[0]; });
     std::vector<druid::CommonWord> common(words);
-    common.resize(kernels.find_common(sets.data(), 2, 0, (druid::Word{1} << words / druid::kVectorWords) - 1, common.data()));
+    common.resize(kernels.find_common(
+        sets.data(), 2, 0, (druid::Word{1} << words / druid::kVectorWords) - 1, common.data()));
     druid::RowSet found(first.size());
     for (const druid::CommonWord& word : common) found.words()[word.index] = word.bits;
     druid::RowSet compressed((words + 2) * druid::kWordBits);
     kernels.compress(a.words(), b.words(), starts.data(), words, compressed.words());
     using Rcpp::_;
     results[kernels.name] = Rcpp::List::create(
-        _["intersection"] = as_positions(both), _["count"] = kernels.count_common(a.words(), b.words(), words),
-        _["weighted"] = weighted, _["found"] = as_positions(found), _["compressed"] = as_positions(compressed));
+        _["intersection"] = as_positions(both),
+        _["count"] = kernels.count_common(a.words(), b.words(), words), _["weighted"] = weighted,
+        _["found"] = as_positions(found), _["compressed"] = as_positions(compressed));
   }
   return results;
 }

@@ -4,11 +4,11 @@
 
 namespace {
 
-bool is_shallow(SEXP node, int depth_left) {
-  if (TYPEOF(node) != LANGSXP && TYPEOF(node) != LISTSXP) return true;
+bool may_be_term(SEXP node, int depth_left) {
+  if (TYPEOF(node) != LANGSXP && TYPEOF(node) != LISTSXP) return TYPEOF(node) != CPLXSXP;
   if (depth_left == 0) return false;
   for (; node != R_NilValue; node = CDR(node)) {
-    if (!is_shallow(CAR(node), depth_left - 1)) return false;
+    if (!may_be_term(CAR(node), depth_left - 1)) return false;
   }
   return true;
 }
@@ -16,7 +16,8 @@ bool is_shallow(SEXP node, int depth_left) {
 }  // namespace
 
 // Splits parsed expressions at `&`, through any brackets, and drops each `TRUE`. Nothing is
-// evaluated. A term nested too deep to be valid becomes NULL, as it could overflow the stack.
+// evaluated. A term that is nested too deep, or holds a complex number, is invalid and could not be
+// hashed, so it becomes NULL.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_split_conjunctions(const Rcpp::List& expressions) {
   SEXP conjunction = Rf_install("&");
@@ -36,7 +37,7 @@ SEXP cpp_split_conjunctions(const Rcpp::List& expressions) {
         pending.push_back(CADR(node));
       } else if (TYPEOF(node) != LGLSXP || LOGICAL_ELT(node, 0) != 1) {
         constexpr int kDeepestTerm = 16;
-        terms.push_back(is_shallow(node, kDeepestTerm) ? node : R_NilValue);
+        terms.push_back(may_be_term(node, kDeepestTerm) ? node : R_NilValue);
         rules.push_back(rule + 1);
       }
     }

@@ -88,6 +88,7 @@ std::size_t RankFinder::bucket(double number) const {
 
 std::vector<RankFinder::Ranked> RankFinder::find(const std::vector<double>& ranks,
                                                  Runtime& runtime) const {
+  if (ranks.empty()) return {};
   std::vector<char> is_wanted(kBuckets);
   for (const double rank : ranks) {
     is_wanted.at(std::lower_bound(below_.begin(), below_.end(), rank) - below_.begin() - 1) = 1;

@@ -7,7 +7,8 @@ namespace druid {
 
 // Calls visit(node, worker, found) for each of `nodes`. `out` becomes all that the calls found.
 template <typename Visit>
-void ComponentSweep::visit_all(const std::vector<Node>& nodes, std::vector<Node>& out, Visit visit) {
+void ComponentSweep::visit_all(const std::vector<Node>& nodes, std::vector<Node>& out,
+                               Visit visit) {
   constexpr std::size_t kBatch = 128;
   std::vector<std::vector<Node>> found(divide_up(nodes.size(), kBatch));
   const auto run = [&](std::size_t task, unsigned worker) {
@@ -56,7 +57,8 @@ bool ComponentSweep::complete(std::vector<Node>& nodes, bool use_threads) {
     visit_all(outside, outside, [&](Node node, unsigned worker, std::vector<Node>& still_outside) {
       arcs_.open(node, worker, false);
       std::uint32_t at = 0;
-      if (arcs_.next_arc(node, at, [&](Node other) { return mark(other) == Mark::kInside; }) == kNoNode) {
+      if (arcs_.next_arc(node, at, [&](Node other) { return mark(other) == Mark::kInside; }) ==
+          kNoNode) {
         still_outside.push_back(node);
       } else {
         marks_[node].store(Mark::kInside, std::memory_order_relaxed);

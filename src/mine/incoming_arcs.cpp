@@ -4,8 +4,9 @@
 
 namespace druid {
 
-IncomingArcs::IncomingArcs(const RuleGraph& graph, const LiveNodes& live, const Preference& preference,
-                           std::size_t cache_entries, Runtime& runtime)
+IncomingArcs::IncomingArcs(const RuleGraph& graph, const LiveNodes& live,
+                           const Preference& preference, std::size_t cache_entries,
+                           Runtime& runtime)
     : graph_(graph),
       live_(live),
       preference_(preference),
@@ -61,7 +62,8 @@ void IncomingArcs::look_up(Node node, Worker& worker, bool must_last) {
   found.resize(n_kept);
 
   const bool is_cached = must_last || worker.n_entries < entries_per_worker_;
-  neighbours_[node] = {is_cached ? store(worker) : found.data(), n_kept, is_cached, n_weaker == n_below};
+  neighbours_[node] = {is_cached ? store(worker) : found.data(), n_kept, is_cached,
+                       n_weaker == n_below};
 }
 
 Node* IncomingArcs::store(Worker& worker) {

@@ -79,7 +79,8 @@ double Preference::p_value(Sample longer, Sample shorter, double precision) cons
 bool Preference::is_significant(Sample longer, Sample shorter) const {
   // The central sum has about two terms for each hit in the gap.
   constexpr double kWidestCentralGap = 150;
-  const double expected = as_double(longer.cases) * as_double(shorter.hits) / as_double(shorter.cases);
+  const double expected =
+      as_double(longer.cases) * as_double(shorter.hits) / as_double(shorter.cases);
   if (std::abs(as_double(longer.hits) - expected) < kWidestCentralGap) {
     constexpr double kCentralError = 1e-10;
     const double central = test_ == PreferTest::kBinomial
@@ -102,8 +103,10 @@ bool Preference::differs(RuleCounts longer, RuleCounts shorter) const {
   const Verdict first = bound(sample_of(longer, 0), sample_of(shorter, 0));
   const Verdict second = bound(sample_of(longer, 1), sample_of(shorter, 1));
   if (first == Verdict::kYes || second == Verdict::kYes) return true;
-  return (first == Verdict::kUnsure && is_significant(sample_of(longer, 0), sample_of(shorter, 0))) ||
-         (second == Verdict::kUnsure && is_significant(sample_of(longer, 1), sample_of(shorter, 1)));
+  return (first == Verdict::kUnsure &&
+          is_significant(sample_of(longer, 0), sample_of(shorter, 0))) ||
+         (second == Verdict::kUnsure &&
+          is_significant(sample_of(longer, 1), sample_of(shorter, 1)));
 }
 
 }  // namespace druid

@@ -61,7 +61,8 @@ class Preference {
     const std::uint64_t observed = longer.hits * shorter.cases;
     const std::uint64_t expected = longer.cases * shorter.hits;
     const double per_case = 1 / as_double(shorter.cases);
-    const double gap = as_double(std::max(observed, expected) - std::min(observed, expected)) * per_case;
+    const double gap =
+        as_double(std::max(observed, expected) - std::min(observed, expected)) * per_case;
     const double variance = as_double(longer.cases) * per_case * per_case *
                             as_double(shorter.hits * (shorter.cases - shorter.hits));
     std::int64_t bits = 0;

@@ -17,7 +17,8 @@ constexpr Node kNoNode = std::numeric_limits<Node>::max();
 
 template <typename Visit>
 void for_each_node(std::size_t word, Word nodes, Visit visit) {
-  for (; nodes != 0; nodes &= nodes - 1) visit(static_cast<Node>(word * kWordBits + lowest_bit(nodes)));
+  for (; nodes != 0; nodes &= nodes - 1)
+    visit(static_cast<Node>(word * kWordBits + lowest_bit(nodes)));
 }
 
 // The nodes of one head's preferability graph, indexed so that the rules below and above a rule can
@@ -51,7 +52,8 @@ class RuleGraph {
   // Calls visit(word, nodes) with the nodes of `among`, 64 at a time, that may be `node` or lie
   // above it, looking at least from `first` to `end`. is_above() confirms them.
   template <typename Visit>
-  void for_each_above(Node node, const RowSet& among, Node first, Node end, Scratch& scratch, Visit visit) const;
+  void for_each_above(Node node, const RowSet& among, Node first, Node end, Scratch& scratch,
+                      Visit visit) const;
   bool is_above(Node other, Node node) const {
     return index_.contains(rules_[other].body, rules_[node].body);
   }
@@ -77,7 +79,8 @@ class RuleGraph {
 };
 
 template <typename Visit>
-void RuleGraph::for_each_above(Node node, const RowSet& among, Node first, Node end, Scratch& scratch, Visit visit) const {
+void RuleGraph::for_each_above(Node node, const RowSet& among, Node first, Node end,
+                               Scratch& scratch, Visit visit) const {
   const BodyId body = rules_[node].body;
   if (first >= end || body >= lattice_.first_of_length(lattice_.max_length())) return;
   const Word signature = index_.signature(body);
@@ -92,10 +95,14 @@ void RuleGraph::for_each_above(Node node, const RowSet& among, Node first, Node 
   for (std::size_t group = first_vector / kWordBits; group <= last_vector / kWordBits; ++group) {
     Word vectors = ~Word{0};
     if (group == first_vector / kWordBits) vectors <<= first_vector % kWordBits;
-    if (group == last_vector / kWordBits) vectors &= ~Word{0} >> (kWordBits - 1 - last_vector % kWordBits);
-    for (Word rest = signature; rest != 0; rest &= rest - 1) vectors &= summaries_[group][lowest_bit(rest)];
-    const std::size_t n_found = kernels().find_common(sets.data(), n_sets, group * kGroupWords, vectors, scratch.common.data());
-    for (std::size_t i = 0; i < n_found; ++i) visit(scratch.common[i].index, scratch.common[i].bits);
+    if (group == last_vector / kWordBits)
+      vectors &= ~Word{0} >> (kWordBits - 1 - last_vector % kWordBits);
+    for (Word rest = signature; rest != 0; rest &= rest - 1)
+      vectors &= summaries_[group][lowest_bit(rest)];
+    const std::size_t n_found = kernels().find_common(sets.data(), n_sets, group * kGroupWords,
+                                                      vectors, scratch.common.data());
+    for (std::size_t i = 0; i < n_found; ++i)
+      visit(scratch.common[i].index, scratch.common[i].bits);
   }
 }
 

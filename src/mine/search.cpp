@@ -12,8 +12,8 @@ namespace {
 
 // The default depth is the greatest at which bodies x items x (distinct rows + kRowsPerPair) is
 // within kBudget. Changing either number changes users' results.
-constexpr double kBudget = 5e12;
-constexpr double kRowsPerPair = 5e4;
+constexpr double kBudget = 2e13;
+constexpr double kRowsPerPair = 5e5;
 
 // A body in the lattice, while the lattice grows, and in the tables that are indexed by body.
 constexpr double kBytesPerBody = 72;
@@ -106,7 +106,8 @@ Selection select_rules(const RuleStore& store, const Vocabulary& vocabulary, con
         worker.selector = std::make_unique<Selector>(lattice, index, preference, runtime);
       }
       const std::size_t n_before = worker.found.size();
-      for (const Selector::Candidate& candidate : worker.selector->select(worker.rules, use_threads)) {
+      for (const Selector::Candidate& candidate :
+           worker.selector->select(worker.rules, use_threads)) {
         if (candidate.is_outstanding) worker.found.push_back({candidate.rule, head});
       }
       runtime.charge(as_double(worker.found.size() - n_before) * kBytesPerResult);
@@ -124,8 +125,9 @@ Selection select_rules(const RuleStore& store, const Vocabulary& vocabulary, con
     if (size < kLeastShared || 2 * size * runtime.threads() < n_rules) break;
     select(n_shared, 0, true);
   }
-  runtime.for_each(heads.size() - n_shared, as_double(n_rules) * 100,
-                   [&](std::size_t task, unsigned worker) { select(n_shared + task, worker, false); });
+  runtime.for_each(
+      heads.size() - n_shared, as_double(n_rules) * 100,
+      [&](std::size_t task, unsigned worker) { select(n_shared + task, worker, false); });
 
   Selection selection;
   for (const SelectionWorker& worker : workers) {

@@ -70,9 +70,10 @@ void Selector::push(Node node) {
 Node Selector::next_unvisited() {
   Frame& frame = path_.back();
   for (;;) {
-    const Node other = arcs_.next_arc(
-        frame.node, frame.next,
-        [ranks = ranks_.data(), root = path_[root_].rank](Node node) { return ranks[node] < root; });
+    const Node other = arcs_.next_arc(frame.node, frame.next,
+                                      [ranks = ranks_.data(), root = path_[root_].rank](Node node) {
+                                        return ranks[node] < root;
+                                      });
     if (other == kNoNode || ranks_[other] == 0) return other;
     while (path_[root_].rank > ranks_[other]) root_ = path_[root_].outer_root;
   }
@@ -98,8 +99,7 @@ void Selector::resolve_source(Node first_rank) {
   taken_.clear();
   for (std::size_t i = first_rank - 1; i < stack_.size(); ++i) {
     const Node node = stack_[i];
-    if (arcs_.beats_subnodes(node) && !has_stronger_above(node, first_rank))
-      taken_.push_back(node);
+    if (arcs_.beats_subnodes(node) && !has_stronger_above(node, first_rank)) taken_.push_back(node);
   }
   unwind_stack(first_rank - 1);
   lowest_removed_rank_ = kNoNode;
@@ -118,14 +118,15 @@ bool Selector::has_stronger_above(Node node, Node first_rank) {
     return true;
   }
   bool found = false;
-  graph_.for_each_above(
-      node, stacked_, live_.first, graph_.stronger_end(node), arcs_.scratch(0), [&](std::size_t word, Word nodes) {
-        for_each_node(word, found ? 0 : nodes, [&](Node other) {
-          found = found || (ranks_[other] >= first_rank &&
-                            is_stronger(graph_[other].counts, graph_[node].counts) &&
-                            graph_.is_above(other, node));
-        });
-      });
+  graph_.for_each_above(node, stacked_, live_.first, graph_.stronger_end(node), arcs_.scratch(0),
+                        [&](std::size_t word, Word nodes) {
+                          for_each_node(word, found ? 0 : nodes, [&](Node other) {
+                            found =
+                                found || (ranks_[other] >= first_rank &&
+                                          is_stronger(graph_[other].counts, graph_[node].counts) &&
+                                          graph_.is_above(other, node));
+                          });
+                        });
   return found;
 }
 
@@ -139,17 +140,19 @@ void Selector::take_candidate(Node node) {
   }
 
   live_.set.erase(node);
-  graph_.for_each_above(node, live_.set, live_.first, graph_.size(), arcs_.scratch(0), [&](std::size_t word, Word nodes) {
-    live_.set.words()[word] &= ~nodes;
-    const Word special = graph_.needs_confirming(node) ? nodes : nodes & stacked_.words()[word];
-    for_each_node(word, special, [&](Node other) {
-      if (!graph_.is_above(other, node)) {
-        live_.set.insert(other);
-      } else if (ranks_[other] != 0) {
-        lowest_removed_rank_ = std::min(lowest_removed_rank_, ranks_[other]);
-      }
-    });
-  });
+  graph_.for_each_above(
+      node, live_.set, live_.first, graph_.size(), arcs_.scratch(0),
+      [&](std::size_t word, Word nodes) {
+        live_.set.words()[word] &= ~nodes;
+        const Word special = graph_.needs_confirming(node) ? nodes : nodes & stacked_.words()[word];
+        for_each_node(word, special, [&](Node other) {
+          if (!graph_.is_above(other, node)) {
+            live_.set.insert(other);
+          } else if (ranks_[other] != 0) {
+            lowest_removed_rank_ = std::min(lowest_removed_rank_, ranks_[other]);
+          }
+        });
+      });
 }
 
 void Selector::stack(Node node) {

@@ -28,6 +28,26 @@ test_that("other numbers are cut near the pooled quantiles, at round values", {
   }
 })
 
+test_that("long columns, which are not sorted, have the order statistics that sorting gives", {
+  withr::local_seed(3)
+  columns <- list(
+    rnorm(9000), exp(rnorm(9000, sd = 40)), c(rep(0, 6000), rexp(3000)), sample(1e5, 9000, TRUE),
+    c(rep(c(-Inf, Inf, NA), 1000), runif(6000) * 1e-310)
+  )
+  for (x in columns) {
+    x <- sample(x)
+    frequencies <- as.double(sample(3, 9000, TRUE))
+    halves <- function(x) unname(split(x, 1:2))
+    distribution <- ranked_distribution(halves(x), halves(frequencies), engine())
+    sorted <- sort(rep(x, frequencies))
+    ranks <- c(1, length(sorted), sample(length(sorted), 20))
+    expect_equal(distribution$total, length(sorted))
+    expect_identical(distribution$at(ranks), as.double(sorted[ranks]))
+    value <- sorted[ranks[[3]]]
+    expect_equal(distribution$ranks(value), c(sum(sorted < value), sum(sorted <= value)))
+  }
+})
+
 test_that("a value that fills most rows gets its own bin, and the rest are still binned", {
   expect_setequal(
     heads_of(c(rep(0, 500), 1:50), 51:100),
