@@ -1,5 +1,6 @@
 # Shared by the benchmarks, which run from the package's top folder with druid installed.
 library(druid)
+options(cli.progress_show_after = Inf, width = 160)
 
 shared_path <- function(...) {
   file.path(Sys.getenv("DRUID_SHARED", "../shared"), ...)
@@ -26,19 +27,21 @@ seconds <- function(run, times = 11, patience = 2) {
   median(taken)
 }
 
-# How far `run()` raises the peak resident memory of a forked copy of this process. Linux only.
-added_megabytes <- function(run) {
-  status <- function(field) {
-    line <- grep(field, readLines("/proc/self/status"), value = TRUE)
-    as.numeric(gsub("\\D", "", line)) / 1024
-  }
-  gc()
-  job <- parallel::mcparallel({
+# How far calling the package's function `name` raises the peak resident memory of a fresh R
+# process, which has no freed memory to reuse. Linux only.
+added_megabytes <- function(name, arguments) {
+  callr::r(args = list(name, arguments), function(name, arguments) {
+    status <- function(field) {
+      line <- grep(field, readLines("/proc/self/status"), value = TRUE)
+      as.numeric(gsub("\\D", "", line)) / 1024
+    }
+    run <- getExportedValue("druid", name)
+    gc()
+    writeLines("5", "/proc/self/clear_refs")
     before <- status("^VmRSS")
-    run()
+    do.call(run, arguments)
     status("^VmHWM") - before
   })
-  parallel::mccollect(job)[[1]]
 }
 
 show_table <- function(title, rows) {

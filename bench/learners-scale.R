@@ -19,7 +19,7 @@ rm(million)
 census <- read_shared("census-income-kdd")
 fits <- lapply(c("one_r", "ripper", "c45_rules", "cn2", "sequential_covering"), function(name) {
   start <- Sys.time()
-  megabytes <- added_megabytes(function() match.fun(name)(income ~ ., census))
+  megabytes <- added_megabytes(name, list(income ~ ., census))
   data.frame(learner = name, seconds = as.double(Sys.time() - start, units = "secs"), megabytes)
 })
 show_table("Fitting 299,285 rows of 41 columns (target: within 1 GB)", fits)

@@ -1,0 +1,47 @@
+# How well the evidence in a result tells findings from chance: Rscript bench/evidence.R
+source("bench/common.R")
+source("bench/shapes.R")
+set.seed(1)
+n_runs <- 200
+
+show_table("Shuffled classes", lapply(c("vote", "credit-g", "telco-churn"), function(name) {
+  data <- read_shared(name)
+  class <- class_columns[[name]]
+  runs <- replicate(n_runs, {
+    data[[class]] <- sample(data[[class]])
+    rules <- do.call(druid, split_on(data, class))
+    intervals <- confint(rules)
+    c(nrow(rules), any(rules$p_adjusted < 0.05), any(intervals$lower > 0 | intervals$upper < 0))
+  })
+  data.frame(
+    name,
+    median_rules = median(runs[1, ]), runs_with_significant_rule = mean(runs[2, ]),
+    runs_with_interval_off_zero = mean(runs[3, ])
+  )
+}))
+
+noise <- function(n) {
+  as.data.frame(matrix(sample(c("a", "b"), 10 * n, TRUE), n))
+}
+
+planted <- 'V1 == "a" & V2 == "b"'
+show_table("A planted rule: 80% against 20% in a quarter of the rows", lapply(c(500, 2000), function(n) {
+  runs <- replicate(n_runs, {
+    rules <- do.call(druid, lapply(c(0.8, 0.2), function(share) {
+      frame <- noise(n)
+      cbind(frame, y = runif(n) < ifelse(frame$V1 == "a" & frame$V2 == "b", share, 0.5))
+    }))
+    rules <- rules[rules$p_adjusted < 0.05 & startsWith(rules$head, "y =="), ]
+    c(planted %in% rules$body, any(startsWith(rules$body, planted)))
+  })
+  data.frame(rows_each = n, found = mean(runs[1, ]), found_or_extended = mean(runs[2, ]))
+}))
+
+show_table("One head at 60% against 32%, and ten columns of noise", lapply(c(500, 2000), function(n) {
+  runs <- replicate(n_runs, {
+    rules <- do.call(druid, lapply(c(0.6, 0.32), function(share) cbind(noise(n), y = runif(n) < share)))
+    irrelevant <- rules[rules$length > 0 & startsWith(rules$head, "y =="), ]
+    c(nrow(irrelevant), all(irrelevant$p_body >= 0.05))
+  })
+  data.frame(rows_each = n, median_irrelevant = median(runs[1, ]), runs_all_exposed = mean(runs[2, ]))
+}))
