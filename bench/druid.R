@@ -72,10 +72,10 @@ sections <- list(
     runs <- list(
       "mushroom, 0.005" = c(mushroom, min_support = 0.005),
       "census, defaults" = split_on(read_shared("census-income-kdd"), "income"),
-      "connect-4, length 5" = c(connect, max_length = 5, min_confidence = 0.5),
+      "connect-4, length 5" = c(connect, max_length = 5, min_confidence = 0.3),
       "connect-4, length 6, heads in d1" = c(connect, max_length = 6, head_cols = "d1"),
       "kr-vs-kp, length 5, heads in bxqsq" = c(chess, max_length = 5, head_cols = "bxqsq"),
-      "kr-vs-kp, length 5, heads in rimmx" = c(chess, max_length = 5, head_cols = "rimmx"),
+      "kr-vs-kp, length 5, heads in wknck" = c(chess, max_length = 5, head_cols = "wknck"),
       "mushroom, 0.001, heads in bruises" = c(mushroom, min_support = 0.001, head_cols = "bruises")
     )
     show_table("Two threads against one", lapply(names(runs), function(name) {

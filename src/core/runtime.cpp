@@ -19,7 +19,7 @@ struct Stopped : std::exception {};
 }  // namespace
 
 Runtime::Runtime(unsigned threads, double max_bytes, Poll poll)
-    : threads_(std::max(threads, 1U)), max_bytes_(max_bytes), poll_(std::move(poll)) {}
+    : max_bytes_(max_bytes), poll_(std::move(poll)), threads_(std::max(threads, 1U)) {}
 
 void Runtime::begin_stage(const char* stage, std::uint64_t steps) {
   stage_ = stage;

@@ -47,16 +47,17 @@ class Runtime {
  private:
   using Clock = std::chrono::steady_clock;
 
-  unsigned threads_;
+  // Workers write this often, so it starts a cache line apart from `stopping_`, which they read.
+  alignas(64) std::atomic<std::uint64_t> steps_done_{0};
+  std::atomic<std::int64_t> charged_{0};
   double max_bytes_;
   Poll poll_;
-  std::thread::id host_ = std::this_thread::get_id();
   Clock::time_point last_poll_ = Clock::now();
   const char* stage_ = "Working";
   std::uint64_t steps_ = 0;
+  std::thread::id host_ = std::this_thread::get_id();
+  unsigned threads_;
   std::atomic<bool> stopping_{false};
-  alignas(64) std::atomic<std::uint64_t> steps_done_{0};
-  std::atomic<std::int64_t> charged_{0};
 };
 
 // Holds part of the memory allowance for as long as it lives.

@@ -9,7 +9,7 @@ namespace druid {
 template <typename Visit>
 void ComponentSweep::visit_all(const std::vector<Node>& nodes, std::vector<Node>& out,
                                Visit visit) {
-  constexpr std::size_t kBatch = 128;
+  constexpr std::size_t kBatch = 256;
   std::vector<std::vector<Node>> found(divide_up(nodes.size(), kBatch));
   const auto run = [&](std::size_t task, unsigned worker) {
     std::vector<Node> own;
@@ -27,6 +27,18 @@ void ComponentSweep::visit_all(const std::vector<Node>& nodes, std::vector<Node>
   }
   out.clear();
   for (const std::vector<Node>& some : found) out.insert(out.end(), some.begin(), some.end());
+}
+
+// In order, neighbouring nodes are near in memory, and threads seldom write to the same cache line.
+void ComponentSweep::sort_nodes(std::vector<Node>& nodes) {
+  if (nodes.size() * kWordBits * kVectorWords < graph_.size()) {
+    std::sort(nodes.begin(), nodes.end());
+    return;
+  }
+  sorted_.reset(graph_.size());
+  for (const Node node : nodes) sorted_.insert(node);
+  nodes.clear();
+  sorted_.for_each([&](std::size_t node) { nodes.push_back(static_cast<Node>(node)); });
 }
 
 bool ComponentSweep::complete(std::vector<Node>& nodes, bool use_threads) {
@@ -48,10 +60,13 @@ bool ComponentSweep::complete(std::vector<Node>& nodes, bool use_threads) {
         }
       }
     });
+    sort_nodes(frontier);
     nodes.insert(nodes.end(), frontier.begin(), frontier.end());
   }
 
   std::vector<Node> outside(nodes.begin() + static_cast<std::ptrdiff_t>(n_known), nodes.end());
+  // Most arcs run from stronger to weaker rules, so in this order few passes are needed.
+  sort_nodes(outside);
   for (std::size_t n_before = 0; !outside.empty() && outside.size() != n_before;) {
     n_before = outside.size();
     visit_all(outside, outside, [&](Node node, unsigned worker, std::vector<Node>& still_outside) {

@@ -16,7 +16,7 @@ class ComponentSweep {
       : graph_(graph), arcs_(arcs), runtime_(runtime) {}
 
   // `nodes` starts as part of a component. If that component is a source, this returns true and
-  // `nodes` is all of it. Otherwise `nodes` is what reaches it from outside.
+  // `nodes` is all of it. Otherwise `nodes` is what reaches it from outside, in order.
   bool complete(std::vector<Node>& nodes, bool use_threads);
 
  private:
@@ -24,6 +24,7 @@ class ComponentSweep {
 
   template <typename Visit>
   void visit_all(const std::vector<Node>& nodes, std::vector<Node>& out, Visit visit);
+  void sort_nodes(std::vector<Node>& nodes);
   Mark mark(Node node) const { return marks_[node].load(std::memory_order_relaxed); }
 
   const RuleGraph& graph_;
@@ -31,6 +32,7 @@ class ComponentSweep {
   Runtime& runtime_;
   bool use_threads_ = false;
   std::vector<std::atomic<Mark>> marks_;
+  RowSet sorted_;
 };
 
 }  // namespace druid

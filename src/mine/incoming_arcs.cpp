@@ -3,6 +3,15 @@
 #include <algorithm>
 
 namespace druid {
+namespace {
+
+// A cache must never be why a search is refused. Each thread may have one, up to twice full.
+std::size_t fitting_entries(std::size_t wanted, const Runtime& runtime) {
+  const double room = runtime.bytes_left() / as_double(4 * sizeof(Node) * runtime.threads());
+  return static_cast<std::size_t>(std::clamp(room, 0.0, as_double(wanted)));
+}
+
+}  // namespace
 
 IncomingArcs::IncomingArcs(const RuleGraph& graph, const LiveNodes& live,
                            const Preference& preference, std::size_t cache_entries,
@@ -10,7 +19,7 @@ IncomingArcs::IncomingArcs(const RuleGraph& graph, const LiveNodes& live,
     : graph_(graph),
       live_(live),
       preference_(preference),
-      cache_entries_(cache_entries),
+      cache_entries_(fitting_entries(cache_entries, runtime)),
       runtime_(runtime),
       workers_(runtime.threads()) {}
 

@@ -140,17 +140,18 @@ Selection select_rules(const RuleStore& store, const Vocabulary& vocabulary, con
 Coverage measure_coverage(const Vocabulary& vocabulary, const Lattice& lattice, std::size_t depth) {
   Coverage coverage;
   const std::size_t n_left_out = vocabulary.n_left_out();
-  std::vector<double> n_heads(lattice.size(), vocabulary.n_heads());
+  // The heads that each parent allows.
+  std::vector<double> n_heads(lattice.first_of_length(lattice.max_length()) + 1,
+                              vocabulary.n_heads());
   for (std::size_t length = 0; length <= lattice.max_length(); ++length) {
     const BodyId first = lattice.first_of_length(length);
     const BodyId end = lattice.first_of_length(length + 1);
-    double n_pairs = 0;
-    for (BodyId b = first; b < end; ++b) {
-      if (b != kEmptyBody) {
-        const std::uint32_t column = vocabulary[lattice[b].item].column;
-        n_heads[b] = n_heads[lattice[b].parent] - vocabulary.n_heads(column);
-      }
-      n_pairs += n_heads[b];
+    double n_pairs = length == 0 ? vocabulary.n_heads() : 0;
+    for (BodyId b = std::max<BodyId>(first, 1); b < end; ++b) {
+      const std::uint32_t column = vocabulary[lattice[b].item].column;
+      const double own = n_heads[lattice[b].parent] - vocabulary.n_heads(column);
+      if (b < n_heads.size()) n_heads[b] = own;
+      n_pairs += own;
     }
     // A left-out condition is a head only for the copies of a body that lack it.
     const double n_bodies = end - first;

@@ -88,7 +88,6 @@ void Selector::sweep_open_component() {
     for (const Node node : nodes) stack(node);
     resolve_source(1);
   } else {
-    std::sort(nodes.begin(), nodes.end());
     urgent_.insert(urgent_.end(), nodes.rbegin(), nodes.rend());
   }
 }

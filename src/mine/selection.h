@@ -14,8 +14,8 @@ namespace druid {
 
 // Neither changes which rules are selected.
 struct SelectorTuning {
-  std::size_t cache_entries = std::size_t{1} << 25U;
-  Node least_swept = 4096;  // A component known to be this large is completed by a sweep.
+  std::size_t cache_entries = std::size_t{1} << 26U;
+  Node least_swept = 2048;  // A component known to be this large is completed by a sweep.
 };
 
 // Selects the outstanding rules of one head after another.
