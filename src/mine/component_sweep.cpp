@@ -3,31 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-namespace druid {
+#include "mine/visit_nodes.h"
 
-// Calls visit(node, worker, found) for each of `nodes`. `out` becomes all that the calls found.
-template <typename Visit>
-void ComponentSweep::visit_all(const std::vector<Node>& nodes, std::vector<Node>& out,
-                               Visit visit) {
-  constexpr std::size_t kBatch = 256;
-  std::vector<std::vector<Node>> found(divide_up(nodes.size(), kBatch));
-  const auto run = [&](std::size_t task, unsigned worker) {
-    std::vector<Node> own;
-    const std::size_t end = std::min((task + 1) * kBatch, nodes.size());
-    for (std::size_t i = task * kBatch; i < end; ++i) visit(nodes[i], worker, own);
-    found[task] = std::move(own);
-  };
-  if (use_threads_) {
-    runtime_.for_each(found.size(), as_double(nodes.size()) * 200, run);
-  } else {
-    for (std::size_t task = 0; task < found.size(); ++task) {
-      runtime_.check();
-      run(task, 0);
-    }
-  }
-  out.clear();
-  for (const std::vector<Node>& some : found) out.insert(out.end(), some.begin(), some.end());
-}
+namespace druid {
 
 // In order, neighbouring nodes are near in memory, and threads seldom write to the same cache line.
 void ComponentSweep::sort_nodes(std::vector<Node>& nodes) {
@@ -37,29 +15,30 @@ void ComponentSweep::sort_nodes(std::vector<Node>& nodes) {
   }
   sorted_.reset(graph_.size());
   for (const Node node : nodes) sorted_.insert(node);
-  nodes.clear();
-  sorted_.for_each([&](std::size_t node) { nodes.push_back(static_cast<Node>(node)); });
+  Node* next = nodes.data();
+  sorted_.for_each([&](std::size_t node) { *next++ = static_cast<Node>(node); });
 }
 
 bool ComponentSweep::complete(std::vector<Node>& nodes, bool use_threads) {
-  use_threads_ = use_threads;
   if (marks_.size() < graph_.size()) marks_ = std::vector<std::atomic<Mark>>(graph_.size());
   for (const Node node : nodes) marks_[node].store(Mark::kInside, std::memory_order_relaxed);
 
   const std::size_t n_known = nodes.size();
   for (std::vector<Node> frontier = nodes; !frontier.empty();) {
-    visit_all(frontier, frontier, [&](Node node, unsigned worker, std::vector<Node>& found) {
-      arcs_.open(node, worker, false);
-      const auto is_new = [marks = marks_.data()](Node other) {
-        return marks[other].load(std::memory_order_relaxed) == Mark::kNone;
-      };
-      std::uint32_t at = 0;
-      for (Node other = 0; (other = arcs_.next_arc(node, at, is_new)) != kNoNode; ++at) {
-        if (marks_[other].exchange(Mark::kReaches, std::memory_order_relaxed) == Mark::kNone) {
-          found.push_back(other);
-        }
-      }
-    });
+    visit_nodes(
+        frontier, frontier, use_threads, runtime_,
+        [&](Node node, unsigned worker, std::vector<Node>& found) {
+          arcs_.open(node, worker, false);
+          const auto is_new = [marks = marks_.data()](Node other) {
+            return marks[other].load(std::memory_order_relaxed) == Mark::kNone;
+          };
+          std::uint32_t at = 0;
+          for (Node other = 0; (other = arcs_.next_arc(node, at, is_new)) != kNoNode; ++at) {
+            if (marks_[other].exchange(Mark::kReaches, std::memory_order_relaxed) == Mark::kNone) {
+              found.push_back(other);
+            }
+          }
+        });
     sort_nodes(frontier);
     nodes.insert(nodes.end(), frontier.begin(), frontier.end());
   }
@@ -69,16 +48,18 @@ bool ComponentSweep::complete(std::vector<Node>& nodes, bool use_threads) {
   sort_nodes(outside);
   for (std::size_t n_before = 0; !outside.empty() && outside.size() != n_before;) {
     n_before = outside.size();
-    visit_all(outside, outside, [&](Node node, unsigned worker, std::vector<Node>& still_outside) {
-      arcs_.open(node, worker, false);
-      std::uint32_t at = 0;
-      if (arcs_.next_arc(node, at, [&](Node other) { return mark(other) == Mark::kInside; }) ==
-          kNoNode) {
-        still_outside.push_back(node);
-      } else {
-        marks_[node].store(Mark::kInside, std::memory_order_relaxed);
-      }
-    });
+    visit_nodes(outside, outside, use_threads, runtime_,
+                [&](Node node, unsigned worker, std::vector<Node>& still_outside) {
+                  arcs_.open(node, worker, false);
+                  std::uint32_t at = 0;
+                  if (arcs_.next_arc(node, at, [&](Node other) {
+                        return mark(other) == Mark::kInside;
+                      }) == kNoNode) {
+                    still_outside.push_back(node);
+                  } else {
+                    marks_[node].store(Mark::kInside, std::memory_order_relaxed);
+                  }
+                });
   }
 
   for (const Node node : nodes) marks_[node].store(Mark::kNone, std::memory_order_relaxed);

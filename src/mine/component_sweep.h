@@ -22,15 +22,12 @@ class ComponentSweep {
  private:
   enum class Mark : std::uint8_t { kNone, kReaches, kInside };
 
-  template <typename Visit>
-  void visit_all(const std::vector<Node>& nodes, std::vector<Node>& out, Visit visit);
   void sort_nodes(std::vector<Node>& nodes);
   Mark mark(Node node) const { return marks_[node].load(std::memory_order_relaxed); }
 
   const RuleGraph& graph_;
   IncomingArcs& arcs_;
   Runtime& runtime_;
-  bool use_threads_ = false;
   std::vector<std::atomic<Mark>> marks_;
   RowSet sorted_;
 };

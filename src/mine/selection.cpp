@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "mine/visit_nodes.h"
+
 namespace druid {
 
 Selector::Selector(const Lattice& lattice, const BodyIndex& index, const Preference& preference,
@@ -97,8 +99,13 @@ void Selector::sweep_open_component() {
 void Selector::resolve_source(Node first_rank) {
   taken_.clear();
   for (std::size_t i = first_rank - 1; i < stack_.size(); ++i) {
-    const Node node = stack_[i];
-    if (arcs_.beats_subnodes(node) && !has_stronger_above(node, first_rank)) taken_.push_back(node);
+    if (arcs_.beats_subnodes(stack_[i])) taken_.push_back(stack_[i]);
+  }
+  if (first_rank < stack_.size()) {
+    visit_nodes(taken_, taken_, use_threads_, runtime_,
+                [&](Node node, unsigned worker, std::vector<Node>& candidates) {
+                  if (!has_stronger_above(node, first_rank, worker)) candidates.push_back(node);
+                });
   }
   unwind_stack(first_rank - 1);
   lowest_removed_rank_ = kNoNode;
@@ -106,19 +113,17 @@ void Selector::resolve_source(Node first_rank) {
   if (lowest_removed_rank_ != kNoNode) retreat_before(lowest_removed_rank_);
 }
 
-bool Selector::has_stronger_above(Node node, Node first_rank) {
-  if (first_rank == stack_.size()) return false;
-  runtime_.check();
+bool Selector::has_stronger_above(Node node, Node first_rank, unsigned worker) {
   // An arc from above settles it, and is quicker to find.
-  arcs_.open(node, 0, false);
+  arcs_.open(node, worker, false);
   std::uint32_t at = 0;
   const BodyId body = graph_[node].body;
   if (arcs_.next_arc(node, at, [&](Node other) { return graph_[other].body > body; }) != kNoNode) {
     return true;
   }
   bool found = false;
-  graph_.for_each_above(node, stacked_, live_.first, graph_.stronger_end(node), arcs_.scratch(0),
-                        [&](std::size_t word, Word nodes) {
+  graph_.for_each_above(node, stacked_, live_.first, graph_.stronger_end(node),
+                        arcs_.scratch(worker), [&](std::size_t word, Word nodes) {
                           for_each_node(word, found ? 0 : nodes, [&](Node other) {
                             found =
                                 found || (ranks_[other] >= first_rank &&

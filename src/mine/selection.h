@@ -55,7 +55,7 @@ class Selector {
   Node next_unvisited();
   void sweep_open_component();
   void resolve_source(Node first_rank);
-  bool has_stronger_above(Node node, Node first_rank);
+  bool has_stronger_above(Node node, Node first_rank, unsigned worker);
   void take_candidate(Node node);
   void stack(Node node);
   void unwind_stack(std::size_t size);
