@@ -113,12 +113,18 @@ blanks_for_missing <- function(lone) {
 
 # Dates or numbers held as text, in one format here and another there.
 reformatted_labels <- function(lone) {
-  is_figure <- grepl("^[-+ ]*[0-9][-0-9.,/: TZ%]*$", lone$label)
+  pattern <- sprintf("^([-+0-9.,/: TZ%%]|(%s)[a-z]*)+$", paste(month.abb, collapse = "|"))
+  is_figure <- grepl("[0-9]", lone$label)
+  is_figure[is_figure] <- grepl(pattern, lone$label[is_figure], perl = TRUE)
   if (sum(is_figure) < 2) {
     return(NULL)
   }
   lone <- lapply(lone, `[`, is_figure)
-  digits <- lapply(strsplit(lone$label, "[^0-9]+"), function(x) sort(as.numeric(x[nzchar(x)])))
+  parts <- regmatches(lone$label, gregexpr("[0-9]+|[A-Z][a-z]{2}", lone$label))
+  digits <- lapply(parts, function(x) {
+    month <- match(x, month.abb)
+    sort(c(month, as.numeric(x[is.na(month)])))
+  })
   key <- vapply(digits, function(x) paste(x[x != 0] %% 2000, collapse = " "), "")
   shape <- gsub("[1-9][0-9]*", "9", gsub("(?<=[-/.:])0", "", lone$label, perl = TRUE))
   shared_shape <- paste(lone$column, lone$side, shape) %in% paste(lone$column, 3L - lone$side, shape)

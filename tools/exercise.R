@@ -1,4 +1,4 @@
-# Calls every binding once, for tools/sanitize: on "large" tables, so that threads start, or on tiny
+# Calls every binding once, for tools/sanitize: on large tables, so that threads start, or on tiny
 # ones under gctorture().
 library(druid)
 is_torture <- "torture" %in% commandArgs(TRUE)

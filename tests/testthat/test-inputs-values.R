@@ -114,7 +114,7 @@ test_that("spellings that may be one value get a warning that names both", {
   expect_warning(spelt("Yes", "yes"), '"x".*"Yes".*"yes"', class = "druid_warning_spelling")
   pairs <- list(
     c("Yes", "Yes "), c("a b", "a\u00a0b"), c("\u00e9", "e\u0301"), c("", NA), c("N/A", NA), c("?", ""),
-    c("2024-01-31", "31/01/2024"), c("01234", "1234"), c("1.5", "1,5")
+    c("2024-01-31", "31/01/2024"), c("2024-01-31", "31 January 2024"), c("01234", "1234"), c("1.5", "1,5")
   )
   for (pair in pairs) expect_warning(spelt(pair[[1]], pair[[2]]), class = "druid_warning_spelling")
   expect_silent(spelt(c("AA", "aa"), c("AA", "aa")))
