@@ -5,7 +5,7 @@ most_discrete_values <- 12
 # - `total`: the number of known cells;
 # - `few(limit)`: the sorted distinct values, or NULL if there are more than `limit`;
 # - `at(ranks)`: the values at those ranks, counted from 1;
-# - `ranks(value)`: how many cells lie below `value`, and how many up to it. The last `at()` gave it.
+# - `ranks(value)`: how many cells lie below a value from the last `at()`, and how many up to it.
 tally_distribution <- function(columns, frequencies, engine) {
   values <- lapply(columns, `[[`, "values")
   most_tallied <- 2000

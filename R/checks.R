@@ -48,7 +48,7 @@ check_no_dots <- function(..., call = caller_env()) {
   stop_druid(
     c(
       if (length(unknown) > 0) "Unknown argument{?s}: {.arg {unknown}}." else "Too many arguments.",
-      i = if (length(near) > 0) "Did you mean {.arg {near}}?" else "Give options by their full name."
+      i = if (length(near) > 0) "Did you mean {.arg {near}}?" else "Give options by name."
     ),
     "argument", call
   )

@@ -40,7 +40,8 @@ as_text <- function(x, what, arg, call) {
   if (any(invalid)) {
     stop_druid(
       c(
-        "{what} of {.arg {arg}} must be valid text, unlike {encodeString(x[invalid][1], quote = '\"')}.",
+        "{what} of {.arg {arg}} must be valid text,
+         unlike {encodeString(x[invalid][1], quote = '\"')}.",
         i = "Read the file again with its own encoding, such as {.val latin1}."
       ),
       "encoding", call
@@ -181,10 +182,10 @@ stop_mixed_types <- function(columns, name, args, call) {
     labels <- used_labels(columns[[match("text", kinds)]])
     labels[is.na(suppressWarnings(as.numeric(labels)))]
   }
-  held <- function(i) describe_kind(kinds[[i]], columns[[i]]$units)
   stop_druid(
     c(
-      "Column {.val {name}} holds {held(1)} in {.arg {args[1]}} but {held(2)} in {.arg {args[2]}}.",
+      "Column {.val {name}} holds {describe_kind(kinds[[1]], columns[[1]]$units)} in
+       {.arg {args[1]}} but {describe_kind(kinds[[2]], columns[[2]]$units)} in {.arg {args[2]}}.",
       i = if (length(stray) > 0) "{.val {stray[1]}} is not a number as R writes them.",
       i = "Convert one of them, or read both files in the same way."
     ),

@@ -148,7 +148,9 @@ druid <- function(df1, df2, ...,
 
 # The encoded `tables`, their columns' `schemes`, and the `plan` of a search on them.
 prepare_search <- function(populations, roles, settings, engine, call) {
-  encoded <- encode_populations(populations, roles$names, settings$bins, settings$missing, engine, call)
+  encoded <- encode_populations(
+    populations, roles$names, settings$bins, settings$missing, engine, call
+  )
   level_rows <- cpp_count_levels(encoded$tables, engine)
   warn_about_spellings(encoded$schemes, level_rows)
   c(encoded, list(plan = search_plan(settings, roles, populations$sizes, level_rows)))

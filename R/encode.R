@@ -17,7 +17,9 @@ encode_populations <- function(populations, names, bins, missing, engine, call) 
   positions <- lapply(frames, function(frame) match(text_key(names), text_key(names(frame))))
   encoded <- lapply(seq_along(names), function(i) {
     columns <- lapply(1:2, function(p) {
-      read_column(.subset2(frames[[p]], positions[[p]][[i]]), names[[i]], populations$args[[p]], call)
+      read_column(
+        .subset2(frames[[p]], positions[[p]][[i]]), names[[i]], populations$args[[p]], call
+      )
     })
     columns <- align_columns(columns, names[[i]], populations$args, call)
     scheme <- column_scheme(
@@ -72,8 +74,8 @@ shared_value_labels <- function(columns, name, call) {
     return(NULL)
   }
   codes <- codes[!duplicated(paste(codes, names(codes)))]
-  clash <- codes[codes == codes[anyDuplicated(unname(codes))][1]]
-  if (anyDuplicated(unname(codes)) > 0) {
+  clash <- codes[codes %in% codes[anyDuplicated(unname(codes))]]
+  if (length(clash) > 0) {
     stop_druid(
       c(
         "In column {.val {name}}, the code {.val {clash[[1]]}} stands for {.val {names(clash)}}.",

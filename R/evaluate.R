@@ -25,9 +25,9 @@
 #' @inheritParams druid
 #'
 #' @return A `druid_rules` table, as from [druid()], with the rules in the order given.
-#'   `p_adjusted` and `p_body` are adjusted for the number of rules given, so they hold only for rules
-#'   that were chosen without seeing these rows. Where a rule has no case in a population, its
-#'   confidence there and its power are `NA`.
+#'   `p_adjusted` and `p_body` are adjusted for the number of rules given, so they hold only for
+#'   rules that were chosen without seeing these rows. Where a rule has no case in a population,
+#'   its confidence there and its power are `NA`.
 #'
 #'   One more column, `same_direction`, says whether the population with the higher confidence in
 #'   `rules` still has the higher one. It is `NA` if `rules` has no `confidence1` and `confidence2`,
@@ -60,7 +60,9 @@ evaluate_rules <- function(rules, df1, df2, ...,
   with_memory_advice(advice = "Evaluate fewer rules at a time.", call = call, {
     parts <- lapply(1:2, function(p) {
       compiled <- compile_rules(given$parsed, populations$frames[[p]], populations$args[[p]], call)
-      table <- encoded_table(compiled$columns, nrow(populations$frames[[p]]), populations$frequencies[[p]], p)
+      table <- encoded_table(
+        compiled$columns, nrow(populations$frames[[p]]), populations$frequencies[[p]], p
+      )
       list(table = table, rules = compiled$rules)
     })
     warn_about_rule_spellings(given$parsed, populations, engine, call)
@@ -73,7 +75,9 @@ read_given_rules <- function(rules, missing, call) {
   body <- rule_column(rules, "body", call = call)
   head <- rule_column(rules, "head", call = call)
   record <- record_of(rules)
-  missing <- check_choice(missing %||% record$missing %||% "omit", c("omit", "level"), "missing", call)
+  missing <- check_choice(
+    missing %||% record$missing %||% "omit", c("omit", "level"), "missing", call
+  )
 
   heads <- parse_rules(head, call = call)
   columns <- heads$column[heads$term]
@@ -114,7 +118,9 @@ evaluated_rules <- function(counted, rules, given, populations) {
   frame <- populations$frames[[1]]
   columns <- lapply(which(text_key(names(frame)) %in% given$parsed$column), function(i) {
     x <- .subset2(frame, i)
-    list(name = names(frame)[[i]], value_labels = if (inherits(x, "haven_labelled")) attr(x, "labels"))
+    list(
+      name = names(frame)[[i]], value_labels = if (inherits(x, "haven_labelled")) attr(x, "labels")
+    )
   })
   details <- list(missing = given$missing)
   record <- rule_record("evaluation", populations, length(given$body), columns, details)

@@ -44,7 +44,9 @@ warn_about_spellings <- function(schemes, level_rows) {
   if (length(lone$label) == 0) {
     return(invisible())
   }
-  twins <- vctrs::vec_rbind(respelt_labels(lone), blanks_for_missing(lone), reformatted_labels(lone))
+  twins <- vctrs::vec_rbind(
+    respelt_labels(lone), blanks_for_missing(lone), reformatted_labels(lone)
+  )
   if (nrow(twins) > 0) {
     twins <- twins[!duplicated(twins$column), ]
     names <- vapply(schemes[twins$column], `[[`, "", "name")
@@ -94,7 +96,9 @@ pair_lone_labels <- function(lone, key, candidates = !is.na(key)) {
   twin <- match(paste(lone$column, 3L - lone$side, key), paste(lone$column, lone$side, key))
   found <- which(candidates & !is.na(twin))
   if (length(found) > 0) {
-    vctrs::data_frame(column = lone$column[found], one = lone$label[found], other = lone$label[twin[found]])
+    vctrs::data_frame(
+      column = lone$column[found], one = lone$label[found], other = lone$label[twin[found]]
+    )
   }
 }
 
@@ -127,6 +131,7 @@ reformatted_labels <- function(lone) {
   })
   key <- vapply(digits, function(x) paste(x[x != 0] %% 2000, collapse = " "), "")
   shape <- gsub("[1-9][0-9]*", "9", gsub("(?<=[-/.:])0", "", lone$label, perl = TRUE))
-  shared_shape <- paste(lone$column, lone$side, shape) %in% paste(lone$column, 3L - lone$side, shape)
+  shapes <- function(side) paste(lone$column, side, shape)
+  shared_shape <- shapes(lone$side) %in% shapes(3L - lone$side)
   pair_lone_labels(lone, key, !shared_shape)
 }

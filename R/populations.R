@@ -1,8 +1,10 @@
 # The two populations, from two frames or from one and `by`. `by` and `counts` are quosures, and
-# `written` is `df1` and `df2` as the caller wrote them. `usual_groups` is tried when `groups` is NULL.
+# `written` is `df1` and `df2` as the caller wrote them. `usual_groups` is tried when `groups` is
+# NULL.
 #
 # Returns their `frames` (without the `by` and `counts` columns), `frequencies`, `rows` as given,
-# `sizes` (rows times frequencies), `names`, the `args` that errors name, and the name of the `by` column.
+# `sizes` (rows times frequencies), `names`, the `args` that errors name, and the name of the `by`
+# column.
 read_populations <- function(df1, df2, by, groups, counts, written, call, usual_groups = NULL) {
   check_population_arguments(missing(df1), missing(df2), by, groups, call)
   if (quo_is_null(by)) {
@@ -32,7 +34,8 @@ read_populations <- function(df1, df2, by, groups, counts, written, call, usual_
 check_population_arguments <- function(lacks_df1, lacks_df2, by, groups, call) {
   if (lacks_df1 || lacks_df2 == quo_is_null(by)) {
     stop_druid(
-      "Give either two data frames, {.arg df1} and {.arg df2}, or one and a column to split it {.arg by}.",
+      "Give either two data frames, {.arg df1} and {.arg df2}, or one and a column to split it
+       {.arg by}.",
       "argument", call
     )
   }
@@ -69,7 +72,8 @@ select_columns <- function(selection, frame, arg, call) {
 select_column <- function(selection, frame, arg, call) {
   # A bare name is by far the commonest, and tidyselect costs as much as a small search.
   code <- quo_get_expr(selection)
-  position <- if (is.symbol(code) || is_string(code)) match(as.character(code), names(frame)) else NA
+  is_name <- is.symbol(code) || is_string(code)
+  position <- if (is_name) match(as.character(code), names(frame)) else NA
   if (is.na(position)) {
     position <- select_columns(selection, frame, arg, call)
   }
@@ -101,7 +105,9 @@ take_frequencies <- function(frame, counts, arg, call) {
     part <- list(frame = drop_column(frame, position), frequencies = frequencies)
   }
   if (nrow(frame) == 0 || identical(sum(part$frequencies), 0)) {
-    stop_druid("{.arg {arg}} has no rows{if (nrow(frame) > 0) ' with a count above 0'}.", "data", call)
+    stop_druid(
+      "{.arg {arg}} has no rows{if (nrow(frame) > 0) ' with a count above 0'}.", "data", call
+    )
   }
   part
 }
@@ -187,7 +193,6 @@ choose_groups <- function(grouping, groups, name, call) {
 }
 
 stop_groups <- function(labels, groups, name, call) {
-  example <- function() paste0("groups = c(", toString(string_text(labels[1:2])), ")")
   stop_druid(
     c(
       if (is.null(groups)) {
@@ -197,7 +202,7 @@ stop_groups <- function(labels, groups, name, call) {
       },
       i = "Column {.val {name}} holds {if (length(labels) == 0) 'no value'}{.val {labels}}.",
       i = if (length(labels) >= 2) {
-        "Choose two, as in {.code {example()}}."
+        "Choose two, as in {.code groups = c({toString(string_text(labels[1:2]))})}."
       } else {
         "Use a column with two values, or choose two of several with {.arg groups}."
       }

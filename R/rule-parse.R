@@ -152,7 +152,9 @@ calendar_value <- function(x, is_time, zone) {
 rule_column <- function(rules, name, arg = "rules", call = caller_env()) {
   text <- if (is.data.frame(rules)) .subset2(rules, name)
   if (!is.character(text) && !is.factor(text) && !is.logical(text)) {
-    stop_druid("{.arg {arg}} must be a data frame with a {.field {name}} column of text.", "rules", call)
+    stop_druid(
+      "{.arg {arg}} must be a data frame with a {.field {name}} column of text.", "rules", call
+    )
   }
   as.character(text)
 }

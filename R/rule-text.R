@@ -70,7 +70,9 @@ time_text <- function(seconds, zone) {
 }
 
 calendar_arguments <- function(text, exact, numbers) {
-  ifelse(exact %in% TRUE, string_text(text), paste0(number_text(numbers), ', origin = "1970-01-01"'))
+  ifelse(
+    exact %in% TRUE, string_text(text), paste0(number_text(numbers), ', origin = "1970-01-01"')
+  )
 }
 
 # The condition that each of a scheme's `levels` stands for. `name` is the column's `name_text()`.

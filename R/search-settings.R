@@ -41,7 +41,8 @@ read_min_support <- function(min_support, populations, call) {
     }
   }
   stop_druid(
-    "The names of {.arg min_support} must be {.val {populations}}, not {.val {names(min_support)}}.",
+    "The names of {.arg min_support} must be {.val {populations}},
+     not {.val {names(min_support)}}.",
     "argument", call
   )
 }
@@ -57,7 +58,9 @@ column_roles <- function(frames, body_cols, head_cols, call) {
     all <- c(frames[[1]], .subset(frames[[2]], extra))
     text_key(names(all)[select_columns(selection, all, arg, call)])
   }
-  roles <- list(in_bodies = chosen(body_cols, "body_cols"), in_heads = chosen(head_cols, "head_cols"))
+  roles <- list(
+    in_bodies = chosen(body_cols, "body_cols"), in_heads = chosen(head_cols, "head_cols")
+  )
   is_among <- function(names, role) {
     if (is.null(role)) rep(TRUE, length(names)) else text_key(names) %in% role
   }

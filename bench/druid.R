@@ -4,6 +4,7 @@ source("bench/common.R")
 source("bench/shapes.R")
 source("bench/arules.R")
 
+# nolint start: object_usage_linter. lintr does not follow source().
 mine <- function(arguments, ...) suppressMessages(do.call(druid, c(arguments, list(...))))
 mine_seconds <- function(arguments, ..., times = 11) {
   seconds(function() mine(arguments, ...), times)
@@ -40,6 +41,8 @@ beside_arules <- function(case) {
     mb = added_megabytes("druid", arguments)
   )
 }
+
+# nolint end
 
 plot_growth <- function(runs, file) {
   png(file, 640, 440, res = 96)
@@ -141,13 +144,17 @@ sections <- list(
       "splice, min_support = 0" = c(split_on(read_shared("splice"), "Class"), min_support = 0)
     )
     show_table("Refusing max_length = Inf", lapply(names(runs), function(name) {
-      taken <- system.time(error <- tryCatch(mine(runs[[name]], max_length = Inf), error = identity))
+      taken <- system.time(
+        error <- tryCatch(mine(runs[[name]], max_length = Inf), error = identity)
+      )
       stopifnot(inherits(error, "druid_error_memory"))
       data.frame(name, seconds = taken[["elapsed"]])
     }))
   },
   shapes = function() {
-    show_table("Other shapes", lapply(names(shapes), function(name) describe_run(name, shapes[[name]]())))
+    show_table(
+      "Other shapes", lapply(names(shapes), function(name) describe_run(name, shapes[[name]]()))
+    )
   },
   evaluate = function() {
     factors <- factor_populations(1e6, 4)
@@ -158,8 +165,13 @@ sections <- list(
       data.frame(body = apply(terms[-1, ], 2, paste, collapse = " & "), head = terms[1, ])
     }
     runs <- list(
-      factors = c(list(random_rules(function(x) sprintf('%s == "v%d"', x, sample(4, length(x), TRUE)))), factors),
-      "numbers, 4,000 thresholds" = c(list(random_rules(function(x) sprintf("%s < %.2f", x, runif(length(x), -2, 2)))), numbers)
+      factors = c(
+        list(random_rules(function(x) sprintf('%s == "v%d"', x, sample(4, length(x), TRUE)))),
+        factors
+      ),
+      "numbers, 4,000 thresholds" = c(
+        list(random_rules(function(x) sprintf("%s < %.2f", x, runif(length(x), -2, 2)))), numbers
+      )
     )
     show_table("evaluate_rules(): 10,000 rules on 1M rows", lapply(names(runs), function(name) {
       data.frame(

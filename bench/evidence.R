@@ -25,7 +25,7 @@ noise <- function(n) {
 }
 
 planted <- 'V1 == "a" & V2 == "b"'
-show_table("A planted rule: 80% against 20% in a quarter of the rows", lapply(c(500, 2000), function(n) {
+show_table("A planted rule, 80% against 20%", lapply(c(500, 2000), function(n) {
   runs <- replicate(n_runs, {
     rules <- do.call(druid, lapply(c(0.8, 0.2), function(share) {
       frame <- noise(n)
@@ -37,11 +37,15 @@ show_table("A planted rule: 80% against 20% in a quarter of the rows", lapply(c(
   data.frame(rows_each = n, found = mean(runs[1, ]), found_or_extended = mean(runs[2, ]))
 }))
 
-show_table("One head at 60% against 32%, and ten columns of noise", lapply(c(500, 2000), function(n) {
+show_table("One head at 60% against 32%, in noise", lapply(c(500, 2000), function(n) {
   runs <- replicate(n_runs, {
-    rules <- do.call(druid, lapply(c(0.6, 0.32), function(share) cbind(noise(n), y = runif(n) < share)))
+    rules <- do.call(
+      druid, lapply(c(0.6, 0.32), function(share) cbind(noise(n), y = runif(n) < share))
+    )
     irrelevant <- rules[rules$length > 0 & startsWith(rules$head, "y =="), ]
     c(nrow(irrelevant), all(irrelevant$p_body >= 0.05))
   })
-  data.frame(rows_each = n, median_irrelevant = median(runs[1, ]), runs_all_exposed = mean(runs[2, ]))
+  data.frame(
+    rows_each = n, median_irrelevant = median(runs[1, ]), runs_all_exposed = mean(runs[2, ])
+  )
 }))

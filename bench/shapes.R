@@ -77,6 +77,7 @@ shapes <- list(
 
 class_columns <- c(
   adult = "income", "census-income-kdd" = "income", "connect-4" = "class", "credit-g" = "class",
-  "kr-vs-kp" = "class", letter = "class", military = "gender", mushroom = "class", soybean = "class",
+  "kr-vs-kp" = "class", letter = "class", military = "gender", mushroom = "class",
+  soybean = "class",
   splice = "Class", "telco-churn" = "Churn", "tic-tac-toe" = "Class", vote = "Class"
 )

@@ -9,12 +9,16 @@ data$number <- replace(rnorm(n), 1:2, NA)
 data$text <- sample(c("a", "b"), n, TRUE)
 data$side <- factor(runif(n) < 0.3 + 0.3 * data$V1 + 0.2 * (data$text == "a"))
 
-rules <- druid(data, by = "side", min_power = 0.02, max_length = if (is_torture) 1 else 5, head_cols = "V1")
+rules <- druid(
+  data, by = "side", min_power = 0.02, max_length = if (is_torture) 1 else 5, head_cols = "V1"
+)
 few <- rules[seq_len(min(nrow(rules), if (is_torture) 2 else 2000)), ]
 model <- ripper(side ~ ., data)
 calls <- expression(
   druid(data, by = "side", min_power = 0.1, max_length = 3),
-  druid(data, by = "side", min_power = 0.02, max_length = if (is_torture) 1 else 5, head_cols = "V1"),
+  druid(
+    data, by = "side", min_power = 0.02, max_length = if (is_torture) 1 else 5, head_cols = "V1"
+  ),
   druid:::cpp_rank_numbers(list(data$number), list(NULL), 1:3, druid:::engine()),
   evaluate_rules(few, data, by = "side"),
   c45_rules(side ~ ., data),

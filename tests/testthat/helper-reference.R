@@ -41,7 +41,9 @@ reference_power <- function(counts) {
 }
 
 reference_fisher <- function(cases, hits, other_cases, other_hits) {
-  fisher.test(cbind(c(hits, other_hits), c(cases - hits, other_cases - other_hits)), conf.int = FALSE)$p.value
+  fisher.test(
+    cbind(c(hits, other_hits), c(cases - hits, other_cases - other_hits)), conf.int = FALSE
+  )$p.value
 }
 
 reference_p <- function(n, k, all_n, all_k, test) {
@@ -111,21 +113,33 @@ reference_druid <- function(df1, df2, min_support, min_confidence, min_power, ma
                             prefer_alpha = 0.05, prefer_test = "binomial",
                             body_cols = names(df1), head_cols = names(df1)) {
   frames <- list(df1, df2)
-  bodies <- reference_bodies(frames, intersect(names(df1), body_cols), round(100 * min_support), max_length)
-  result <- list(discriminating = character(), outstanding = character(), n_tests = 0, has_cycle = FALSE)
+  bodies <- reference_bodies(
+    frames, intersect(names(df1), body_cols), round(100 * min_support), max_length
+  )
+  result <- list(
+    discriminating = character(), outstanding = character(), n_tests = 0, has_cycle = FALSE
+  )
   for (column in head_cols) {
     allowed <- Filter(function(body) !column %in% names(body), bodies)
     for (value in reference_values(frames, column)) {
       result$n_tests <- result$n_tests + length(allowed)
-      counts <- t(vapply(allowed, reference_counts, numeric(4), frames = frames, column = column, value = value))
+      counts <- t(
+        vapply(
+          allowed, reference_counts, numeric(4), frames = frames, column = column, value = value
+        )
+      )
       power <- apply(counts, 1, reference_power)
       nodes <- which(
         power[2, ] > 0 & 100 * power[1, ] >= round(100 * min_power) * power[2, ] &
-          rowSums(100 * counts[, c(2, 4), drop = FALSE] >= round(100 * min_confidence) * counts[, c(1, 3)]) > 0
+          rowSums(
+            100 * counts[, c(2, 4), drop = FALSE] >= round(100 * min_confidence) * counts[, c(1, 3)]
+          ) > 0
       )
       if (length(nodes) == 0) next
       counts <- counts[nodes, , drop = FALSE]
-      chosen <- reference_select(reference_graph(reference_inside(allowed[nodes]), counts, prefer_alpha, prefer_test))
+      chosen <- reference_select(
+        reference_graph(reference_inside(allowed[nodes]), counts, prefer_alpha, prefer_test)
+      )
       keys <- paste(
         vapply(allowed[nodes], reference_text, ""), reference_text(setNames(value, column)),
         apply(counts, 1, paste, collapse = " ")

@@ -10,8 +10,8 @@ bare <- function(rules) {
 }
 
 expect_same_rules <- function(rules, expected) {
-  expect_gt(nrow(expected), 0)
-  expect_equal(bare(rules), bare(expected))
+  testthat::expect_gt(nrow(expected), 0)
+  testthat::expect_equal(bare(rules), bare(expected))
 }
 
 # R itself evaluates each rule's text in the user's frames.
@@ -19,14 +19,16 @@ expect_text_gives_counts <- function(rules, df1, df2, missing = "omit") {
   count <- function(frame, body, head) {
     holds <- function(text) rep_len(eval(str2lang(text), frame, baseenv()) %in% TRUE, nrow(frame))
     values <- eval(as.name(all.vars(str2lang(head))), frame)
-    known <- missing == "level" | !(is.na(values) | (is.factor(values) & is.na(as.character(values))))
+    known <- missing == "level" | !(
+      is.na(values) | (is.factor(values) & is.na(as.character(values)))
+    )
     cases <- holds(body) & known
     c(sum(cases), sum(cases & holds(head)))
   }
   counts <- mapply(function(body, head) {
     c(count(df1, body, head), count(df2, body, head))
   }, rules$body, rules$head)
-  expect_equal(as.numeric(unlist(counts)), as.numeric(t(bare(rules)[count_columns])))
+  testthat::expect_equal(as.numeric(unlist(counts)), as.numeric(t(bare(rules)[count_columns])))
 }
 
 # Text columns that depend on each other, differently in the two populations, with missing cells,
@@ -38,10 +40,14 @@ random_frames <- function(n_columns = sample(2:5, 1), sizes = sample(c(6, 20, 60
   lapply(sizes, function(n) {
     codes <- list()
     for (i in seq_len(n_columns)) {
-      pull <- Reduce(`+`, lapply(codes, function(code) rnorm(1, sd = 0.7) * (code - 1.5)), rnorm(1, sd = 0.6))
+      pull <- Reduce(
+        `+`, lapply(codes, function(code) rnorm(1, sd = 0.7) * (code - 1.5)), rnorm(1, sd = 0.6)
+      )
       codes[[i]] <- 1 + rbinom(n, n_levels[[i]] - 1, plogis(pull))
     }
-    columns <- Map(function(code, share) replace(letters[code], runif(n) < share, NA), codes, missing)
+    columns <- Map(
+      function(code, share) replace(letters[code], runif(n) < share, NA), codes, missing
+    )
     if (copies_first) columns[[n_columns]] <- columns[[1]]
     list2DF(setNames(columns, paste0("x", seq_len(n_columns))))
   })
@@ -50,7 +56,9 @@ random_frames <- function(n_columns = sample(2:5, 1), sizes = sample(c(6, 20, 60
 # Two small frames in which `x` differs, overall and more so where `group` is "u".
 plain_frames <- function() {
   list(
-    data.frame(group = rep(c("u", "v"), each = 20), x = rep(c("a", "b", "a", "b"), c(18, 2, 10, 10))),
+    data.frame(
+      group = rep(c("u", "v"), each = 20), x = rep(c("a", "b", "a", "b"), c(18, 2, 10, 10))
+    ),
     data.frame(group = rep(c("u", "v"), each = 15), x = rep(c("a", "b", "a", "b"), c(2, 13, 7, 8)))
   )
 }

@@ -21,7 +21,9 @@ test_that("the engine equals the literal definition on random tables", {
     expect_identical(rule_keys(outstanding), sort(expected$outstanding))
     expect_identical(rule_keys(discriminating), sort(expected$discriminating))
     expect_equal(
-      unlist(record_of(outstanding)[c("n_bodies", "n_tests", "n_discriminating")], use.names = FALSE),
+      unlist(
+        record_of(outstanding)[c("n_bodies", "n_tests", "n_discriminating")], use.names = FALSE
+      ),
       c(expected$n_bodies, expected$n_tests, length(expected$discriminating))
     )
     seen <- seen + c(
@@ -64,7 +66,8 @@ test_that("rare values, which are stored apart, and more than 64 conditions chan
     cbind(frame, place = paste0("p", sample(90, nrow(frame), TRUE, 1 / 1:90)))
   })
   arguments <- c(frames, min_support = 0, min_confidence = 0, min_power = 0.2, max_length = 2)
-  for (roles in list(list(head_cols = "x3"), list(head_cols = "place", body_cols = c("x1", "x2")))) {
+  choices <- list(list(head_cols = "x3"), list(head_cols = "place", body_cols = c("x1", "x2")))
+  for (roles in choices) {
     expected <- do.call(reference_druid, c(arguments, roles))
     expect_identical(rule_keys(do.call(druid, c(arguments, roles))), sort(expected$outstanding))
   }
@@ -90,7 +93,9 @@ test_that("the order of populations, rows, columns and levels, and threads, chan
       list2DF(lapply(frame[sample(nrow(frame)), ], factor, levels = sample(letters[1:4])))
     })
     expect_identical(run(shuffled[[1]], shuffled[[2]]), rules)
-    expect_identical(in_any_order(run(sample(frames[[1]]), sample(frames[[2]]))), in_any_order(rules))
+    expect_identical(
+      in_any_order(run(sample(frames[[1]]), sample(frames[[2]]))), in_any_order(rules)
+    )
   }
 })
 
@@ -112,18 +117,23 @@ test_that("a threshold means the decimal or the fraction that was typed", {
   expect_false(has_rule(frame(7, 100), frame(0, 10), min_confidence = 0.0700001))
   expect_false(has_rule(frame(1, 10), frame(1, 10), min_power = 1e-300))
 
-  n_bodies <- function(support) record_of(druid(frame(7, 100), frame(7, 100), min_support = support))$n_bodies
+  n_bodies <- function(support) {
+    record_of(druid(frame(7, 100), frame(7, 100), min_support = support))$n_bodies
+  }
   expect_equal(c(n_bodies(0.07), n_bodies(0.0700001)), c(3, 2))
 })
 
 test_that("the public data sets give the expected rules", {
   cases <- read.csv(shared_path("expected", "cases.csv"))
-  data <- lapply(setNames(nm = unique(cases$data)), function(name) Filter(is.factor, read_shared(name)))
+  data <- lapply(
+    setNames(nm = unique(cases$data)), function(name) Filter(is.factor, read_shared(name))
+  )
   for (case in split(cases, cases$name)) {
     frame <- data[[case$data]]
     frame[[case$class]] <- frame[[case$class]] != case$value1
     rules <- do.call(druid, c(
-      list(frame, by = case$class), case[c("min_support", "min_confidence", "min_power", "max_length")]
+      list(frame, by = case$class),
+      case[c("min_support", "min_confidence", "min_power", "max_length")]
     ))
     expected <- read.csv(shared_path("expected", paste0(case$name, ".csv.gz")))
     expect_identical(rule_keys(rules), rule_keys(expected), label = case$name)

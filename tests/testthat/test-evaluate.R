@@ -1,7 +1,9 @@
 people <- function(n = 200) {
   data.frame(
     job = sample(c("nurse", "cook", "pilot", NA), n, TRUE),
-    grade = factor(sample(c("low", "mid", "high"), n, TRUE), c("low", "mid", "high"), ordered = TRUE),
+    grade = factor(
+      sample(c("low", "mid", "high"), n, TRUE), c("low", "mid", "high"), ordered = TRUE
+    ),
     age = replace(sample(-5:70, n, TRUE), 1:5, NA),
     score = sample(c(-Inf, 0.1, 1 / 3, NaN, Inf), n, TRUE),
     day = as.Date("2024-01-01") + sample(90, n, TRUE),
@@ -22,7 +24,9 @@ test_that("every accepted form counts what R would", {
     'time > as.POSIXct("2024-01-02 06:00:00", tz = "UTC")', "paid == TRUE", "paid != 0"
   )
   bodies <- c(terms, "TRUE", "is.na(job)", "!is.na(age)", 'job %in% c("cook", NA)')
-  rules <- data.frame(body = paste(sample(bodies, 300, TRUE), "&", bodies), head = sample(terms, 300, TRUE))
+  rules <- data.frame(
+    body = paste(sample(bodies, 300, TRUE), "&", bodies), head = sample(terms, 300, TRUE)
+  )
   result <- evaluate_rules(rules, df1, df2)
   expect_equal(bare(result)[1:2], rules)
   expect_text_gives_counts(result, df1, df2)
@@ -39,7 +43,9 @@ test_that("mined rules get the same figures, adjusted for the number given", {
     expect_equal(again$p_adjusted, pmin(1, nrow(rules) * rules$p_value))
     small <- which(rules$p_body < 1)
     expect_gt(length(small), 0)
-    expect_equal(log(again$p_body[small] / nrow(rules)), log(rules$p_body[small] / record_of(rules)$n_tests))
+    expect_equal(
+      log(again$p_body[small] / nrow(rules)), log(rules$p_body[small] / record_of(rules)$n_tests)
+    )
   }
 })
 
@@ -70,14 +76,20 @@ test_that("by, groups and counts work as in druid(), and direction follows the g
 
 test_that("a head that tests for missing values has every row as a case", {
   frame <- data.frame(x = c(1, NA, NA, 4))
-  result <- evaluate_rules(data.frame(body = TRUE, head = "is.na(x)"), frame, frame[-2, , drop = FALSE])
+  result <- evaluate_rules(
+    data.frame(body = TRUE, head = "is.na(x)"), frame, frame[-2, , drop = FALSE]
+  )
   expect_equal(unlist(bare(result)[count_columns], use.names = FALSE), c(4, 2, 3, 1))
 })
 
 test_that("a rule with no cases, and no rules at all, give a valid table", {
   frames <- plain_frames()
-  result <- evaluate_rules(data.frame(body = 'group == "w"', head = 'x == "a"'), frames[[1]], frames[[2]])
-  expect_identical(c(result$power, result$confidence1, result$p_value, result$p_body), c(NA, NA, 1, 1))
+  result <- evaluate_rules(
+    data.frame(body = 'group == "w"', head = 'x == "a"'), frames[[1]], frames[[2]]
+  )
+  expect_identical(
+    c(result$power, result$confidence1, result$p_value, result$p_body), c(NA, NA, 1, 1)
+  )
   expect_output(print(result), "None is significant")
   expect_identical(bare(evaluate_rules(result[0, ], frames[[1]], frames[[2]])), bare(result[0, ]))
 })
@@ -90,7 +102,8 @@ test_that("any other code is refused, and never run", {
     run, paste("x ==", run), sprintf("x %%in%% c(%s)", run), sprintf("x == as.Date(%s)", run),
     paste("TRUE;", run), sprintf("is.na(%s)", run), 'x == "a" | x == "b"', 'x == "a" && TRUE',
     '!(x == "a")', "x == group", "x", "FALSE", "1 == 1", "x == NA", "x == NULL", "x %in% 1:3", "",
-    "x ==", NA, 'x %in% c("a", )', 'x %in% c("a", 1)', "`==`(x, )", "is.na()", 'x == as.Date("soon")',
+    "x ==", NA, 'x %in% c("a", )', 'x %in% c("a", 1)', "`==`(x, )", "is.na()",
+    'x == as.Date("soon")',
     'x == as.POSIXct("2024-01-01")', "x == 1i", "(function() 1)()", strrep("(", 100),
     paste("x ==", strrep("1 + ", 1e5), "1")
   )

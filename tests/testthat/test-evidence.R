@@ -14,7 +14,10 @@ test_that("p_value, p_adjusted and p_body follow their definitions", {
       own <- reference_counts(frames, body, names(head), head)
       p <- vapply(seq_along(body), function(i) {
         all <- reference_counts(frames, body[-i], names(head), head)
-        min(reference_p(own[1], own[2], all[1], all[2], "fisher"), reference_p(own[3], own[4], all[3], all[4], "fisher"))
+        min(
+          reference_p(own[1], own[2], all[1], all[2], "fisher"),
+          reference_p(own[3], own[4], all[3], all[4], "fisher")
+        )
       }, 1)
       if (length(p) == 0) NA else min(1, m * max(p))
     }, lapply(rules$body, read), lapply(rules$head, read))
@@ -35,7 +38,11 @@ test_that("p-values too small for a double still rank the rules", {
 })
 
 noise <- function(n, n_columns) {
-  list2DF(setNames(replicate(n_columns, sample(c("a", "b"), n, TRUE), FALSE), paste0("n", seq_len(n_columns))))
+  list2DF(
+    setNames(
+      replicate(n_columns, sample(c("a", "b"), n, TRUE), FALSE), paste0("n", seq_len(n_columns))
+    )
+  )
 }
 
 test_that("shuffled populations give many rules but hardly ever a significant one", {
@@ -62,14 +69,17 @@ test_that("a planted rule comes back, significant", {
     c(any(startsWith(rules$body, planted)), any(passes_both(rules) & rules$body == planted))
   })
   expect_true(all(runs[1, ]))
-  # The preference test has a level of 5%, so now and then it prefers the rule with a noise condition.
+  # The preference test has a level of 5%, so now and then it prefers the rule with a noise
+  # condition.
   expect_gte(mean(runs[2, ]), 0.85)
 })
 
 test_that("p_body exposes irrelevant bodies on a head that just misses min_power", {
   withr::local_seed(4)
   runs <- replicate(60, {
-    rules <- druid(cbind(noise(1000, 10), y = runif(1000) < 0.6), cbind(noise(1000, 10), y = runif(1000) < 0.32))
+    rules <- druid(
+      cbind(noise(1000, 10), y = runif(1000) < 0.6), cbind(noise(1000, 10), y = runif(1000) < 0.32)
+    )
     irrelevant <- rules[rules$head == "y == TRUE" & rules$length > 0, ]
     c(sum(is_significant(irrelevant)), all(irrelevant$p_body >= 0.05))
   })
@@ -82,7 +92,11 @@ test_that("confint() gives the intervals of Newcombe (1998)", {
     frame <- function(hits, n) data.frame(x = c(TRUE, FALSE), n = c(hits, n - hits))
     rule <- data.frame(body = "TRUE", head = "x == TRUE")
     result <- confint(evaluate_rules(rule, frame(hits1, n1), frame(hits2, n2), counts = n))
-    round(unlist(result[c("lower1", "upper1", "lower2", "upper2", "lower", "upper")], use.names = FALSE), 4)
+    round(
+      unlist(
+        result[c("lower1", "upper1", "lower2", "upper2", "lower", "upper")], use.names = FALSE
+      ), 4
+    )
   }
   expect_equal(interval(81, 263, 15, 148)[1:4], c(0.2553, 0.3662, 0.0624, 0.1605))
   expect_equal(interval(56, 70, 48, 80)[5:6], c(0.0524, 0.3339))

@@ -31,7 +31,10 @@ test_that("columns are matched by name, and those in one frame only are named in
 
 test_that("body_cols and head_cols take tidyselect, and other columns are not read", {
   wanted <- "x"
-  rules <- druid(cbind(df1, junk = I(as.list(1:40))), df2, body_cols = starts_with("g"), head_cols = all_of(wanted))
+  rules <- druid(
+    cbind(df1, junk = I(as.list(1:40))), df2, body_cols = starts_with("g"),
+    head_cols = all_of(wanted)
+  )
   expect_equal(rule_keys(rules), rule_keys(expected[startsWith(expected$head, "x"), ]))
   expect_equal(unique(druid(df1, df2, body_cols = NULL)$body), "TRUE")
   expect_error(druid(df1, df2, body_cols = nothing), "body_cols", class = "druid_error_selection")
@@ -41,7 +44,8 @@ test_that("body_cols and head_cols take tidyselect, and other columns are not re
 test_that("tiny and constant frames give a valid table", {
   types <- vapply(expected, typeof, "")
   constant <- data.frame(x = rep("a", 5))
-  for (rules in list(druid(df1[1, ], df2[30, ]), druid(df1[2], df2[2]), druid(constant, constant))) {
+  results <- list(druid(df1[1, ], df2[30, ]), druid(df1[2], df2[2]), druid(constant, constant))
+  for (rules in results) {
     expect_identical(vapply(rules, typeof, ""), types)
   }
   expect_equal(rule_keys(druid(cbind(df1, k = "c"), cbind(df2, k = "c"))), rule_keys(expected))
@@ -60,8 +64,12 @@ test_that("frames that cannot be read are errors that name the cause", {
   expect_error(druid(df1, 1:3), "`df2` must be a data frame", class = "druid_error_data")
   expect_error(druid(Titanic, by = Sex), "as.data.frame", class = "druid_error_data")
   expect_error(druid(df1[0], df2[0]), class = "druid_error_columns")
-  expect_error(druid(renamed("group"), df2), 'more than one column named "group"', class = "druid_error_names")
-  expect_error(druid(renamed(""), df2), "Column 2 of `df1` has no name", class = "druid_error_names")
+  expect_error(
+    druid(renamed("group"), df2), 'more than one column named "group"', class = "druid_error_names"
+  )
+  expect_error(
+    druid(renamed(""), df2), "Column 2 of `df1` has no name", class = "druid_error_names"
+  )
   expect_error(druid(renamed("..."), df2), class = "druid_error_names")
   expect_error(druid(renamed("..1"), df2), class = "druid_error_names")
   for (odd in list(as.list(1:40), matrix(1:80, 40), df1, complex(40), raw(40))) {
@@ -78,20 +86,31 @@ test_that("counts give the same result as repeated rows", {
 
   withr::local_seed(1)
   numbers <- data.frame(x = rexp(300), y = sample(40, 300, TRUE), side = 1:2, n = rpois(300, 3)^2)
-  expect_same_rules(all_rules(numbers, by = side, counts = "n"), all_rules(numbers[rep(1:300, numbers$n), 1:3], by = side))
+  expect_same_rules(
+    all_rules(numbers, by = side, counts = "n"),
+    all_rules(numbers[rep(1:300, numbers$n), 1:3], by = side)
+  )
 })
 
 test_that("billions of rows do not overflow, and 2^32 are refused", {
   rules <- druid(cbind(df1, n = 1e8), cbind(df2, n = 1e8), counts = n, keep = "discriminating")
   small <- druid(df1, df2, keep = "discriminating")
-  expect_setequal(paste(rules$body, rules$head, rules$power, rules$hits1 / 1e8), paste(small$body, small$head, small$power, small$hits1))
-  expect_error(druid(cbind(df1[1:2, ], n = 2^31), cbind(df2, n = 1), counts = n), "2\\^32", class = "druid_error_size")
+  expect_setequal(
+    paste(rules$body, rules$head, rules$power, rules$hits1 / 1e8),
+    paste(small$body, small$head, small$power, small$hits1)
+  )
+  expect_error(
+    druid(cbind(df1[1:2, ], n = 2^31), cbind(df2, n = 1), counts = n), "2\\^32",
+    class = "druid_error_size"
+  )
 })
 
 test_that("counts must be frequencies", {
   run <- function(n) druid(cbind(df1, n = n), cbind(df2, n = 1), counts = n)
   expect_error(run(0.5), "Sampling weights", class = "druid_error_counts")
-  for (n in list(-1, NA_real_, Inf, "3")) expect_error(run(n), '"n" of `df1`', class = "druid_error_counts")
+  for (n in list(-1, NA_real_, Inf, "3")) {
+    expect_error(run(n), '"n" of `df1`', class = "druid_error_counts")
+  }
   expect_error(run(0), "no rows", class = "druid_error_data")
 })
 
@@ -118,13 +137,16 @@ test_that("each population can have its own support", {
 
 test_that("bad arguments are errors that name the argument", {
   bad <- list(
-    min_support = 10, min_support = -1, min_support = NA, min_support = "0.1", min_support = 1:3 / 10,
+    min_support = 10, min_support = -1, min_support = NA, min_support = "0.1",
+    min_support = 1:3 / 10,
     min_confidence = 2, min_power = NULL, max_length = -1, max_length = 1.5, keep = "all",
     prefer_alpha = NaN, prefer_test = 1, missing = "drop", bins = 1, bins = Inf, threads = 0,
     min_suport = 0.2, min_sup = 0.2, by = "x", groups = 1:2
   )
   for (i in seq_along(bad)) {
-    expect_error(do.call(druid, c(list(df1, df2), bad[i])), names(bad)[[i]], class = "druid_error_argument")
+    expect_error(
+      do.call(druid, c(list(df1, df2), bad[i])), names(bad)[[i]], class = "druid_error_argument"
+    )
   }
   expect_error(druid(df1, df2, min_suport = 0.2), "Did you mean `min_support`")
   expect_error(druid(df1, df2, 0.2), class = "druid_error_argument")
@@ -133,15 +155,23 @@ test_that("bad arguments are errors that name the argument", {
 
 test_that("very wide, very unbalanced and identifier columns work", {
   withr::local_seed(2)
-  wide <- function(n, share) as.data.frame(matrix(runif(n * 2000) < c(rep(share, n), rep(0.02, n * 1999)), n))
-  expect_equal(druid(wide(200, 0.6), wide(200, 0.02), max_length = 0)$head, c("V1 == TRUE", "V1 == FALSE"))
+  wide <- function(n, share) {
+    as.data.frame(matrix(runif(n * 2000) < c(rep(share, n), rep(0.02, n * 1999)), n))
+  }
+  expect_equal(
+    druid(wide(200, 0.6), wide(200, 0.02), max_length = 0)$head, c("V1 == TRUE", "V1 == FALSE")
+  )
 
   many <- df1[rep(1:40, 500), ]
   few <- df2[6:25, ]
   rules <- druid(many, few)
   expect_text_gives_counts(rules, many, few)
-  with_ids <- druid(cbind(many, id = paste0("a", 1:20000)), cbind(few, id = paste0("b", 1:20)), head_cols = !id)
+  with_ids <- druid(
+    cbind(many, id = paste0("a", 1:20000)), cbind(few, id = paste0("b", 1:20)), head_cols = !id
+  )
   expect_equal(rule_keys(with_ids), rule_keys(rules))
-  ids <- druid(cbind(many, id = paste0("a", 1:20000)), cbind(few, id = paste0("b", 1:20)), min_confidence = 0)
+  ids <- druid(
+    cbind(many, id = paste0("a", 1:20000)), cbind(few, id = paste0("b", 1:20)), min_confidence = 0
+  )
   expect_equal(sum(startsWith(ids$head, "id")), 20020)
 })

@@ -4,25 +4,33 @@ test_that("values are matched by label, whatever holds them", {
   frames[[1]]$x <- factor(frames[[1]]$x, c("unused", "b", "a"))
   frames[[2]]$group <- factor(frames[[2]]$group, c("v", "u"), ordered = TRUE)
   expect_same_rules(do.call(druid, frames), expected)
-  expect_setequal(heads_of(factor(c("a", "b")), factor(c("b", "c"))), sprintf('x == "%s"', letters[1:3]))
+  expect_setequal(
+    heads_of(factor(c("a", "b")), factor(c("b", "c"))), sprintf('x == "%s"', letters[1:3])
+  )
 })
 
 test_that("logical columns and numbers with few values give a condition for each value", {
   expect_setequal(heads_of(c(TRUE, NA), c(FALSE, TRUE)), c("x == TRUE", "x == FALSE"))
   expect_setequal(heads_of(1:7, c(1, 7)), paste("x ==", 1:7))
-  expect_setequal(heads_of(c(-0, 1 / 3), c(0, Inf)), c("x == 0", "x == 0.3333333333333333", "x == Inf"))
+  expect_setequal(
+    heads_of(c(-0, 1 / 3), c(0, Inf)), c("x == 0", "x == 0.3333333333333333", "x == Inf")
+  )
   expect_setequal(heads_of(c(TRUE, FALSE), c("TRUE", "TRUE")), c("x == TRUE", "x == FALSE"))
   expect_setequal(heads_of(c(TRUE, FALSE), c(1, 1)), c("x == 1", "x == 0"))
   expect_length(heads_of(0.1 + 0.2, 0.3), 1)
 })
 
 test_that("other numbers are cut near the pooled quantiles, at round values", {
-  expect_setequal(heads_of(1:50, 51:100), c("x < 25", "x >= 25 & x < 50", "x >= 50 & x < 75", "x >= 75"))
+  expect_setequal(
+    heads_of(1:50, 51:100), c("x < 25", "x >= 25 & x < 50", "x >= 50 & x < 75", "x >= 75")
+  )
   expect_setequal(heads_of(c(-Inf, 2:50, NaN), c(51:99, Inf), bins = 2), c("x < 50", "x >= 50"))
 
   withr::local_seed(1)
   for (scale in c(1e-200, 1, 1e7, 1e300)) {
-    rules <- all_rules(data.frame(x = scale * rlnorm(900)), data.frame(x = scale * rlnorm(100)), bins = 5)
+    rules <- all_rules(
+      data.frame(x = scale * rlnorm(900)), data.frame(x = scale * rlnorm(100)), bins = 5
+    )
     expect_true(all(abs(rules$hits1 + rules$hits2 - 200) <= 25))
     expect_no_match(rules$head, "[1-9][0-9.]{3}[1-9]")
   }
@@ -66,18 +74,29 @@ test_that("dates and times are written as calls that mean the same in any time z
 
   # The clocks went back during these hours.
   times <- as.POSIXct("2023-10-29", tz = "Europe/London") + 1800 * 0:99
-  rules <- withr::with_timezone("Asia/Tokyo", all_rules(data.frame(x = times[1:50]), data.frame(x = times[51:100])))
+  rules <- withr::with_timezone(
+    "Asia/Tokyo", all_rules(data.frame(x = times[1:50]), data.frame(x = times[51:100]))
+  )
   withr::local_timezone("America/Chicago")
   expect_text_gives_counts(rules, data.frame(x = times[1:50]), data.frame(x = times[51:100]))
   expect_length(heads_of(times[1:6], times[7] + 0.123), 7)
   expect_match(heads_of(.POSIXct(1e9 + 1:20), .POSIXct(1e9)), 'tz = "UTC"')
-  expect_equal(heads_of(as.POSIXlt(times[1]), times[1]), 'x == as.POSIXct("2023-10-29", tz = "Europe/London")')
+  expect_equal(
+    heads_of(as.POSIXlt(times[1]), times[1]), 'x == as.POSIXct("2023-10-29", tz = "Europe/London")'
+  )
 })
 
 test_that("a column of two types is an error that names both", {
-  expect_error(heads_of(1:2, c("1", "1,5")), '"x" holds numbers in `df1` but text in `df2`.*"1,5"', class = "druid_error_column_types")
-  expect_error(heads_of(Sys.Date(), "2024-01-01"), "dates.*text", class = "druid_error_column_types")
-  expect_error(heads_of(c(TRUE, FALSE), c("t", "f")), "TRUE or FALSE.*text", class = "druid_error_column_types")
+  expect_error(
+    heads_of(1:2, c("1", "1,5")), '"x" holds numbers in `df1` but text in `df2`.*"1,5"',
+    class = "druid_error_column_types"
+  )
+  expect_error(
+    heads_of(Sys.Date(), "2024-01-01"), "dates.*text", class = "druid_error_column_types"
+  )
+  expect_error(
+    heads_of(c(TRUE, FALSE), c("t", "f")), "TRUE or FALSE.*text", class = "druid_error_column_types"
+  )
   expect_error(
     heads_of(as.difftime(1, units = "hours"), as.difftime(60, units = "mins")), "hours.*mins",
     class = "druid_error_column_types"
@@ -94,7 +113,9 @@ test_that("labelled columns go by code, print by label, and lose their declared 
   expect_equal(rules$cases1, c(3, 3))
   expect_output(print(rules), "x = Agree")
   expect_equal(evaluate_rules(rules, frame(c(1, 9)), frame(2))$cases1, c(1, 1))
-  expect_error(all_rules(frame(1), frame(1, c(Disagree = 1))), "Agree", class = "druid_error_value_labels")
+  expect_error(
+    all_rules(frame(1), frame(1, c(Disagree = 1))), "Agree", class = "druid_error_value_labels"
+  )
 
   regions <- haven::labelled(1:20, setNames(1:20, letters[1:20]))
   expect_length(heads_of(regions, regions), 20)
@@ -113,8 +134,10 @@ test_that("spellings that may be one value get a warning that names both", {
   spelt <- function(one, other) druid(data.frame(x = c(one, "No")), data.frame(x = c(other, "No")))
   expect_warning(spelt("Yes", "yes"), '"x".*"Yes".*"yes"', class = "druid_warning_spelling")
   pairs <- list(
-    c("Yes", "Yes "), c("a b", "a\u00a0b"), c("\u00e9", "e\u0301"), c("", NA), c("N/A", NA), c("?", ""),
-    c("2024-01-31", "31/01/2024"), c("2024-01-31", "31 January 2024"), c("01234", "1234"), c("1.5", "1,5")
+    c("Yes", "Yes "), c("a b", "a\u00a0b"), c("\u00e9", "e\u0301"), c("", NA), c("N/A", NA),
+    c("?", ""),
+    c("2024-01-31", "31/01/2024"), c("2024-01-31", "31 January 2024"), c("01234", "1234"),
+    c("1.5", "1,5")
   )
   for (pair in pairs) expect_warning(spelt(pair[[1]], pair[[2]]), class = "druid_warning_spelling")
   expect_silent(spelt(c("AA", "aa"), c("AA", "aa")))
@@ -155,7 +178,9 @@ test_that("awkward names and labels stay as they are", {
     expect_output(print(rules), "outstanding")
   }
   braces <- function(x) setNames(data.frame(x), "{stop()}")
-  expect_error(druid(braces(1), braces("{a}")), "{stop()}", fixed = TRUE, class = "druid_error_column_types")
+  expect_error(
+    druid(braces(1), braces("{a}")), "{stop()}", fixed = TRUE, class = "druid_error_column_types"
+  )
   expect_warning(druid(braces("{A}"), braces("{a}")), "{A}", fixed = TRUE)
 })
 
@@ -194,7 +219,9 @@ test_that("for random awkward frames, each rule's text gives its counts", {
       classes = "druid_warning_spelling"
     )
     expect_text_gives_counts(rules, frames[[1]], frames[[2]], missing)
-    again <- suppressWarnings(evaluate_rules(rules, frames[[1]], frames[[2]]), classes = "druid_warning_spelling")
+    again <- suppressWarnings(
+      evaluate_rules(rules, frames[[1]], frames[[2]]), classes = "druid_warning_spelling"
+    )
     expect_equal(bare(again)[1:13], bare(rules)[1:13])
   }
 })
@@ -209,6 +236,8 @@ test_that("one file read by read.csv() and by readr gives no rule, or a message 
   expect_equal(nrow(expect_silent(compare(c("a,b,c,d", "x,1,TRUE,", "y,2.7,FALSE,", "x,,,")))), 0)
   expect_warning(compare(c("a,b", "x,1", ",2")), class = "druid_warning_spelling")
   expect_warning(compare(c("a,b", " x,1", "y,2")), class = "druid_warning_spelling")
-  expect_warning(compare(c("first name,2nd,b", "x,1,1")), '"first.name" with "first name".*"X2nd" with "2nd"')
+  expect_warning(
+    compare(c("first name,2nd,b", "x,1,1")), '"first.name" with "first name".*"X2nd" with "2nd"'
+  )
   expect_error(compare(c("day", "2024-01-31")), "text.*dates", class = "druid_error_column_types")
 })

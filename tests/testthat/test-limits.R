@@ -5,18 +5,28 @@ dense_frames <- function(n_columns, n = 300) {
 test_that("the default depth stops at the budget, says so, and equals that max_length", {
   withr::local_seed(1)
   frames <- dense_frames(200)
-  expect_message(rules <- druid(frames[[1]], frames[[2]], min_power = 0.9), "up to 2 conditions", class = "druid_message_depth")
+  expect_message(
+    rules <- druid(frames[[1]], frames[[2]], min_power = 0.9), "up to 2 conditions",
+    class = "druid_message_depth"
+  )
   expect_output(print(rules, width = 200), "up to 2 conditions")
-  expect_same_rules(rules, expect_silent(druid(frames[[1]], frames[[2]], min_power = 0.9, max_length = 2)))
+  expect_same_rules(
+    rules, expect_silent(druid(frames[[1]], frames[[2]], min_power = 0.9, max_length = 2))
+  )
 
   repeated <- lapply(frames, function(frame) cbind(frame, n = 1e6, constant = "c"))
-  expect_message(druid(repeated[[1]], repeated[[2]], counts = n, min_power = 1), "up to 2 conditions")
+  expect_message(
+    druid(repeated[[1]], repeated[[2]], counts = n, min_power = 1), "up to 2 conditions"
+  )
 })
 
 test_that("a search that would pass the memory limit is refused, with advice", {
   withr::local_seed(2)
   frames <- dense_frames(60)
-  expect_error(druid(frames[[1]], frames[[2]], max_length = Inf, min_support = 0), "min_support", class = "druid_error_memory")
+  expect_error(
+    druid(frames[[1]], frames[[2]], max_length = Inf, min_support = 0), "min_support",
+    class = "druid_error_memory"
+  )
 
   withr::local_options(druid.max_memory = 2e7)
   run <- function(...) druid(frames[[1]], frames[[2]], min_power = 0.01, min_confidence = 0, ...)
@@ -37,7 +47,9 @@ test_that("a failed allocation is an R error, and the session carries on", {
   ))
   rscript <- shQuote(file.path(R.home("bin"), "Rscript"))
   withr::local_envvar(R_LIBS = paste(.libPaths(), collapse = ":"), OPENBLAS_NUM_THREADS = 1)
-  output <- system(paste("ulimit -v 1000000;", rscript, shQuote(script)), intern = TRUE, ignore.stderr = TRUE)
+  output <- system(
+    paste("ulimit -v 1000000;", rscript, shQuote(script)), intern = TRUE, ignore.stderr = TRUE
+  )
   expect_equal(output, "druid_error_memory TRUE")
 })
 
@@ -69,11 +81,18 @@ test_that("a long search reports its progress, and stops if the report fails", {
   withr::local_seed(3)
   frames <- dense_frames(100, 20000)
   call <- current_env()
-  populations <- read_populations(frames[[1]], frames[[2]], quo(NULL), NULL, quo(NULL), list(1, 2), call)
-  settings <- c(search_settings(0.1, 0.9, 4, "outstanding", 0.05, "binomial", "omit", 4, call), list(min_support = c(0.1, 0.1)))
+  populations <- read_populations(
+    frames[[1]], frames[[2]], quo(NULL), NULL, quo(NULL), list(1, 2), call
+  )
+  settings <- c(
+    search_settings(0.1, 0.9, 4, "outstanding", 0.05, "binomial", "omit", 4, call),
+    list(min_support = c(0.1, 0.1))
+  )
   roles <- column_roles(frames, quo(everything()), quo(everything()), call)
   search <- prepare_search(populations, roles, settings, engine(), call)
-  failing <- replace(engine(), "progress", list(function(stage, share_done) abort(stage, "reported")))
+  failing <- replace(
+    engine(), "progress", list(function(stage, share_done) abort(stage, "reported"))
+  )
   expect_error(cpp_search_tables(search$tables, search$plan, failing), class = "reported")
 
   withr::local_options(cli.progress_show_after = 0, cli.progress_handlers_only = "logger")

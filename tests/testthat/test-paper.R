@@ -10,7 +10,10 @@ test_that("Example 1: a blonde mother's child is likelier blonde if the father i
   rules <- druid(hair[rep(1:4, c(5, 2, 6, 2)), ], hair[rep(1:4, c(11, 3, 0, 5)), ])
   rule <- rules[rules$body == 'MotherHair == "blonde"' & rules$head == 'ChildHair == "blonde"', ]
   expect_equal(
-    unlist(bare(rule)[c("power", "confidence1", "confidence2", "support1", "support2")], use.names = FALSE),
+    unlist(
+      bare(rule)[c("power", "confidence1", "confidence2", "support1", "support2")],
+      use.names = FALSE
+    ),
     c(0.75, 2 / 8, 1, 8 / 15, 5 / 19)
   )
 })
@@ -37,7 +40,9 @@ test_that("Example 2: R1 is outstanding in the first graph, R3 and R4 in the sec
     rules <- druid(df1, df2, counts = n, min_support = 0, head_cols = h, ...)
     gsub(' == "y"', "", rules$body[rules$head == 'h == "y"'])
   }
-  expect_setequal(bodies(keep = "discriminating"), c("c1", "c1 & c2", "c1 & c2 & c3", "c1 & c2 & c4"))
+  expect_setequal(
+    bodies(keep = "discriminating"), c("c1", "c1 & c2", "c1 & c2 & c3", "c1 & c2 & c4")
+  )
   expect_equal(bodies(body_cols = c(c1, c2)), "c1")
   expect_setequal(bodies(), c("c1 & c2 & c3", "c1 & c2 & c4"))
 })
