@@ -61,6 +61,18 @@ cpp_learn <- function(learner, training, options, engine) {
     .Call(`_druid_cpp_learn`, learner, training, options, engine)
 }
 
+cpp_item_levels <- function(plan) {
+    .Call(`_druid_cpp_item_levels`, plan)
+}
+
+cpp_count_bodies <- function(bodies, tables, plan, engine) {
+    .Call(`_druid_cpp_count_bodies`, bodies, tables, plan, engine)
+}
+
+cpp_search_counts <- function(count, distinct_rows, plan, engine) {
+    .Call(`_druid_cpp_search_counts`, count, distinct_rows, plan, engine)
+}
+
 cpp_split_conjunctions <- function(expressions) {
     .Call(`_druid_cpp_split_conjunctions`, expressions)
 }

@@ -11,7 +11,7 @@
 #' covered. A rule that had no training rows gives its class a probability of 1.
 #'
 #' @param object,x A [rule classifier][druid_classifier].
-#' @param new_data A data frame.
+#' @param new_data A data frame, or a lazy table from dbplyr or sparklyr.
 #' @param type What to return.
 #' @param ... Must be empty.
 #' @param threads The most threads to use.
@@ -23,6 +23,10 @@
 #'   cover it, the default rule aside.
 #'
 #' `augment()` returns `new_data` with the class and probability columns in front.
+#'
+#' For a lazy table the result is a lazy table too, which the database computes. Its `.pred_class`
+#' is text, it has no `.pred_rules`, and unseen labels give no warning. A database keeps no order of
+#' rows, so use `augment()` to have each prediction beside its row.
 #' @examples
 #' rules <- data.frame(
 #'   body = c("Petal.Length < 2.5", "Petal.Width >= 1.75"),
@@ -45,6 +49,9 @@ predict.druid_classifier <- function(object, new_data, type = c("class", "prob",
 #' @export
 augment.druid_classifier <- function(x, new_data, ..., threads = getOption("druid.threads", 2)) {
   check_no_dots(...)
+  if (!missing(new_data) && is_lazy_table(new_data)) {
+    return(predict_lazily(x, new_data, c("class", "prob"), current_env(), colnames(new_data)))
+  }
   predictions <- predict_types(x, new_data, c("class", "prob"), engine(threads), current_env())
   frame <- as_frame(new_data, "new_data", current_env())
   vctrs::vec_cbind(predictions, frame[!names(frame) %in% names(predictions)])
@@ -54,6 +61,9 @@ predict_types <- function(model, new_data, types, engine, call) {
   check_classifier(model, call)
   if (missing(new_data)) {
     stop_druid("Give the rows to classify as {.arg new_data}.", "argument", call)
+  }
+  if (is_lazy_table(new_data)) {
+    return(predict_lazily(model, new_data, types, call))
   }
   frame <- as_frame(new_data, "new_data", call)
   compiled <- compile_bodies(model$rules$body, frame, "new_data", call)

@@ -45,8 +45,18 @@
 #' result would pass `getOption("druid.max_memory")`, 4e9 bytes by default, stops with an error. A
 #' population must have fewer than 2^32 rows.
 #'
-#' @param df1,df2 The two populations: data frames, or matrices, with the same columns. With `by`,
-#'   give only `df1`.
+#' @section Databases and Spark:
+#' `df1` and `df2` may be lazy tables from dbplyr or sparklyr, on one connection. The result is what
+#' the collected tables would give, except that text is grouped as the column's own collation groups
+#' it. The database bins and groups the rows, and R receives only the distinct ones, with their
+#' counts. Nothing is written to the database.
+#'
+#' On Spark, more than `getOption("druid.spark_rows")` distinct rows, a million by default, are
+#' counted on the executors, which then need R and this version of druid. Set it to `0` or `Inf` to
+#' force the choice. See `vignette("databases", package = "druid")`.
+#'
+#' @param df1,df2 The two populations: data frames, matrices or lazy tables, with the same columns.
+#'   With `by`, give only `df1`.
 #' @param ... Must be empty. The arguments that follow need their full names.
 #' @param by <[`tidy-select`][tidyselect::language]> A column of `df1` that says which population
 #'   each row belongs to. Rows where it is missing are left out, with a message.
@@ -134,15 +144,20 @@ druid <- function(df1, df2, ...,
   )
   engine <- engine(threads)
   written <- list(substitute(df1), substitute(df2))
-  populations <- read_populations(df1, df2, enquo(by), groups, enquo(counts), written, call)
+  read <- if (has_lazy_table(df1, df2)) lazy_reader(engine) else read_populations
+  populations <- read(df1, df2, enquo(by), groups, enquo(counts), written, call)
   settings$min_support <- read_min_support(min_support, populations$names, call)
   roles <- column_roles(populations$frames, enquo(body_cols), enquo(head_cols), call)
 
   advice <- "Raise {.arg min_support}, lower {.arg max_length}, or use fewer columns."
   with_memory_advice(advice = advice, call = call, {
-    search <- prepare_search(populations, roles, settings, engine, call)
-    found <- cpp_search_tables(search$tables, search$plan, engine)
-    found_rules(found, search$schemes, populations, settings)
+    if (is.null(populations$db)) {
+      search <- prepare_search(populations, roles, settings, engine, call)
+      search$found <- cpp_search_tables(search$tables, search$plan, engine)
+    } else {
+      search <- search_database(populations, roles, settings)
+    }
+    found_rules(search$found, search$schemes, populations, settings)
   })
 }
 

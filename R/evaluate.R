@@ -53,11 +53,15 @@ evaluate_rules <- function(rules, df1, df2, ...,
   call <- current_env()
   engine <- engine(threads)
   given <- read_given_rules(rules, missing, call)
-  populations <- read_populations(
+  read <- if (has_lazy_table(df1, df2)) lazy_reader(engine) else read_populations
+  populations <- read(
     df1, df2, enquo(by), groups, enquo(counts), list(substitute(df1), substitute(df2)), call,
     usual_groups = given$groups
   )
   with_memory_advice(advice = "Evaluate fewer rules at a time.", call = call, {
+    if (!is.null(populations$db)) {
+      populations <- fetch_for_rules(populations, given$parsed)
+    }
     parts <- lapply(1:2, function(p) {
       compiled <- compile_rules(given$parsed, populations$frames[[p]], populations$args[[p]], call)
       table <- encoded_table(

@@ -134,10 +134,7 @@ split_population <- function(whole, by, groups, usual_groups, call) {
   name <- names(whole$frame)[[position]]
   column <- read_column(whole$frame[[position]], name, "df1", call)
   grouping <- read_grouping(column, whole$frequencies)
-  if (is.null(groups) && length(usual_groups) == 2 && all(usual_groups %in% grouping$labels)) {
-    groups <- usual_groups
-  }
-  chosen <- choose_groups(grouping, groups, name, call)
+  chosen <- choose_groups(grouping, groups %||% usual_among(usual_groups, grouping), name, call)
   report_ungrouped(sum(is.na(grouping$group) & (whole$frequencies %||% 1) > 0), name)
   whole$frame <- drop_column(whole$frame, position)
   list(
@@ -145,6 +142,10 @@ split_population <- function(whole, by, groups, usual_groups, call) {
     names = grouping$labels[chosen],
     by = name
   )
+}
+
+usual_among <- function(usual_groups, grouping) {
+  if (length(usual_groups) == 2 && all(usual_groups %in% grouping$labels)) usual_groups
 }
 
 report_ungrouped <- function(n, name) {

@@ -3,13 +3,7 @@
 # `columns`, and the `rules` as the core reads them.
 compile_rules <- function(parsed, frame, arg, call) {
   names <- unique(parsed$column)
-  positions <- match(names, text_key(names(frame)))
-  if (anyNA(positions)) {
-    stop_druid(
-      "The rules use {.val {names[is.na(positions)]}}, but {.arg {arg}} has no such column{?s}.",
-      "missing_column", call
-    )
-  }
+  positions <- find_rule_columns(names, frame, arg, call)
   term_column <- match(parsed$column, names)
   terms_by_column <- split(seq_along(term_column), term_column)
   bounds <- vector("list", length(term_column))
@@ -17,15 +11,30 @@ compile_rules <- function(parsed, frame, arg, call) {
   for (i in seq_along(names)) {
     terms <- terms_by_column[[i]]
     column <- read_column(.subset2(frame, positions[[i]]), names[[i]], arg, call)
-    refuse <- function(problem) {
-      stop_druid("Column {.val {names[[i]]}} of {.arg {arg}} {problem}.", "column_types", call)
-    }
+    refuse <- refuser(names[[i]], arg, call)
     compiled <- compile_column(column, parsed$operator[terms], parsed$value[terms], refuse)
     columns[[i]] <- compiled$column
     bounds[terms] <- compiled$bounds
   }
   rules <- c(list(column = term_column, bounds = bounds), parsed[c("rule", "term", "n_rules")])
   list(columns = columns, rules = rules)
+}
+
+find_rule_columns <- function(names, frame, arg, call) {
+  positions <- match(names, text_key(names(frame)))
+  if (anyNA(positions)) {
+    stop_druid(
+      "The rules use {.val {names[is.na(positions)]}}, but {.arg {arg}} has no such column{?s}.",
+      "missing_column", call
+    )
+  }
+  positions
+}
+
+refuser <- function(name, arg, call) {
+  function(problem) {
+    stop_druid("Column {.val {name}} of {.arg {arg}} {problem}.", "column_types", call)
+  }
 }
 
 compile_column <- function(column, operators, values, refuse) {

@@ -26,8 +26,8 @@ druid(
 )
 }
 \arguments{
-\item{df1, df2}{The two populations: data frames, or matrices, with the same columns. With \code{by},
-give only \code{df1}.}
+\item{df1, df2}{The two populations: data frames, matrices or lazy tables, with the same columns.
+With \code{by}, give only \code{df1}.}
 
 \item{...}{Must be empty. The arguments that follow need their full names.}
 
@@ -132,13 +132,25 @@ one exception is a code that SPSS declares missing, which satisfies no compariso
 
 Dense tables have billions of bodies. By default the search is complete if it fits a fixed budget
 of work. Otherwise it stops at the greatest length that fits, says so, and returns exactly what
-that \code{max_length} would. The budget is \verb{bodies * conditions * (distinct rows + 50000) <= 5e12},
+that \code{max_length} would. The budget is \verb{bodies * conditions * (distinct rows + 5e5) <= 2e13},
 counting the conditions that could appear in a rule, so the same data always gives the same
 rules, on any machine.
 
 A \code{max_length} that you give is honoured in full or refused: a search whose working memory and
 result would pass \code{getOption("druid.max_memory")}, 4e9 bytes by default, stops with an error. A
 population must have fewer than 2^32 rows.
+}
+
+\section{Databases and Spark}{
+
+\code{df1} and \code{df2} may be lazy tables from dbplyr or sparklyr, on one connection. The result is what
+the collected tables would give, except that text is grouped as the column's own collation groups
+it. The database bins and groups the rows, and R receives only the distinct ones, with their
+counts. Nothing is written to the database.
+
+On Spark, more than \code{getOption("druid.spark_rows")} distinct rows, a million by default, are
+counted on the executors, which then need R and this version of druid. Set it to \code{0} or \code{Inf} to
+force the choice. See \code{vignette("databases", package = "druid")}.
 }
 
 \examples{

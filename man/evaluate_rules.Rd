@@ -20,8 +20,8 @@ evaluate_rules(
 \item{rules}{A data frame with \code{body} and \code{head} columns of text: a result of \code{\link[=druid]{druid()}}, one read
 back from a CSV file, or your own.}
 
-\item{df1, df2}{The two populations: data frames, or matrices, with the same columns. With \code{by},
-give only \code{df1}.}
+\item{df1, df2}{The two populations: data frames, matrices or lazy tables, with the same columns.
+With \code{by}, give only \code{df1}.}
 
 \item{...}{Must be empty. The arguments that follow need their full names.}
 

@@ -18,7 +18,7 @@
 \arguments{
 \item{object, x}{A \link[=druid_classifier]{rule classifier}.}
 
-\item{new_data}{A data frame.}
+\item{new_data}{A data frame, or a lazy table from dbplyr or sparklyr.}
 
 \item{type}{What to return.}
 
@@ -37,6 +37,10 @@ cover it, the default rule aside.
 }
 
 \code{augment()} returns \code{new_data} with the class and probability columns in front.
+
+For a lazy table the result is a lazy table too, which the database computes. Its \code{.pred_class}
+is text, it has no \code{.pred_rules}, and unseen labels give no warning. A database keeps no order of
+rows, so use \code{augment()} to have each prediction beside its row.
 }
 \description{
 A rule covers the rows where its body, as R code, is \code{TRUE}. So a missing value satisfies no

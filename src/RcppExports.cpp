@@ -195,6 +195,42 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_item_levels
+SEXP cpp_item_levels(const Rcpp::List& plan);
+RcppExport SEXP _druid_cpp_item_levels(SEXP planSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type plan(planSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_item_levels(plan));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_count_bodies
+SEXP cpp_count_bodies(const Rcpp::IntegerMatrix& bodies, const Rcpp::List& tables, const Rcpp::List& plan, const Rcpp::List& engine);
+RcppExport SEXP _druid_cpp_count_bodies(SEXP bodiesSEXP, SEXP tablesSEXP, SEXP planSEXP, SEXP engineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::IntegerMatrix& >::type bodies(bodiesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tables(tablesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type plan(planSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_count_bodies(bodies, tables, plan, engine));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_search_counts
+SEXP cpp_search_counts(const Rcpp::Function& count, double distinct_rows, const Rcpp::List& plan, const Rcpp::List& engine);
+RcppExport SEXP _druid_cpp_search_counts(SEXP countSEXP, SEXP distinct_rowsSEXP, SEXP planSEXP, SEXP engineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type count(countSEXP);
+    Rcpp::traits::input_parameter< double >::type distinct_rows(distinct_rowsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type plan(planSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_search_counts(count, distinct_rows, plan, engine));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_split_conjunctions
 SEXP cpp_split_conjunctions(const Rcpp::List& expressions);
 RcppExport SEXP _druid_cpp_split_conjunctions(SEXP expressionsSEXP) {
@@ -262,6 +298,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_druid_cpp_test_preference", (DL_FUNC) &_druid_cpp_test_preference, 3},
     {"_druid_cpp_run_kernels", (DL_FUNC) &_druid_cpp_run_kernels, 2},
     {"_druid_cpp_learn", (DL_FUNC) &_druid_cpp_learn, 4},
+    {"_druid_cpp_item_levels", (DL_FUNC) &_druid_cpp_item_levels, 1},
+    {"_druid_cpp_count_bodies", (DL_FUNC) &_druid_cpp_count_bodies, 4},
+    {"_druid_cpp_search_counts", (DL_FUNC) &_druid_cpp_search_counts, 4},
     {"_druid_cpp_split_conjunctions", (DL_FUNC) &_druid_cpp_split_conjunctions, 1},
     {"_druid_cpp_join_runs", (DL_FUNC) &_druid_cpp_join_runs, 5},
     {"_druid_cpp_search_tables", (DL_FUNC) &_druid_cpp_search_tables, 3},

@@ -1,0 +1,95 @@
+# search_database() on Spark. The distinct rows are cached on the cluster. If they are few they come
+# to R. Otherwise they stay, and each length of body is counted where they are.
+search_spark <- function(source, populations, roles, settings, code_column) {
+  db <- source$db
+  most_rows <- getOption("druid.spark_rows", 1e6)
+  check_whole(most_rows, 0, allow_infinite = TRUE, arg = "options(druid.spark_rows)", call = db$call)
+  views <- character()
+  on.exit(for (view in rev(views)) drop_view(db, view))
+  cache <- function(query) {
+    views <<- c(views, basename(tempfile("druid_")))
+    cache_view(db, query, views[[length(views)]])
+  }
+  grouped <- NULL
+  fetched <- fetch_distinct_rows(source, code_column, fetch = function(source, query, is_wasteful) {
+    grouped <<- cache(query)
+    if (grouped$n_rows <= most_rows) fetch_rows(source, paste("SELECT * FROM", grouped$from), is_wasteful)
+  })
+  if (!is.null(fetched$rows)) {
+    return(search_distinct_rows(fetched, populations, roles, settings))
+  }
+
+  # The columns that were grouped as they are get their codes from the cache.
+  source$from <- grouped$from
+  codings <- fetched$codings
+  is_raw <- vapply(codings, function(coding) is.null(coding$sql), NA)
+  recodings <- vector("list", length(codings))
+  recodings[is_raw] <- codings[is_raw] <- lapply(which(is_raw), function(i) {
+    db$engine$progress("Summarising columns", (i - 1) / length(codings))
+    search_coding(source, i, settings, roles$in_heads[[i]], must_code = TRUE)
+  })
+  source$from <- paste0("(", grouping_sql(source, recodings), ") AS recoded")
+  schemes <- lapply(codings, `[[`, "scheme")
+  plan <- coded_plan(count_coded_levels(source, schemes), schemes, codings, populations, roles, settings)
+
+  distinct <- cache(grouping_sql(source, item_codings(plan, schemes)))
+  blocks <- cache(blocks_sql(db, distinct, length(schemes)))
+  count <- function(bodies) count_on_executors(db, blocks$from, bodies, plan)
+  list(found = cpp_search_counts(count, distinct$n_rows, plan, db$engine), schemes = schemes)
+}
+
+# A temporary view belongs to the Spark session, and is in no catalogue.
+cache_view <- function(db, query, name) {
+  ask(db, "CACHE TABLE", name, "AS", query)
+  list(from = name, n_rows = ask(db, "SELECT", sum_sql(db, 1), "AS n FROM", name)$n)
+}
+
+drop_view <- function(db, name) {
+  # If the connection is lost the view is gone too, and the first error is the one to report.
+  try(ask(db, "DROP VIEW IF EXISTS", name), silent = TRUE)
+}
+
+# cpp_count_levels() for a source whose columns are all coded.
+count_coded_levels <- function(source, schemes) {
+  db <- source$db
+  cells <- sprintf("posexplode(array(%s)) AS (place, code)", toString(column_aliases(schemes)))
+  tally <- ask(
+    db, "SELECT place, code,", sizes_sql(db), "FROM (SELECT population, weight,", cells,
+    "FROM", source$from, ") AS cells GROUP BY place, code"
+  )
+  lapply(seq_along(schemes), function(i) {
+    own <- tally[tally$place == i - 1, ]
+    if (!identical(c(sum(own$n1), sum(own$n2)), source$sizes)) {
+      stop_changed(db)
+    }
+    columns <- list(encode_codes(own$code, schemes[[i]]))
+    tables <- lapply(1:2, function(p) encoded_table(columns, nrow(own), own[[paste0("n", p)]], p))
+    cpp_count_levels(tables, db$engine)[[1]]
+  })
+}
+
+# Codes that keep the levels that can appear in a rule, the missing one too, and make the others 0.
+item_codings <- function(plan, schemes) {
+  items <- cpp_item_levels(plan)
+  lapply(seq_along(schemes), function(i) {
+    level <- sprintf("COALESCE(%s, %d)", column_aliases(schemes)[[i]], schemes[[i]]$n_values + 1L)
+    kept <- toString(c(0L, items$level[items$column == i]))
+    list(sql = case_sql(sprintf("%s IN (%s)", level, kept), level, 0))
+  })
+}
+
+# sparklyr hands rows to R one at a time, so each of its rows is a block of ours, as text.
+blocks_sql <- function(db, distinct, n_columns) {
+  block_rows <- 5e4
+  most_partition_rows <- 2e6
+  cores <- with_database(db, sparklyr::invoke(sparklyr::spark_context(db$con), "defaultParallelism"))
+  n_partitions <- getOption("druid.spark_partitions", max(cores, ceiling(distinct$n_rows / most_partition_rows)))
+  check_whole(n_partitions, 1, arg = "options(druid.spark_partitions)", call = db$call)
+  n_blocks <- n_partitions * ceiling(distinct$n_rows / block_rows / n_partitions)
+  fields <- toString(c(column_aliases(seq_len(n_columns)), "population", "CAST(weight AS BIGINT)"))
+  paste(
+    sprintf("SELECT /*+ REPARTITION(%.0f) */", n_partitions),
+    sprintf("concat_ws(' ', collect_list(concat_ws(' ', %s))) AS block FROM %s", fields, distinct$from),
+    sprintf("GROUP BY pmod(hash(%s), %.0f)", fields, n_blocks)
+  )
+}

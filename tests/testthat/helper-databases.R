@@ -1,0 +1,108 @@
+# What every engine must do. test-database.R runs it on SQLite, and test-engines.R on the others.
+
+local_sqlite <- function(frame = parent.frame()) {
+  skip_if_not_installed("dbplyr", "2.3.0")
+  skip_if_not_installed("RSQLite")
+  withr::local_db_connection(DBI::dbConnect(RSQLite::SQLite()), .local_envir = frame)
+}
+
+put_table <- function(con, data) {
+  dplyr::copy_to(con, data, basename(tempfile("t")))
+}
+
+awkward_labels <- c("it's", "x'); DROP TABLE t; --", "back\\slash", "caf\u00e9", "{1 + 1}", "")
+
+# Every kind of column, each related to `side`.
+shoppers <- function(n = 600, seed = 1) {
+  withr::local_seed(seed)
+  side <- sample(c("web", "shop"), n, TRUE)
+  is_web <- side == "web"
+  holes <- function(x) replace(x, sample(n, n %/% 25), NA)
+  tibble::tibble(
+    side = side,
+    plan = holes(ifelse(is_web & runif(n) < 0.6, "gold", sample(c("gold", "free"), n, TRUE))),
+    `odd name` = holes(sample(awkward_labels, n, TRUE, prob = 6:1)),
+    id = ifelse(is_web & runif(n) < 0.4, "guest", paste0("u", seq_len(n))),
+    spend = holes(ifelse(runif(n) < 0.6, 0, rexp(n) * (1 + 3 * is_web) / 3)),
+    big = 2^33 + sample(1000, n, TRUE) + 400 * is_web,
+    stars = holes(sample(3L, n, TRUE) + is_web),
+    member = holes(runif(n) < 0.2 + 0.5 * is_web),
+    day = holes(as.Date("2024-01-01") + sample(90, n, TRUE) + 40 * is_web),
+    seen = as.POSIXct("2024-01-01", tz = "UTC") + sample(1e6, n, TRUE) + 4e5 * is_web
+  )
+}
+
+expect_as_collected <- function(table, ..., run = druid) {
+  expected <- suppressMessages(run(dplyr::collect(table), ...))
+  expect_gt(nrow(expected), 0)
+  expect_identical(suppressMessages(run(table, ...)), expected)
+}
+
+shopper_rules <- data.frame(
+  body = c(
+    "TRUE", "spend > 0.1 & spend <= 1.3333333333333333", 'id != "guest" & member == TRUE',
+    "`odd name` %in% c(\"it's\", \"back\\\\slash\", NA)", "is.na(spend)",
+    'big >= 8589935092 & !is.na(plan) & plan != "unseen"', "stars %in% c(1, 4) & spend < Inf"
+  ),
+  head = c('id == "guest"', 'plan == "gold"', "spend == 0", "stars >= 3", "is.na(member)")[c(1:5, 2, 3)]
+)
+
+dated_rules <- data.frame(
+  body = 'day < as.Date("2024-03-01")', head = 'seen >= as.POSIXct("2024-01-08 09:30:00", tz = "UTC")'
+)
+
+expect_same_evaluation <- function(table, rules) {
+  expect_as_collected(table, by = "side", run = function(data, ...) evaluate_rules(rules, data, ...))
+}
+
+expect_same_filters <- function(table, text) {
+  collected <- dplyr::collect(table)
+  expected <- vapply(text, function(code) sum(eval(str2lang(code), collected) & collected$big > 0, na.rm = TRUE), 1)
+  counted <- vapply(rule_exprs(rlang::set_names(text), table), function(condition) {
+    as.double(nrow(dplyr::collect(dplyr::filter(table, !!condition))))
+  }, 1)
+  expect_identical(counted, expected)
+}
+
+expect_same_predictions <- function(table, conflicts = c("first", "laplace")) {
+  rules <- data.frame(
+    body = shopper_rules$body[-1], head = sprintf('side == "%s"', c("web", "shop"))
+  )
+  for (conflict in conflicts) {
+    training <- dplyr::collect(table)
+    model <- rule_classifier(rules, training[training$big %% 2 == 0, ], conflict = conflict)
+    scored <- dplyr::collect(augment(model, table))
+    expected <- suppressWarnings(augment(model, scored[colnames(table)]))
+    expected$.pred_class <- as.character(expected$.pred_class)
+    expect_equal(scored, expected, tolerance = 1e-14)
+  }
+}
+
+expect_engine_agrees <- function(con, has_dates = TRUE) {
+  table <- put_table(con, shoppers())
+  expect_as_collected(table, by = "side", max_length = 2)
+  expect_as_collected(table, by = "member", missing = "level", bins = 7, max_length = 1)
+  expect_same_evaluation(table, rbind(shopper_rules, if (has_dates) dated_rules))
+  expect_same_filters(table, c(shopper_rules$body, if (has_dates) unlist(dated_rules, use.names = FALSE)))
+  expect_same_predictions(table)
+}
+
+# `table` has `side`, and `answer` under a collation that ignores case.
+expect_case_ignored <- function(table) {
+  rules <- druid(table, by = "side")
+  lower <- dplyr::collect(table)
+  lower$answer <- tolower(lower$answer)
+  expected <- druid(lower, by = "side")
+  expect_gt(nrow(expected), 0)
+  expect_setequal(
+    tolower(paste(rules$body, rules$head, rules$hits1, rules$hits2)),
+    tolower(paste(expected$body, expected$head, expected$hits1, expected$hits2))
+  )
+}
+
+mixed_case_answers <- function() {
+  data <- shoppers()[c("side", "stars")]
+  is_yes <- data$side == "web" | seq_len(nrow(data)) %% 3 == 0
+  data$answer <- ifelse(is_yes, ifelse(data$stars %in% 2:3, "Yes", "yes"), "no")
+  data
+}

@@ -1,0 +1,155 @@
+test_that("SQLite gives the answers of the collected table, and is not written to", {
+  con <- local_sqlite()
+  expect_engine_agrees(con, has_dates = FALSE)
+  table <- put_table(con, shoppers(seed = 2))
+  DBI::dbExecute(con, "PRAGMA query_only = ON")
+  expect_as_collected(table, by = side, max_length = 1, min_support = 0, min_confidence = 0)
+})
+
+test_that("two lazy tables, pipelines, counts and groups are read as frames are", {
+  con <- local_sqlite()
+  table <- put_table(con, shoppers()[1:7])
+  web <- dplyr::select(dplyr::filter(table, side == "web"), -side)
+  shop <- dplyr::select(dplyr::filter(table, side == "shop"), spend, !side)
+  found <- druid(web, shop, head_cols = c(plan, spend))
+  mixed <- function() druid(web, dplyr::collect(shop))
+  expect_error(mixed(), class = "druid_error_data")
+  web <- dplyr::collect(web)
+  shop <- dplyr::collect(shop)
+  expect_identical(found, druid(web, shop, head_cols = c(plan, spend)))
+
+  counted <- dplyr::group_by(dplyr::mutate(table, n = big %% 4, c1 = -spend), plan)
+  expect_as_collected(counted, by = stars, groups = c(3, 1), counts = n, max_length = 1)
+})
+
+test_that("bin edges are those found in memory, whatever the distribution", {
+  con <- local_sqlite()
+  withr::local_seed(3)
+  n <- 400
+  data <- data.frame(
+    side = rep(1:2, each = n / 2), n = sample(5000, n, TRUE), tails = sort(rcauchy(n)^5),
+    ends = sort(c(-Inf, Inf, rep(Inf, 120), rnorm(n - 122))), close = 1 + seq_len(n) * 2^-52,
+    tiny = sort(runif(n)) * 1e-200, some = sort(sample(15, n, TRUE))
+  )
+  for (bins in c(2, 5, 20)) {
+    expect_as_collected(
+      put_table(con, data),
+      by = side, counts = n, bins = bins, max_length = 0, min_confidence = 0, min_power = 0
+    )
+  }
+})
+
+test_that("integers past 2^53 stay exact", {
+  skip_if_not_installed("bit64")
+  data <- shoppers()[c("side", "plan")]
+  offsets <- ifelse(data$side == "web", 1, seq_len(nrow(data)))
+  data$key <- bit64::as.integer64("9007199254740992") + offsets
+  expect_as_collected(put_table(local_sqlite(), data), by = side)
+})
+
+test_that("rare values are merged, even when the first rows do not show them", {
+  con <- local_sqlite()
+  n <- 120000
+  data <- data.frame(side = rep(1:2, c(3000, n - 3000)), id = c(rep("a", 4000), 4001:n))
+  table <- put_table(con, data)
+  expect_as_collected(table, by = side)
+
+  populations <- read_lazy_populations(
+    table, , rlang::quo(side), NULL, rlang::quo(NULL), NULL, NULL,
+    engine = engine()
+  )
+  source <- lazy_source(populations, "id")
+  settings <- list(min_support = c(0.1, 0.1), min_confidence = 0.1, missing = "omit")
+  fetched <- fetch_distinct_rows(source, function(i) search_coding(source, i, settings, TRUE))
+  expect_identical(nrow(fetched$rows), 3L)
+})
+
+test_that("distinct rows arrive in several chunks, within the memory limit", {
+  withr::local_seed(4)
+  data <- as.data.frame(replicate(6, sample(letters[1:9], 130000, TRUE)))
+  data$side <- data$V1 < "e"
+  table <- put_table(local_sqlite(), data)
+  expect_as_collected(table, by = side, max_length = 1)
+  withr::local_options(druid.max_memory = 1e6)
+  expect_error(druid(table, by = side), class = "druid_error_memory")
+})
+
+test_that("text is grouped by the column's collation", {
+  con <- local_sqlite()
+  DBI::dbExecute(con, "CREATE TABLE t (side TEXT, stars INTEGER, answer TEXT COLLATE NOCASE)")
+  DBI::dbAppendTable(con, "t", mixed_case_answers())
+  expect_case_ignored(dplyr::tbl(con, "t"))
+})
+
+test_that("columns that were not chosen are not read", {
+  table <- put_table(local_sqlite(), shoppers()[c("side", "plan", "spend")])
+  broken <- dplyr::mutate(table, overflow = dplyr::sql("abs(-9223372036854775807 - (side = side))"))
+  expect_error(druid(broken, by = side), class = "druid_error_database")
+  expect_identical(
+    druid(broken, by = side, body_cols = plan, head_cols = spend),
+    druid(table, by = side, body_cols = plan, head_cols = spend)
+  )
+})
+
+test_that("bad tables give errors that name the cause", {
+  con <- local_sqlite()
+  table <- put_table(con, shoppers())
+  expect_error(druid(table, by = side, counts = spend), class = "druid_error_counts")
+  expect_error(druid(table, by = stars), class = "druid_error_groups")
+  expect_error(druid(dplyr::filter(table, big < 0), by = side), class = "druid_error_data")
+  expect_error(rule_exprs("absent > 1", table), class = "druid_error_missing_column")
+  expect_error(rule_exprs('spend == "a"', table), class = "druid_error_column_types")
+  expect_error(rule_exprs("system('ls')", table), class = "druid_error_rule_text")
+  other <- DBI::dbConnect(RSQLite::SQLite())
+  lost <- put_table(other, shoppers())
+  DBI::dbDisconnect(other)
+  expect_error(druid(lost, by = side), class = "druid_error_database")
+})
+
+test_that("a table that changes between queries is an error", {
+  con <- local_sqlite()
+  table <- put_table(con, shoppers())
+  engine <- engine()
+  engine$progress <- function(stage, share_done) {
+    if (stage == "Grouping rows") {
+      DBI::dbExecute(con, paste("DELETE FROM", dbplyr::remote_name(table), "WHERE stars = 1"))
+    }
+  }
+  populations <- lazy_reader(engine)(table, , rlang::quo(side), NULL, rlang::quo(NULL), NULL, NULL)
+  expect_error(fetch_for_rules(populations, parse_rules("spend > 1")), class = "druid_error_changed")
+})
+
+test_that("every way of settling conflicts predicts in the database as in R", {
+  table <- put_table(local_sqlite(), shoppers())
+  expect_same_predictions(table, c("majority", "accuracy", "counts"))
+  model <- ripper(side ~ spend + plan + big, shoppers())
+  expect_identical(
+    dplyr::pull(predict(model, table, type = "rule")),
+    predict(model, shoppers(), type = "rule")$.pred_rule
+  )
+})
+
+test_that("counts fed from partitions, a length at a time, give the same search", {
+  withr::local_seed(5)
+  codes <- matrix(sample(3L, 2400, TRUE), ncol = 6)
+  population <- 1L + (codes[, 1] + codes[, 2] + sample(2, 400, TRUE) > 5)
+  tables <- lapply(1:2, function(p) {
+    columns <- lapply(1:6, function(i) encoded_column(codes[population == p, i], c(1:2, NA, NA), 2L))
+    encoded_table(columns, sum(population == p), NULL, p)
+  })
+  settings <- search_settings(0.1, 0.2, NULL, "outstanding", 0.05, "binomial", "omit", 4, NULL)
+  settings$min_support <- c(0.02, 0.02)
+  roles <- list(in_bodies = rep(TRUE, 6), in_heads = rep(TRUE, 6))
+  plan <- search_plan(settings, roles, as.double(tabulate(population)), cpp_count_levels(tables, engine()))
+  partitions <- split(apply(cbind(codes, population, 1), 1, paste, collapse = " "), 1:4)
+  lengths <- integer()
+  count <- function(bodies) {
+    lengths <<- c(lengths, nrow(bodies))
+    job <- list(bodies = bodies, plan = plan, version = getNamespaceVersion("druid")[[1]])
+    counts <- lapply(partitions, function(blocks) on_executor(list(block = blocks), job)$counts)
+    Reduce(`+`, lapply(counts, function(text) scan(text = text, quiet = TRUE)))[-(1:2)]
+  }
+  expect_identical(cpp_search_counts(count, 400, plan, engine()), cpp_search_tables(tables, plan, engine()))
+  expect_identical(lengths, seq_len(max(lengths, 2)))
+  expect_match(on_executor(NULL, list(version = "0.0.1"))$problem, "it has druid")
+})
