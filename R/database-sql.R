@@ -67,6 +67,11 @@ name_sql <- function(db, names) {
 }
 
 text_sql <- function(db, text) {
+  if (db$dialect == "spark") {
+    # sparklyr leaves backslashes for Spark to interpret, and Spark expands ${...} inside quotes.
+    bytes <- vapply(enc2utf8(text), function(x) paste(charToRaw(x), collapse = ""), "")
+    return(sprintf("CAST(X'%s' AS STRING)", bytes))
+  }
   as.character(dbplyr::escape(text, collapse = NULL, parens = FALSE, con = db$con))
 }
 

@@ -10,7 +10,7 @@ put_table <- function(con, data) {
   dplyr::copy_to(con, data, basename(tempfile("t")))
 }
 
-awkward_labels <- c("it's", "x'); DROP TABLE t; --", "back\\slash", "caf\u00e9", "{1 + 1}", "")
+awkward_labels <- c("it's", "x'); DROP TABLE t; --", "back\\slash", "caf\u00e9", "${env:HOME}", "")
 
 # Every kind of column, each related to `side`.
 shoppers <- function(n = 600, seed = 1) {

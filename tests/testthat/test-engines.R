@@ -7,10 +7,10 @@ skip_unless_engine <- function(name) {
 expect_special_numbers <- function(con, float) {
   table <- dplyr::transmute(
     put_table(con, shoppers()), side,
-    single = dplyr::sql(paste0("CAST(spend + 0.1 AS ", float, ")")),
+    single = !!dplyr::sql(paste0("CAST(spend + 0.1 AS ", float, ")")),
     money = dplyr::sql("CAST(big / 100 AS DECIMAL(14, 2))"),
     long = dplyr::sql("CAST(big AS BIGINT)"),
-    odd = dplyr::sql(sprintf(
+    odd = !!dplyr::sql(sprintf(
       "CASE stars WHEN 1 THEN CAST('NaN' AS %1$s) WHEN 4 THEN CAST('Infinity' AS %1$s) ELSE spend END", float
     ))
   )
@@ -51,7 +51,6 @@ test_that("Spark gives the answers of the collected table, in R and on its execu
   skip_unless_engine("spark")
   config <- sparklyr::spark_config()
   config$spark.sql.shuffle.partitions <- 4
-  config$spark.ui.enabled <- "false"
   config$spark.sql.catalogImplementation <- "in-memory"
   withr::local_dir(withr::local_tempdir())
   con <- sparklyr::spark_connect("local[2]", config = config)
@@ -59,15 +58,17 @@ test_that("Spark gives the answers of the collected table, in R and on its execu
 
   # Two values of `side` cannot fill three partitions.
   table <- sparklyr::sdf_repartition(put_table(con, shoppers()), 3, "side")
+  table <- dplyr::rename(table, `odd name` = odd_name)
   expect_lt(nrow(dplyr::collect(dplyr::distinct(table, part = spark_partition_id()))), 3)
-  views <- DBI::dbListTables(con)
   expect_as_collected(table, by = side, max_length = 2)
   expect_same_evaluation(table, rbind(shopper_rules, dated_rules))
   expect_same_filters(table, c(shopper_rules$body, unlist(dated_rules, use.names = FALSE)))
   expect_same_predictions(table)
+  expect_special_numbers(con, "FLOAT")
 
+  views <- DBI::dbListTables(con)
   withr::local_options(druid.spark_rows = 0, druid.spark_partitions = 3)
-  narrow <- dplyr::select(table, side, plan, id, spend, stars, member)
+  narrow <- dplyr::select(table, side, the.plan = plan, id, spend, stars, member)
   expect_as_collected(narrow, by = side)
   # Fewer distinct rows than partitions.
   withr::local_options(druid.spark_partitions = 5)
