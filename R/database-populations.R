@@ -64,13 +64,14 @@ read_lazy_part <- function(table, arg, db, by, counts) {
   group <- if (!is.null(part$by)) c(grouped_by = name_sql(db, part$by))
   sums <- c(size = "weight", n_rows = "1", n_counted = "CASE WHEN weight > 0 THEN 1 END")
   part$tally <- ask(
-    db, "SELECT", toString(c(names(group), paste(sum_sql(db, sums), "AS", names(sums)))),
+    db, "SELECT", toString(c(names(group), select_sql(sum_sql(db, sums), names(sums)))),
     "FROM (", part_sql(db, part, character(), group), ") AS part",
     if (!is.null(group)) "GROUP BY grouped_by"
   )
   if (sum(part$tally$size) == 0) {
     stop_druid(
-      "{.arg {arg}} has no rows{if (!is.null(part$counts)) ' with a count above 0'}.", "data", db$call
+      "{.arg {arg}} has no rows{if (!is.null(part$counts)) ' with a count above 0'}.",
+      "data", db$call
     )
   }
   part
@@ -78,8 +79,9 @@ read_lazy_part <- function(table, arg, db, by, counts) {
 
 check_lazy_counts <- function(db, part) {
   x <- name_sql(db, part$counts)
+  from <- table_sql(db, part$table, part$counts)
   check_first <- function(condition) {
-    found <- ask(db, "SELECT", x, "FROM", table_sql(db, part$table, part$counts), condition, "LIMIT 1")
+    found <- ask(db, "SELECT", x, "FROM", from, condition, "LIMIT 1")
     if (nrow(found) > 0) read_frequencies(found[[1]], part$counts, part$arg, db$call)
   }
   check_first("")
@@ -92,7 +94,7 @@ part_sql <- function(db, part, names, more = NULL) {
   selected <- c(set_names(name_sql(db, names), column_aliases(names)), more, weight = weight)
   read <- c(names, part$by, part$counts)
   paste(
-    "SELECT", toString(paste(selected, "AS", names(selected))),
+    "SELECT", select_sql(selected),
     "FROM", table_sql(db, part$table, if (length(read) > 0) read else colnames(part$table)[[1]])
   )
 }
@@ -105,7 +107,8 @@ split_lazy_part <- function(db, part, groups, usual_groups) {
   tally <- part$tally
   column <- read_column(tally$grouped_by, part$by, "df1", db$call)
   grouping <- read_grouping(column, tally$size)
-  chosen <- choose_groups(grouping, groups %||% usual_among(usual_groups, grouping), part$by, db$call)
+  groups <- groups %||% usual_among(usual_groups, grouping)
+  chosen <- choose_groups(grouping, groups, part$by, db$call)
   report_ungrouped(sum(tally$n_counted[is.na(grouping$group)]), part$by)
   at <- match(chosen, grouping$group)
   values <- if (column$kind == "text") {
@@ -129,7 +132,8 @@ lazy_source <- function(populations, names) {
   })
   for (i in seq_along(names)) {
     columns <- Map(
-      function(frame, arg) read_column(frame[[i]], names[[i]], arg, db$call), probe, populations$args
+      function(frame, arg) read_column(frame[[i]], names[[i]], arg, db$call),
+      probe, populations$args
     )
     align_columns(columns, names[[i]], populations$args, db$call)
   }
@@ -164,7 +168,8 @@ lazy_column <- function(source, i) {
 # Whether SQL's `value` is the number that the driver gives R. It is not if the driver rounds times,
 # or reads them in a zone of its own.
 has_same_numbers <- function(db, column) {
-  both <- ask(db, "SELECT", column$alias, ",", column$value, "AS number", column$known, "LIMIT", probe_rows)
+  selected <- select_sql(c(cell = column$alias, number = column$value))
+  both <- ask(db, "SELECT", selected, column$known, "LIMIT", probe_rows)
   driven <- as.double(read_column(both[[1]], column$name, "df1", db$call)$values)
   identical(replace(driven, is.na(driven), NA), as.double(both$number))
 }

@@ -30,6 +30,7 @@ fetch_distinct_rows <- function(source, code_column, literals = NULL, fetch = fe
         !all(vapply(frames, function(frame) are_plain(frame[[i]], literals[[i]]), NA))
     }, seq_along(codings))
   }
+  is_wasteful <- function(chunk) length(uncoded(list(chunk))) > 0
   wanted <- uncoded(source$probe)
   repeat {
     for (i in wanted) {
@@ -37,7 +38,7 @@ fetch_distinct_rows <- function(source, code_column, literals = NULL, fetch = fe
       codings[[i]] <- code_column(i)
     }
     source$db$engine$progress("Grouping rows", 0)
-    rows <- fetch(source, grouping_sql(source, codings), function(chunk) length(uncoded(list(chunk))) > 0)
+    rows <- fetch(source, grouping_sql(source, codings), is_wasteful)
     wanted <- if (!is.null(rows)) uncoded(list(rows))
     if (isTRUE(attr(rows, "is_whole"))) {
       # Rows that have all arrived are worth another pass only to settle a collation.
@@ -88,7 +89,9 @@ fetch_rows <- function(source, query, is_wasteful) {
   if (length(chunks) == 0) {
     stop_changed(db)
   }
-  columns <- lapply(set_names(names(chunks[[1]])), function(name) bind_cells(lapply(chunks, `[[`, name)))
+  columns <- lapply(set_names(names(chunks[[1]])), function(name) {
+    bind_cells(lapply(chunks, `[[`, name))
+  })
   columns$population <- as.integer(columns$population)
   vctrs::new_data_frame(columns, is_whole = is_whole)
 }
@@ -110,10 +113,8 @@ bind_cells <- function(chunks) {
 
 # The populations with the distinct `rows` in the place of their own.
 with_distinct_rows <- function(populations, rows, names) {
-  whole <- list(
-    frame = vctrs::new_data_frame(set_names(.subset(rows, seq_along(names)), names), n = nrow(rows)),
-    frequencies = rows$weight
-  )
+  columns <- set_names(.subset(rows, seq_along(names)), names)
+  whole <- list(frame = vctrs::new_data_frame(columns, n = nrow(rows)), frequencies = rows$weight)
   parts <- lapply(1:2, function(p) slice_part(whole, which(rows$population == p)))
   populations$frames <- lapply(parts, `[[`, "frame")
   populations$frequencies <- lapply(parts, `[[`, "frequencies")
@@ -128,7 +129,8 @@ label_code_sql <- function(db, value, labels) {
 
 # SQL for the code of a number's slot. See number_scheme().
 slot_code_sql <- function(db, value, points, slot_codes) {
-  tests <- c(sprintf("%s %s %s", value, c("<", "<="), rep(number_sql(db, points), each = 2)), paste(value, "IS NOT NULL"))
+  bounds <- rep(number_sql(db, points), each = 2)
+  tests <- c(sprintf("%s %s %s", value, c("<", "<="), bounds), paste(value, "IS NOT NULL"))
   codes <- ifelse(is.na(slot_codes), "NULL", slot_codes)
   is_last <- c(codes[-1] != codes[-length(codes)], TRUE)
   case_sql(tests[is_last], codes[is_last])

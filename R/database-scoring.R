@@ -41,7 +41,8 @@ lazy_rule_exprs <- function(db, parsed, table, arg) {
     own <- which(parsed$column == names[[i]])
     column <- lazy_column(source, i)
     # Refuses what could not be compared in R.
-    compile_column(column, parsed$operator[own], parsed$value[own], refuser(names[[i]], arg, db$call))
+    refuse <- refuser(names[[i]], arg, db$call)
+    compile_column(column, parsed$operator[own], parsed$value[own], refuse)
     value <- value_expr(db, names[[i]], column$cells, column$kind)
     terms[own] <- Map(
       function(operator, literal) term_expr(db, value, column$kind, operator, literal),
@@ -65,12 +66,13 @@ term_expr <- function(db, value, kind, operator, literal) {
     return(if (anyNA(literal)) is_missing else quote(1L == 0L))
   }
   quoted <- if (kind == "text") text_sql(db, known) else number_sql(db, known)
-  test <- call(if (operator == "%in%") "%IN%" else operator, value, dbplyr::sql(paste0("(", toString(quoted), ")")))
+  operand <- dbplyr::sql(paste0("(", toString(quoted), ")"))
   if (operator != "%in%") {
-    return(test)
+    return(call(operator, value, operand))
   }
   # R's %in% is never NA.
-  call("(", if (anyNA(literal)) call("|", test, is_missing) else call("&", test, call("!", is_missing)))
+  is_among <- call("%IN%", value, operand)
+  if (anyNA(literal)) expr((!!is_among | !!is_missing)) else expr((!!is_among & !(!!is_missing)))
 }
 
 # predict_types() in the database: a lazy table of the predictions, and then the columns `keep`.
@@ -92,9 +94,10 @@ predict_lazily <- function(model, table, types, call, keep = character()) {
   }))
   keep <- setdiff(keep, names(predictions))
   inner <- c(scores, set_names(name_sql(db, keep), column_aliases(keep)))
+  aliases <- name_sql(db, c(names(predictions), keep))
   query <- paste(
-    "SELECT", toString(paste(c(predictions, column_aliases(keep)), "AS", name_sql(db, c(names(predictions), keep)))),
-    "FROM (SELECT", toString(paste(inner, "AS", names(inner))), "FROM", table_sql(db, table), ") AS scored"
+    "SELECT", select_sql(c(predictions, column_aliases(keep)), aliases),
+    "FROM (SELECT", select_sql(inner), "FROM", table_sql(db, table), ") AS scored"
   )
   with_database(db, dplyr::tbl(db$con, dbplyr::sql(query)))
 }

@@ -79,8 +79,9 @@ search_coding <- function(source, i, settings, in_heads, must_code = FALSE) {
   distribution <- lazy_distribution(source, column$value)
   scheme <- scheme_of(column, distribution)
   slots <- if (column$kind == "logical") discrete_scheme(c(0, 1)) else scheme
+  code <- slot_code_sql(db, column$value, slots$points, slots$slot_levels)
   list(
-    sql = sprintf("CAST(%s AS INTEGER)", slot_code_sql(db, column$value, slots$points, slots$slot_levels)),
+    sql = sprintf("CAST(%s AS INTEGER)", code),
     scheme = scheme, agrees_with = function(rows) sum(rows) == distribution$total
   )
 }
@@ -96,7 +97,8 @@ common_labels <- function(source, column, settings, in_heads) {
   tally <- paste(
     "FROM (SELECT", column$value, "AS label,", sizes_sql(db), column$known, "GROUP BY 1) AS tally"
   )
-  totals <- unlist(ask(db, "SELECT", toString(paste(sum_sql(db, c("n1", "n2", 1)), "AS", c("a", "b", "c"))), tally))
+  sums <- select_sql(sum_sql(db, c("n1", "n2", 1)), c("known1", "known2", "n_labels"))
+  totals <- unlist(ask(db, "SELECT", sums, tally))
   known <- unname(totals[1:2])
   # A little below the bounds of Vocabulary in src/mine/vocabulary.h, which has the last word.
   least <- floor(settings$min_support * source$sizes)

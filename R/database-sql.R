@@ -19,7 +19,8 @@ database_of <- function(table, engine, call) {
 with_database <- function(db, code, hint = NULL) {
   withCallingHandlers(code, error = function(error) {
     if (!inherits(error, "druid_error")) {
-      stop_druid(c("A query to the database failed.", i = hint), "database", db$call, parent = error)
+      message <- c("A query to the database failed.", i = hint)
+      stop_druid(message, "database", db$call, parent = error)
     }
   })
 }
@@ -63,6 +64,10 @@ table_sql <- function(db, table, names = colnames(table)) {
 }
 
 name_sql <- function(db, names) {
+  if (db$dialect == "spark") {
+    # sparklyr takes several names for the parts of one, and leaves them bare.
+    return(as.character(dbplyr::sql_quote(names, "`")))
+  }
   as.character(dbplyr::escape(dbplyr::ident(names), collapse = NULL, parens = FALSE, con = db$con))
 }
 
@@ -84,11 +89,17 @@ number_sql <- function(db, x) {
   text
 }
 
+# A list to select, from SQL that is named with its aliases.
+select_sql <- function(selected, aliases = names(selected)) {
+  toString(paste(selected, "AS", aliases))
+}
+
 case_sql <- function(conditions, results, otherwise = "NULL") {
   if (length(conditions) == 0) {
     return(as.character(otherwise))
   }
-  paste("CASE", paste("WHEN", conditions, "THEN", results, collapse = " "), "ELSE", otherwise, "END")
+  branches <- paste("WHEN", conditions, "THEN", results, collapse = " ")
+  paste("CASE", branches, "ELSE", otherwise, "END")
 }
 
 # Drivers disagree on how to return a 64-bit sum, but not a double.
@@ -99,7 +110,7 @@ sum_sql <- function(db, x = "weight") {
 # Selects the rows of each population as `n1` and `n2`.
 sizes_sql <- function(db) {
   sums <- sum_sql(db, sprintf("CASE WHEN population = %d THEN weight END", 1:2))
-  toString(paste0(sums, " AS n", 1:2))
+  select_sql(sums, c("n1", "n2"))
 }
 
 # A dplyr expression for a column as rules compare it: text as text, and all else as the double that

@@ -3,7 +3,7 @@
 search_spark <- function(source, populations, roles, settings, code_column) {
   db <- source$db
   most_rows <- getOption("druid.spark_rows", 1e6)
-  check_whole(most_rows, 0, allow_infinite = TRUE, arg = "options(druid.spark_rows)", call = db$call)
+  check_whole(most_rows, 0, allow_infinite = TRUE, "options(druid.spark_rows)", db$call)
   views <- character()
   on.exit(for (view in rev(views)) drop_view(db, view))
   cache <- function(query) {
@@ -13,7 +13,9 @@ search_spark <- function(source, populations, roles, settings, code_column) {
   grouped <- NULL
   fetched <- fetch_distinct_rows(source, code_column, fetch = function(source, query, is_wasteful) {
     grouped <<- cache(query)
-    if (grouped$n_rows <= most_rows) fetch_rows(source, paste("SELECT * FROM", grouped$from), is_wasteful)
+    if (grouped$n_rows <= most_rows) {
+      fetch_rows(source, paste("SELECT * FROM", grouped$from), is_wasteful)
+    }
   })
   if (!is.null(fetched$rows)) {
     return(search_distinct_rows(fetched, populations, roles, settings))
@@ -30,7 +32,8 @@ search_spark <- function(source, populations, roles, settings, code_column) {
   })
   source$from <- paste0("(", grouping_sql(source, recodings), ") AS recoded")
   schemes <- lapply(codings, `[[`, "scheme")
-  plan <- coded_plan(count_coded_levels(source, schemes), schemes, codings, populations, roles, settings)
+  level_rows <- count_coded_levels(source, schemes)
+  plan <- coded_plan(level_rows, schemes, codings, populations, roles, settings)
 
   distinct <- cache(grouping_sql(source, item_codings(plan, schemes)))
   blocks <- cache(blocks_sql(db, distinct, length(schemes)))
@@ -82,14 +85,16 @@ item_codings <- function(plan, schemes) {
 blocks_sql <- function(db, distinct, n_columns) {
   block_rows <- 5e4
   most_partition_rows <- 2e6
-  cores <- with_database(db, sparklyr::invoke(sparklyr::spark_context(db$con), "defaultParallelism"))
-  n_partitions <- getOption("druid.spark_partitions", max(cores, ceiling(distinct$n_rows / most_partition_rows)))
+  context <- sparklyr::spark_context(db$con)
+  cores <- with_database(db, sparklyr::invoke(context, "defaultParallelism"))
+  enough <- max(cores, ceiling(distinct$n_rows / most_partition_rows))
+  n_partitions <- getOption("druid.spark_partitions", enough)
   check_whole(n_partitions, 1, arg = "options(druid.spark_partitions)", call = db$call)
   n_blocks <- n_partitions * ceiling(distinct$n_rows / block_rows / n_partitions)
   fields <- toString(c(column_aliases(seq_len(n_columns)), "population", "CAST(weight AS BIGINT)"))
   paste(
     sprintf("SELECT /*+ REPARTITION(%.0f) */", n_partitions),
-    sprintf("concat_ws(' ', collect_list(concat_ws(' ', %s))) AS block FROM %s", fields, distinct$from),
-    sprintf("GROUP BY pmod(hash(%s), %.0f)", fields, n_blocks)
+    sprintf("concat_ws(' ', collect_list(concat_ws(' ', %s))) AS block", fields),
+    sprintf("FROM %s GROUP BY pmod(hash(%s), %.0f)", distinct$from, fields, n_blocks)
   )
 }

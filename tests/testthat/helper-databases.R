@@ -44,20 +44,27 @@ shopper_rules <- data.frame(
     "`odd name` %in% c(\"it's\", \"back\\\\slash\", NA)", "is.na(spend)",
     'big >= 8589935092 & !is.na(plan) & plan != "unseen"', "stars %in% c(1, 4) & spend < Inf"
   ),
-  head = c('id == "guest"', 'plan == "gold"', "spend == 0", "stars >= 3", "is.na(member)")[c(1:5, 2, 3)]
+  head = c(
+    'id == "guest"', 'plan == "gold"', "spend == 0", "stars >= 3", "is.na(member)",
+    "member == FALSE", "spend > 0.5"
+  )
 )
 
 dated_rules <- data.frame(
-  body = 'day < as.Date("2024-03-01")', head = 'seen >= as.POSIXct("2024-01-08 09:30:00", tz = "UTC")'
+  body = 'day < as.Date("2024-03-01")',
+  head = 'seen >= as.POSIXct("2024-01-08 09:30:00", tz = "UTC")'
 )
 
 expect_same_evaluation <- function(table, rules) {
-  expect_as_collected(table, by = "side", run = function(data, ...) evaluate_rules(rules, data, ...))
+  evaluate <- function(data, ...) evaluate_rules(rules, data, ...)
+  expect_as_collected(table, by = "side", run = evaluate)
 }
 
 expect_same_filters <- function(table, text) {
   collected <- dplyr::collect(table)
-  expected <- vapply(text, function(code) sum(eval(str2lang(code), collected) & collected$big > 0, na.rm = TRUE), 1)
+  expected <- vapply(text, function(code) {
+    as.double(nrow(dplyr::filter(collected, !!str2lang(code))))
+  }, 1)
   counted <- vapply(rule_exprs(rlang::set_names(text), table), function(condition) {
     as.double(nrow(dplyr::collect(dplyr::filter(table, !!condition))))
   }, 1)
@@ -83,7 +90,7 @@ expect_engine_agrees <- function(con, has_dates = TRUE) {
   expect_as_collected(table, by = "side", max_length = 2)
   expect_as_collected(table, by = "member", missing = "level", bins = 7, max_length = 1)
   expect_same_evaluation(table, rbind(shopper_rules, if (has_dates) dated_rules))
-  expect_same_filters(table, c(shopper_rules$body, if (has_dates) unlist(dated_rules, use.names = FALSE)))
+  expect_same_filters(table, c(shopper_rules$body, if (has_dates) unname(unlist(dated_rules))))
   expect_same_predictions(table)
 }
 

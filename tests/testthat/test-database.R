@@ -116,7 +116,8 @@ test_that("a table that changes between queries is an error", {
     }
   }
   populations <- lazy_reader(engine)(table, , rlang::quo(side), NULL, rlang::quo(NULL), NULL, NULL)
-  expect_error(fetch_for_rules(populations, parse_rules("spend > 1")), class = "druid_error_changed")
+  rules <- parse_rules("spend > 1")
+  expect_error(fetch_for_rules(populations, rules), class = "druid_error_changed")
 })
 
 test_that("every way of settling conflicts predicts in the database as in R", {
@@ -134,13 +135,15 @@ test_that("counts fed from partitions, a length at a time, give the same search"
   codes <- matrix(sample(3L, 2400, TRUE), ncol = 6)
   population <- 1L + (codes[, 1] + codes[, 2] + sample(2, 400, TRUE) > 5)
   tables <- lapply(1:2, function(p) {
-    columns <- lapply(1:6, function(i) encoded_column(codes[population == p, i], c(1:2, NA, NA), 2L))
+    own <- codes[population == p, ]
+    columns <- lapply(1:6, function(i) encoded_column(own[, i], c(1:2, NA, NA), 2L))
     encoded_table(columns, sum(population == p), NULL, p)
   })
   settings <- search_settings(0.1, 0.2, NULL, "outstanding", 0.05, "binomial", "omit", 4, NULL)
   settings$min_support <- c(0.02, 0.02)
   roles <- list(in_bodies = rep(TRUE, 6), in_heads = rep(TRUE, 6))
-  plan <- search_plan(settings, roles, as.double(tabulate(population)), cpp_count_levels(tables, engine()))
+  sizes <- as.double(tabulate(population))
+  plan <- search_plan(settings, roles, sizes, cpp_count_levels(tables, engine()))
   partitions <- split(apply(cbind(codes, population, 1), 1, paste, collapse = " "), 1:4)
   lengths <- integer()
   count <- function(bodies) {
@@ -149,7 +152,8 @@ test_that("counts fed from partitions, a length at a time, give the same search"
     counts <- lapply(partitions, function(blocks) on_executor(list(block = blocks), job)$counts)
     Reduce(`+`, lapply(counts, function(text) scan(text = text, quiet = TRUE)))[-(1:2)]
   }
-  expect_identical(cpp_search_counts(count, 400, plan, engine()), cpp_search_tables(tables, plan, engine()))
+  fed <- cpp_search_counts(count, 400, plan, engine())
+  expect_identical(fed, cpp_search_tables(tables, plan, engine()))
   expect_identical(lengths, seq_len(max(lengths, 2)))
   expect_match(on_executor(NULL, list(version = "0.0.1"))$problem, "it has druid")
 })

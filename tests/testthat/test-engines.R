@@ -1,6 +1,7 @@
 # .ci/engines starts these engines and names them in DRUID_ENGINES.
 skip_unless_engine <- function(name) {
-  skip_if_not(name %in% strsplit(Sys.getenv("DRUID_ENGINES"), ",")[[1]], paste(name, "is not started"))
+  started <- strsplit(Sys.getenv("DRUID_ENGINES"), ",")[[1]]
+  skip_if_not(name %in% started, paste(name, "is not started"))
 }
 
 # Values that SQLite cannot hold.
@@ -11,7 +12,9 @@ expect_special_numbers <- function(con, float) {
     money = dplyr::sql("CAST(big / 100 AS DECIMAL(14, 2))"),
     long = dplyr::sql("CAST(big AS BIGINT)"),
     odd = !!dplyr::sql(sprintf(
-      "CASE stars WHEN 1 THEN CAST('NaN' AS %1$s) WHEN 4 THEN CAST('Infinity' AS %1$s) ELSE spend END", float
+      "CASE stars WHEN 1 THEN CAST('NaN' AS %1$s) WHEN 4 THEN CAST('Infinity' AS %1$s)
+       ELSE spend END",
+      float
     ))
   )
   expect_as_collected(table, by = "side", max_length = 1)
@@ -68,7 +71,7 @@ test_that("Spark gives the answers of the collected table, in R and on its execu
 
   views <- DBI::dbListTables(con)
   withr::local_options(druid.spark_rows = 0, druid.spark_partitions = 3)
-  narrow <- dplyr::select(table, side, the.plan = plan, id, spend, stars, member)
+  narrow <- dplyr::select(table, side, plan, id, spend, stars, member)
   expect_as_collected(narrow, by = side)
   # Fewer distinct rows than partitions.
   withr::local_options(druid.spark_partitions = 5)
@@ -76,10 +79,12 @@ test_that("Spark gives the answers of the collected table, in R and on its execu
   expect_as_collected(pair, by = side, missing = "level")
   expect_setequal(DBI::dbListTables(con), views)
 
-  pair$src$con$config$sparklyr.apply.env.R_LIBS <- withr::local_tempdir()
-  # The executors now find this in the place of the real package.
-  writeLines(c("Package: druid", "Version: 0.0.1"), file.path(old <- withr::local_tempdir(), "DESCRIPTION"))
+  # The executors now find an empty package in the place of the real one.
+  old <- withr::local_tempdir()
+  library <- withr::local_tempdir()
+  writeLines(c("Package: druid", "Version: 0.0.1"), file.path(old, "DESCRIPTION"))
   file.create(file.path(old, "NAMESPACE"))
-  callr::rcmd("INSTALL", c("-l", pair$src$con$config$sparklyr.apply.env.R_LIBS, old), fail_on_status = TRUE)
+  callr::rcmd("INSTALL", c("-l", library, old), fail_on_status = TRUE)
+  pair$src$con$config$sparklyr.apply.env.R_LIBS <- library
   expect_error(druid(pair, by = side), "it has druid 0.0.1", class = "druid_error_executor")
 })
