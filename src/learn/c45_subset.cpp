@@ -87,7 +87,7 @@ class Subset {
  private:
   // Adds 1 to the count of each of the rows in word w, or takes 1 if `borrow` is all ones.
   void count_rows(std::size_t w, Word rows, Word borrow) {
-    Word* digits = &n_covering_[w * n_digits_];
+    Word* digits = n_covering_.data() + w * n_digits_;
     for (std::size_t d = 0; d < n_digits_; ++d) {
       const Word carry = rows & (digits[d] ^ borrow);
       digits[d] ^= rows;
@@ -97,7 +97,7 @@ class Subset {
 
   // A row is the own of the one chosen rule that covers it, or of all its rules if none is chosen.
   void share_rows(std::size_t w, Word rows, double sign) {
-    const Word* digits = &n_covering_[w * n_digits_];
+    const Word* digits = n_covering_.data() + w * n_digits_;
     for (std::size_t d = 1; d < n_digits_; ++d) rows &= ~digits[d];
     for (; rows != 0; rows &= rows - 1) {
       const auto row = static_cast<Row>(w * kWordBits + lowest_bit(rows));

@@ -51,7 +51,7 @@ void Tally::add(const std::vector<Row>& rows, double sign) {
     for (const Row row : rows) {
       const double weight = sign * labelling_.weight(row);
       const std::uint8_t* cells = data_.cells(row);
-      double* counts = &counts_[labelling_.labels[row]];
+      double* counts = counts_.data() + labelling_.labels[row];
       totals_[labelling_.labels[row]] += weight;
 #pragma GCC unroll 4
       for (std::size_t c = 0; c < n_columns; ++c) counts[offsets[c] + cells[c] * width] += weight;

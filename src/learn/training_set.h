@@ -38,7 +38,7 @@ class TrainingSet {
   Label n_classes() const { return static_cast<Label>(classes_.n_labels); }
 
   // The row's bin in each column.
-  const std::uint8_t* cells(Row row) const { return &cells_[row * features_.size()]; }
+  const std::uint8_t* cells(Row row) const { return cells_.data() + row * features_.size(); }
   Level level(Row row, std::size_t column) const {
     const Feature& of = features_[column];
     return of.is_wide() ? of.level_at(of.place_of(row)) : cells(row)[column];
