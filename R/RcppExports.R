@@ -45,6 +45,22 @@ cpp_evaluate_rules <- function(parts, engine) {
     .Call(`_druid_cpp_evaluate_rules`, parts, engine)
 }
 
+cpp_meets_thresholds <- function(evidence, plan) {
+    .Call(`_druid_cpp_meets_thresholds`, evidence, plan)
+}
+
+cpp_explain_rule <- function(tables, plan, columns, levels, most_nodes, engine) {
+    .Call(`_druid_cpp_explain_rule`, tables, plan, columns, levels, most_nodes, engine)
+}
+
+cpp_sweep <- function(tables, plan, grid, engine) {
+    .Call(`_druid_cpp_sweep`, tables, plan, grid, engine)
+}
+
+cpp_largest_differences <- function(level_rows, sizes, alpha) {
+    .Call(`_druid_cpp_largest_differences`, level_rows, sizes, alpha)
+}
+
 cpp_select_among <- function(bodies, counts, cache_entries, least_swept, engine) {
     .Call(`_druid_cpp_select_among`, bodies, counts, cache_entries, least_swept, engine)
 }
@@ -59,6 +75,18 @@ cpp_run_kernels <- function(first, second) {
 
 cpp_learn <- function(learner, training, options, engine) {
     .Call(`_druid_cpp_learn`, learner, training, options, engine)
+}
+
+cpp_rule_rows <- function(compiled, engine) {
+    .Call(`_druid_cpp_rule_rows`, compiled, engine)
+}
+
+cpp_fold_overlaps <- function(parts, heads, sizes, overlap, engine) {
+    .Call(`_druid_cpp_fold_overlaps`, parts, heads, sizes, overlap, engine)
+}
+
+cpp_needed_columns <- function(parts, alpha, engine) {
+    .Call(`_druid_cpp_needed_columns`, parts, alpha, engine)
 }
 
 cpp_item_levels <- function(plan) {

@@ -1,4 +1,4 @@
-# druid() on lazy tables: what cpp_search_tables() `found`, and the columns' `schemes`.
+# druid() on lazy tables: what cpp_search_tables() `found`, the columns' `schemes`, and the `plan`.
 search_database <- function(populations, roles, settings) {
   source <- lazy_source(populations, roles$names)
   code_column <- function(i) search_coding(source, i, settings, roles$in_heads[[i]])
@@ -27,7 +27,7 @@ search_distinct_rows <- function(fetched, populations, roles, settings) {
   }, encoded$tables, populations$frames)
   level_rows <- cpp_count_levels(tables, db$engine)
   plan <- coded_plan(level_rows, schemes, codings, populations, roles, settings)
-  list(found = cpp_search_tables(tables, plan, db$engine), schemes = schemes)
+  list(found = cpp_search_tables(tables, plan, db$engine), schemes = schemes, plan = plan)
 }
 
 encode_codes <- function(codes, scheme) {

@@ -106,7 +106,9 @@
 #'
 #' @references Angiulli, F., Fassetti, F., Palopoli, L. and Trimboli, D. (2010). Detection of
 #'   discriminating rules. *Proceedings of ICAART 2010*, 169-177. \doi{10.5220/0002699701690177}
-#' @seealso [evaluate_rules()] to confirm rules, and [confint.druid_rules()] for intervals.
+#' @seealso [summary.druid_rules()], [distinct_rules()], [plot.druid_rules()] and [explain_rule()]
+#'   to understand the result, [evaluate_rules()] to confirm rules, and [confint.druid_rules()] for
+#'   intervals.
 #' @export
 #' @examples
 #' # Who survived the Titanic? One frame of counts, split on a column.
@@ -157,7 +159,7 @@ druid <- function(df1, df2, ...,
     } else {
       search <- search_database(populations, roles, settings)
     }
-    found_rules(search$found, search$schemes, populations, settings)
+    found_rules(search$found, search$schemes, populations, settings, search$plan)
   })
 }
 
@@ -177,36 +179,71 @@ search_plan <- function(settings, roles, sizes, level_rows) {
   c(settings, roles, list(sizes = sizes, level_rows = level_rows, n_values = n_values))
 }
 
-found_rules <- function(found, schemes, populations, settings) {
-  conditions <- found$conditions
-  text <- condition_text(schemes, conditions$column, conditions$level)
-  body <- join_conditions(text, conditions$pieces, conditions$lengths)[conditions$body]
-  head <- text[conditions$head]
-  length <- conditions$lengths[conditions$body]
-  order <- cpp_rank_rules(found$evidence$power, found$evidence$log_p, length, body, head)
+# The text of the rules that wrap_conditions() describes, from the `text` of their conditions.
+found_text <- function(conditions, text) {
+  list(
+    body = join_conditions(text, conditions$pieces, conditions$lengths)[conditions$body],
+    head = text[conditions$head],
+    length = conditions$lengths[conditions$body]
+  )
+}
 
-  is_cut_short <- is.null(settings$max_length) && is.finite(found$max_length)
+# Says so if the default budget of work cut the search short, and returns whether it did.
+report_depth <- function(asked, reached) {
+  is_cut_short <- is.null(asked) && is.finite(reached)
   if (is_cut_short) {
     inform_druid(
       c(
-        "Searched bodies of up to {found$max_length} condition{?s}, as deep as the default allows.",
+        "Searched bodies of up to {reached} condition{?s}, as deep as the default allows.",
         i = "To go deeper, set {.arg max_length}, or raise {.arg min_support}."
       ),
       "depth"
     )
   }
+  is_cut_short
+}
+
+found_rules <- function(found, schemes, populations, settings, plan) {
+  conditions <- found$conditions
+  differences <- largest_differences(plan)
+  # One call writes both, since most of its cost is for each column.
+  text <- condition_text(
+    schemes, c(conditions$column, differences$column), c(conditions$level, differences$level)
+  )
+  differences$condition <- text[length(conditions$column) + seq_along(differences$column)]
+  rules <- found_text(conditions, text)
+  evidence <- found$evidence
+  order <- cpp_rank_rules(evidence$power, evidence$log_p, rules$length, rules$body, rules$head)
+
+  is_cut_short <- report_depth(settings$max_length, found$max_length)
   settings$max_length <- NULL
   record <- c(
     settings,
     found[c("max_length", "complete", "n_bodies", "n_discriminating")],
     list(
       is_cut_short = is_cut_short,
+      columns = plan[c("names", "in_bodies", "in_heads")],
+      differences = differences[c("condition", "confidence1", "confidence2", "p_adjusted", "n")],
       emptied_by = if (length(order) == 0) emptying_threshold(found, settings)
     )
   )
   rule_table(
-    body[order], head[order], length[order], lapply(found$evidence, `[`, order),
+    rules$body[order], rules$head[order], rules$length[order], lapply(evidence, `[`, order),
     rule_record("search", populations, found$n_tests, schemes, record)
+  )
+}
+
+# For summary(): the `n` columns that differ significantly on their own, and the value that differs
+# most in each of the first few.
+largest_differences <- function(plan, most = 10) {
+  n_tests <- max(sum(plan$n_values), 1)
+  found <- cpp_largest_differences(plan$level_rows, plan$sizes, significance_level / n_tests)
+  names <- enc2utf8(plan$names[found[, 1]])
+  rank <- order(-abs(found[, 3] - found[, 4]), names, method = "radix")
+  top <- found[rank[seq_len(min(most, length(rank)))], , drop = FALSE]
+  list(
+    column = as.integer(top[, 1]), level = as.integer(top[, 2]), confidence1 = top[, 3],
+    confidence2 = top[, 4], p_adjusted = top[, 5] * n_tests, n = nrow(found)
   )
 }
 

@@ -62,15 +62,19 @@ evaluate_rules <- function(rules, df1, df2, ...,
     if (!is.null(populations$db)) {
       populations <- fetch_for_rules(populations, given$parsed)
     }
-    parts <- lapply(1:2, function(p) {
-      compiled <- compile_rules(given$parsed, populations$frames[[p]], populations$args[[p]], call)
-      table <- encoded_table(
-        compiled$columns, nrow(populations$frames[[p]]), populations$frequencies[[p]], p
-      )
-      list(table = table, rules = compiled$rules)
-    })
+    parts <- compile_parts(given$parsed, populations, call)
     warn_about_rule_spellings(given$parsed, populations, engine, call)
     evaluated_rules(cpp_evaluate_rules(parts, engine), rules, given, populations)
+  })
+}
+
+# For each population, its `table` and the `rules` as compiled for it.
+compile_parts <- function(parsed, populations, call) {
+  lapply(1:2, function(p) {
+    compiled <- compile_rules(parsed, populations$frames[[p]], populations$args[[p]], call)
+    rows <- nrow(populations$frames[[p]])
+    table <- encoded_table(compiled$columns, rows, populations$frequencies[[p]], p)
+    list(table = table, rules = compiled$rules)
   })
 }
 

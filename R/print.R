@@ -40,26 +40,35 @@ count_of <- function(n, noun, nouns = paste0(noun, "s")) {
 }
 
 # Sentences that say what a rule table is, and how far to trust it.
-rule_header <- function(rules) {
+rule_header <- function(rules, marks = TRUE) {
   record <- record_of(rules)
   is_search <- record$origin == "search"
+  kind <- if (is_search) record$keep else "evaluated"
   sizes <- vapply(record$sizes, count_of, "", "row")
   is_counted <- record$sizes != record$rows
   sizes[is_counted] <- paste(sizes, "counted from", format_count(record$rows))[is_counted]
   c(
     sprintf(
       "%s: %s.",
-      count_of(nrow(rules), paste(if (is_search) record$keep else "evaluated", "rule")),
+      count_of(nrow(rules), paste(if (is.null(record$folded)) kind else "distinct", "rule")),
       paste0(population_labels(record), " (", sizes, ")", collapse = " against ")
     ),
     if (is_search) paste(describe_thresholds(record), describe_depth(record)),
-    if (nrow(rules) > 0) describe_evidence(rules) else describe_emptiness(record)
+    if (nrow(rules) > 0) describe_evidence(rules, marks) else describe_emptiness(record)
   )
 }
 
+short_population_labels <- function(record) {
+  plain_text(record$labels %||% record$populations)
+}
+
+is_named_by_column <- function(record) {
+  !is.null(record$by) && is.null(record$labels)
+}
+
 population_labels <- function(record) {
-  names <- plain_text(record$populations)
-  if (is.null(record$by)) names else paste(plain_text(record$by), "=", names)
+  names <- short_population_labels(record)
+  if (is_named_by_column(record)) paste(plain_text(record$by), "=", names) else names
 }
 
 describe_thresholds <- function(record) {
@@ -80,21 +89,30 @@ describe_depth <- function(record) {
   )
 }
 
-describe_evidence <- function(rules) {
+describe_evidence <- function(rules, marks) {
   n_significant <- sum(is_significant(rules))
   c(
     if (n_significant == 0) {
       "None is significant (p_adjusted < 0.05): chance could explain them all."
+    } else if (!marks) {
+      sprintf(
+        "%s significant (p_adjusted < 0.05), %s of them with no needless condition.",
+        format_count(n_significant), format_count(sum(passes_both(rules)))
+      )
     } else {
       sprintf(
-        "* %s significant (p_adjusted < 0.05); ** %s of them with no needless condition (p_body < 0.05).",
+        paste(
+          "* %s significant (p_adjusted < 0.05);",
+          "** %s of them with no needless condition (p_body < 0.05)."
+        ),
         format_count(n_significant), format_count(sum(passes_both(rules)))
       )
     },
     if (!all(is.na(kept <- rules[["same_direction"]]))) {
       sprintf(
         "%s kept their direction, %s of them significantly.",
-        format_count(sum(kept, na.rm = TRUE)), format_count(sum(kept & is_significant(rules), na.rm = TRUE))
+        format_count(sum(kept, na.rm = TRUE)),
+        format_count(sum(kept & is_significant(rules), na.rm = TRUE))
       )
     }
   )
@@ -112,12 +130,14 @@ describe_emptiness <- function(record) {
       "No rule was found: `%s = %s` removed the last ones. Try lowering it.",
       record$emptied_by, format(record[[record$emptied_by]])
     ),
-    if (record$n_bodies == 1 && record$complete) "No condition reached `min_support` in both populations."
+    if (record$n_bodies == 1 && record$complete) {
+      "No condition reached `min_support` in both populations."
+    }
   )
 }
 
 rule_footer <- function(rules, n_shown) {
-  extra <- setdiff(names(rules), c(rule_table_columns, "same_direction"))
+  extra <- setdiff(names(rules), c(rule_table_columns, "same_direction", "stands_for"))
   c(
     if (n_shown < nrow(rules)) {
       sprintf(
@@ -130,8 +150,8 @@ rule_footer <- function(rules, n_shown) {
 }
 
 # "if <body> then <head>", or the head alone for an empty body.
-rule_sentences <- function(rules) {
-  labels <- record_of(rules)$value_labels
+rule_sentences <- function(rules, record = record_of(rules)) {
+  labels <- record$value_labels
   body <- readable_rules(rules$body, labels)
   head <- readable_rules(rules$head, labels)
   ifelse(nzchar(body), paste("if", body, "then", head), paste("overall,", head))
@@ -145,19 +165,28 @@ titled_column <- function(title, cells, justify = "right") {
   format(c(title, cells), justify = justify)
 }
 
-rule_lines <- function(rules, width) {
-  names <- cli::ansi_strtrim(plain_text(record_of(rules)$populations), 12)
+titled_columns <- function(figures) {
+  titles <- cli::ansi_strtrim(trimws(names(figures)), 12)
+  justify <- ifelse(names(figures) %in% c(" ", "direction"), "left", "right")
+  unname(Map(titled_column, titles, figures, justify))
+}
+
+# The columns that are shown beside the rules, as text, named by their titles.
+rule_figures <- function(rules) {
+  kept <- rules[["same_direction"]]
+  shares <- list(format_share(rules$confidence1), format_share(rules$confidence2))
   figures <- list(
-    titled_column(names[[1]], format_share(rules$confidence1)),
-    titled_column(names[[2]], format_share(rules$confidence2)),
-    titled_column("power", sprintf("%.2f", rules$power)),
-    titled_column("p_adjusted", format_p(rules$p_adjusted)),
-    titled_column("", evidence_marks(rules), "left"),
-    if (!all(is.na(kept <- rules[["same_direction"]]))) {
-      titled_column("direction", ifelse(is.na(kept), "", ifelse(kept, "kept", "lost")), "left")
-    }
+    power = sprintf("%.2f", rules$power),
+    p_adjusted = format_p(rules$p_adjusted),
+    " " = evidence_marks(rules),
+    direction = if (!all(is.na(kept))) ifelse(is.na(kept), "", ifelse(kept, "kept", "lost")),
+    stands_for = if (is.numeric(rules[["stands_for"]])) format_count(rules$stands_for)
   )
-  sentence_lines(rule_sentences(rules), figures[lengths(figures) > 0], width)
+  c(set_names(shares, short_population_labels(record_of(rules))), figures[lengths(figures) > 0])
+}
+
+rule_lines <- function(rules, width) {
+  sentence_lines(rule_sentences(rules), titled_columns(rule_figures(rules)), width)
 }
 
 # Numbered sentences, wrapped to leave room for the titled columns of `figures`.

@@ -3,10 +3,10 @@
 # named codes.
 readable_rules <- function(text, value_labels = NULL, separator = " and ", call = caller_env()) {
   parsed <- parse_rules(text, call = call)
-  names(value_labels) <- text_key(names(value_labels) %||% character())
+  labelled <- text_key(names(value_labels) %||% character())
   column <- plain_text(parsed$column, "[=<>]")
   value <- vapply(seq_along(column), function(i) {
-    readable_values(parsed$value[[i]], value_labels[match(parsed$column[[i]], names(value_labels))][[1]])
+    readable_values(parsed$value[[i]], value_labels[match(parsed$column[[i]], labelled)][[1]])
   }, "")
   words <- c("==" = "=", "%in%" = "is one of", "is.na" = "is missing", "!is.na" = "is known")
   operator <- ifelse(parsed$operator %in% names(words), words[parsed$operator], parsed$operator)
@@ -58,13 +58,13 @@ format_share <- function(share) {
   percent <- 100 * share
   # Rounding never makes a share look like none or all.
   near_end <- (percent > 0 & percent < 9.95) | (percent >= 99.5 & percent < 100)
-  text <- sprintf(ifelse(near_end %in% TRUE, "%.1f%%", "%.0f%%"), percent)
+  text <- sprintf(c("%.0f%%", "%.1f%%")[1 + near_end %in% TRUE], percent)
   text[percent > 0 & percent < 0.1] <- "<0.1%"
   text[percent > 99.9 & percent < 100] <- ">99.9%"
   replace(text, is.na(share), "NA")
 }
 
 format_p <- function(p) {
-  text <- sprintf(ifelse((p < 0.001) %in% TRUE, "%.0e", "%.2g"), p)
+  text <- sprintf(c("%.2g", "%.0e")[1 + (p < 0.001) %in% TRUE], p)
   replace(text, p %in% 0, "<1e-300")
 }

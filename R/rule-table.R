@@ -54,7 +54,9 @@ rule_table_columns <- c(
 
 # Whether `x` still has all that the methods for rule tables need.
 is_rule_table <- function(x) {
-  is.data.frame(x) && !is.null(record_of(x)) && all(rule_table_columns %in% names(x))
+  is.data.frame(x) && !is.null(record_of(x)) && all(rule_table_columns %in% names(x)) &&
+    is.character(x$body) && is.character(x$head) &&
+    all(vapply(.subset(x, rule_table_columns[-(1:2)]), is.numeric, NA))
 }
 
 check_rule_table <- function(x, arg = caller_arg(x), call = caller_env()) {
@@ -75,4 +77,21 @@ is_significant <- function(rules) {
 # Significant, with no condition that could be spared.
 passes_both <- function(rules) {
   is_significant(rules) & (is.na(rules$p_body) | rules$p_body < significance_level)
+}
+
+# The rows from the best evidence to the worst. P-values underflow, so the z statistic of the gap
+# follows them. Both are rounded, so that mirror images tie and the one with more power leads.
+evidence_order <- function(rules) {
+  pooled <- (rules$hits1 + rules$hits2) / (rules$cases1 + rules$cases2)
+  variance <- pooled * (1 - pooled) * (1 / rules$cases1 + 1 / rules$cases2)
+  z <- abs(rules$confidence1 - rules$confidence2) / sqrt(variance)
+  order(
+    !passes_both(rules), !is_significant(rules), signif(rules$p_value, 8), -signif(z, 8),
+    rules$length, -rules$power, enc2utf8(rules$body), enc2utf8(rules$head),
+    method = "radix"
+  )
+}
+
+best_rules <- function(rules, n) {
+  rules[utils::head(evidence_order(rules), n), ]
 }

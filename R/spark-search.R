@@ -38,7 +38,8 @@ search_spark <- function(source, populations, roles, settings, code_column) {
   distinct <- cache(grouping_sql(source, item_codings(plan, schemes)))
   blocks <- cache(blocks_sql(db, distinct, length(schemes)))
   count <- function(bodies) count_on_executors(db, blocks$from, bodies, plan)
-  list(found = cpp_search_counts(count, distinct$n_rows, plan, db$engine), schemes = schemes)
+  found <- cpp_search_counts(count, distinct$n_rows, plan, db$engine)
+  list(found = found, schemes = schemes, plan = plan)
 }
 
 # A temporary view belongs to the Spark session, and is in no catalogue.

@@ -172,5 +172,7 @@ Angiulli, F., Fassetti, F., Palopoli, L. and Trimboli, D. (2010). Detection of
 discriminating rules. \emph{Proceedings of ICAART 2010}, 169-177. \doi{10.5220/0002699701690177}
 }
 \seealso{
-\code{\link[=evaluate_rules]{evaluate_rules()}} to confirm rules, and \code{\link[=confint.druid_rules]{confint.druid_rules()}} for intervals.
+\code{\link[=summary.druid_rules]{summary.druid_rules()}}, \code{\link[=distinct_rules]{distinct_rules()}}, \code{\link[=plot.druid_rules]{plot.druid_rules()}} and \code{\link[=explain_rule]{explain_rule()}}
+to understand the result, \code{\link[=evaluate_rules]{evaluate_rules()}} to confirm rules, and \code{\link[=confint.druid_rules]{confint.druid_rules()}} for
+intervals.
 }

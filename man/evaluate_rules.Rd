@@ -42,9 +42,9 @@ often each row occurred. Do not give sampling weights: they would falsify the p-
 }
 \value{
 A \code{druid_rules} table, as from \code{\link[=druid]{druid()}}, with the rules in the order given.
-\code{p_adjusted} and \code{p_body} are adjusted for the number of rules given, so they hold only for rules
-that were chosen without seeing these rows. Where a rule has no case in a population, its
-confidence there and its power are \code{NA}.
+\code{p_adjusted} and \code{p_body} are adjusted for the number of rules given, so they hold only for
+rules that were chosen without seeing these rows. Where a rule has no case in a population,
+its confidence there and its power are \code{NA}.
 
 One more column, \code{same_direction}, says whether the population with the higher confidence in
 \code{rules} still has the higher one. It is \code{NA} if \code{rules} has no \code{confidence1} and \code{confidence2},

@@ -145,6 +145,57 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_meets_thresholds
+Rcpp::LogicalVector cpp_meets_thresholds(const Rcpp::List& evidence, const Rcpp::List& plan);
+RcppExport SEXP _druid_cpp_meets_thresholds(SEXP evidenceSEXP, SEXP planSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type evidence(evidenceSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type plan(planSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_meets_thresholds(evidence, plan));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_explain_rule
+SEXP cpp_explain_rule(const Rcpp::List& tables, const Rcpp::List& plan, const Rcpp::IntegerVector& columns, const Rcpp::IntegerVector& levels, int most_nodes, const Rcpp::List& engine);
+RcppExport SEXP _druid_cpp_explain_rule(SEXP tablesSEXP, SEXP planSEXP, SEXP columnsSEXP, SEXP levelsSEXP, SEXP most_nodesSEXP, SEXP engineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tables(tablesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type plan(planSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type levels(levelsSEXP);
+    Rcpp::traits::input_parameter< int >::type most_nodes(most_nodesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_explain_rule(tables, plan, columns, levels, most_nodes, engine));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sweep
+SEXP cpp_sweep(const Rcpp::List& tables, const Rcpp::List& plan, const Rcpp::List& grid, const Rcpp::List& engine);
+RcppExport SEXP _druid_cpp_sweep(SEXP tablesSEXP, SEXP planSEXP, SEXP gridSEXP, SEXP engineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tables(tablesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type plan(planSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type grid(gridSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sweep(tables, plan, grid, engine));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_largest_differences
+Rcpp::NumericMatrix cpp_largest_differences(const Rcpp::List& level_rows, const Rcpp::NumericVector& sizes, double alpha);
+RcppExport SEXP _druid_cpp_largest_differences(SEXP level_rowsSEXP, SEXP sizesSEXP, SEXP alphaSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type level_rows(level_rowsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type sizes(sizesSEXP);
+    Rcpp::traits::input_parameter< double >::type alpha(alphaSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_largest_differences(level_rows, sizes, alpha));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_select_among
 std::vector<bool> cpp_select_among(const Rcpp::LogicalMatrix& bodies, const Rcpp::NumericMatrix& counts, int cache_entries, int least_swept, const Rcpp::List& engine);
 RcppExport SEXP _druid_cpp_select_among(SEXP bodiesSEXP, SEXP countsSEXP, SEXP cache_entriesSEXP, SEXP least_sweptSEXP, SEXP engineSEXP) {
@@ -192,6 +243,43 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::List& >::type options(optionsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_learn(learner, training, options, engine));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_rule_rows
+SEXP cpp_rule_rows(const Rcpp::List& compiled, const Rcpp::List& engine);
+RcppExport SEXP _druid_cpp_rule_rows(SEXP compiledSEXP, SEXP engineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type compiled(compiledSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_rule_rows(compiled, engine));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_fold_overlaps
+SEXP cpp_fold_overlaps(const Rcpp::List& parts, const Rcpp::IntegerVector& heads, const Rcpp::NumericVector& sizes, double overlap, const Rcpp::List& engine);
+RcppExport SEXP _druid_cpp_fold_overlaps(SEXP partsSEXP, SEXP headsSEXP, SEXP sizesSEXP, SEXP overlapSEXP, SEXP engineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type parts(partsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type heads(headsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type sizes(sizesSEXP);
+    Rcpp::traits::input_parameter< double >::type overlap(overlapSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fold_overlaps(parts, heads, sizes, overlap, engine));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_needed_columns
+SEXP cpp_needed_columns(const Rcpp::List& parts, double alpha, const Rcpp::List& engine);
+RcppExport SEXP _druid_cpp_needed_columns(SEXP partsSEXP, SEXP alphaSEXP, SEXP engineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type parts(partsSEXP);
+    Rcpp::traits::input_parameter< double >::type alpha(alphaSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_needed_columns(parts, alpha, engine));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -294,10 +382,17 @@ static const R_CallMethodDef CallEntries[] = {
     {"_druid_cpp_tally_numbers", (DL_FUNC) &_druid_cpp_tally_numbers, 4},
     {"_druid_cpp_count_levels", (DL_FUNC) &_druid_cpp_count_levels, 2},
     {"_druid_cpp_evaluate_rules", (DL_FUNC) &_druid_cpp_evaluate_rules, 2},
+    {"_druid_cpp_meets_thresholds", (DL_FUNC) &_druid_cpp_meets_thresholds, 2},
+    {"_druid_cpp_explain_rule", (DL_FUNC) &_druid_cpp_explain_rule, 6},
+    {"_druid_cpp_sweep", (DL_FUNC) &_druid_cpp_sweep, 4},
+    {"_druid_cpp_largest_differences", (DL_FUNC) &_druid_cpp_largest_differences, 3},
     {"_druid_cpp_select_among", (DL_FUNC) &_druid_cpp_select_among, 5},
     {"_druid_cpp_test_preference", (DL_FUNC) &_druid_cpp_test_preference, 3},
     {"_druid_cpp_run_kernels", (DL_FUNC) &_druid_cpp_run_kernels, 2},
     {"_druid_cpp_learn", (DL_FUNC) &_druid_cpp_learn, 4},
+    {"_druid_cpp_rule_rows", (DL_FUNC) &_druid_cpp_rule_rows, 2},
+    {"_druid_cpp_fold_overlaps", (DL_FUNC) &_druid_cpp_fold_overlaps, 5},
+    {"_druid_cpp_needed_columns", (DL_FUNC) &_druid_cpp_needed_columns, 3},
     {"_druid_cpp_item_levels", (DL_FUNC) &_druid_cpp_item_levels, 1},
     {"_druid_cpp_count_bodies", (DL_FUNC) &_druid_cpp_count_bodies, 4},
     {"_druid_cpp_search_counts", (DL_FUNC) &_druid_cpp_search_counts, 4},

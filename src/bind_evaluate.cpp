@@ -3,11 +3,9 @@
 #include "bind_search.h"
 #include "mine/given_rules.h"
 
-namespace {
-
 // The compiled text is every body, then every head, then what makes each head unknown.
-std::vector<druid::GivenRule> as_given_rules(const Rcpp::List& compiled,
-                                             druid::ConditionSet& conditions) {
+std::vector<druid::GivenRule> druid::as_given_rules(const Rcpp::List& compiled,
+                                                    druid::ConditionSet& conditions) {
   const auto conjunctions = druid::as_conjunctions(compiled, conditions);
   const std::size_t n_rules = conjunctions.size() / 3;
   std::vector<druid::GivenRule> rules;
@@ -19,8 +17,6 @@ std::vector<druid::GivenRule> as_given_rules(const Rcpp::List& compiled,
   return rules;
 }
 
-}  // namespace
-
 // Each of `parts` holds a `table` and the `rules` as compiled for it.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_evaluate_rules(const Rcpp::List& parts, const Rcpp::List& engine) {
@@ -28,7 +24,7 @@ SEXP cpp_evaluate_rules(const Rcpp::List& parts, const Rcpp::List& engine) {
   std::optional<druid::GivenCounts> counts;
   for (const Rcpp::List part : parts) {
     druid::ConditionSet conditions;
-    const std::vector<druid::GivenRule> rules = as_given_rules(part["rules"], conditions);
+    const std::vector<druid::GivenRule> rules = druid::as_given_rules(part["rules"], conditions);
     if (!counts) counts.emplace(rules);
     counts->add({druid::as_table(part["table"])}, conditions, rules, runtime);
   }

@@ -24,6 +24,87 @@ Rcpp::NumericVector wrap_column(const std::vector<RuleEvidence>& evidence, Get g
   return column;
 }
 
+// Whether min_power, and not min_confidence, is why no rule is discriminating.
+bool has_confident_rule(const Vocabulary& vocabulary, const Lattice& lattice, Thresholds thresholds,
+                        CountSource& source, Runtime& runtime) {
+  if (vocabulary.has_constant_head()) return true;
+  thresholds.min_power = {};
+  const Lattice empty_body(vocabulary, thresholds.min_rows);
+  for (const Lattice* bodies : {&empty_body, &lattice}) {
+    RuleStore store(vocabulary, *bodies, 0, runtime);
+    scan_heads(vocabulary, *bodies, thresholds, source, store, runtime);
+    for (Item head = 0; head < vocabulary.size(); ++head) {
+      if (store.size(head) > 0) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+std::vector<Counts> as_level_rows(const Rcpp::NumericMatrix& rows) {
+  std::vector<Counts> counts(rows.nrow());
+  for (int level = 0; level < rows.nrow(); ++level) {
+    counts[level] = as_counts(rows(level, 0), rows(level, 1));
+  }
+  return counts;
+}
+
+Settings as_settings(const Rcpp::List& plan) {
+  const Rcpp::NumericVector sizes = plan["sizes"];
+  const Rcpp::NumericVector min_support = plan["min_support"];
+  const auto min_rows = [&](int p) {
+    return std::max<std::uint64_t>(
+        Fraction::as_typed(min_support[p]).least_of(static_cast<std::uint64_t>(sizes[p])), 1);
+  };
+  Settings settings;
+  settings.thresholds = {Counts::of(min_rows(0), min_rows(1)),
+                         Fraction::as_typed(plan["min_confidence"]),
+                         Fraction::as_typed(plan["min_power"])};
+  if (SEXP max_length = plan["max_length"]; max_length != R_NilValue) {
+    const double length = Rf_asReal(max_length);
+    settings.max_length =
+        length < std::numeric_limits<int>::max() ? static_cast<std::size_t>(length) : kAnyLength;
+  }
+  settings.outstanding_only = Rcpp::as<std::string>(plan["keep"]) == "outstanding";
+  settings.prefer_test = Rcpp::as<std::string>(plan["prefer_test"]) == "fisher"
+                             ? PreferTest::kFisher
+                             : PreferTest::kBinomial;
+  settings.prefer_alpha = plan["prefer_alpha"];
+  return settings;
+}
+
+Vocabulary as_vocabulary(const Rcpp::List& plan, const Settings& settings) {
+  const Rcpp::List level_rows = plan["level_rows"];
+  const Rcpp::NumericVector n_values = plan["n_values"];
+  const Rcpp::LogicalVector in_bodies = plan["in_bodies"];
+  const Rcpp::LogicalVector in_heads = plan["in_heads"];
+  std::vector<ColumnProfile> columns;
+  for (R_xlen_t c = 0; c < level_rows.size(); ++c) {
+    columns.push_back(
+        {as_level_rows(level_rows[c]), n_values[c], in_bodies[c] != 0, in_heads[c] != 0});
+  }
+  const Rcpp::NumericVector sizes = plan["sizes"];
+  return {columns, as_counts(sizes[0], sizes[1]), settings};
+}
+
+Rcpp::List wrap_evidence(const std::vector<RuleEvidence>& evidence) {
+  using Rcpp::_;
+  using Row = const RuleEvidence&;
+  return build_safely([&] {
+    return Rcpp::List::create(
+        _["power"] = wrap_column(evidence, [](Row rule) { return rule.power; }),
+        _["rows1"] = wrap_column(evidence, [](Row rule) { return rule.support[0]; }),
+        _["rows2"] = wrap_column(evidence, [](Row rule) { return rule.support[1]; }),
+        _["cases1"] = wrap_column(evidence, [](Row rule) { return rule.counts.cases[0]; }),
+        _["hits1"] = wrap_column(evidence, [](Row rule) { return rule.counts.hits[0]; }),
+        _["cases2"] = wrap_column(evidence, [](Row rule) { return rule.counts.cases[1]; }),
+        _["hits2"] = wrap_column(evidence, [](Row rule) { return rule.counts.hits[1]; }),
+        _["log_p"] = wrap_column(evidence, [](Row rule) { return rule.log_p; }),
+        _["p_body"] = wrap_column(evidence, [](Row rule) { return rule.p_body; }));
+  });
+}
+
 // Each distinct body is given once, with its conditions in the order of their columns.
 Rcpp::List wrap_conditions(const std::vector<FoundRule>& rules, const Vocabulary& vocabulary,
                            const Lattice& lattice) {
@@ -58,82 +139,6 @@ Rcpp::List wrap_conditions(const std::vector<FoundRule>& rules, const Vocabulary
   return build_safely([&] {
     return Rcpp::List::create(_["column"] = columns, _["level"] = levels, _["pieces"] = pieces,
                               _["lengths"] = lengths, _["body"] = bodies, _["head"] = heads);
-  });
-}
-
-// Whether min_power, and not min_confidence, is why no rule is discriminating.
-bool has_confident_rule(const Vocabulary& vocabulary, const Lattice& lattice, Thresholds thresholds,
-                        CountSource& source, Runtime& runtime) {
-  if (vocabulary.has_constant_head()) return true;
-  thresholds.min_power = {};
-  const Lattice empty_body(vocabulary, thresholds.min_rows);
-  for (const Lattice* bodies : {&empty_body, &lattice}) {
-    RuleStore store(vocabulary, *bodies, 0, runtime);
-    scan_heads(vocabulary, *bodies, thresholds, source, store, runtime);
-    for (Item head = 0; head < vocabulary.size(); ++head) {
-      if (store.size(head) > 0) return true;
-    }
-  }
-  return false;
-}
-
-}  // namespace
-
-Settings as_settings(const Rcpp::List& plan) {
-  const Rcpp::NumericVector sizes = plan["sizes"];
-  const Rcpp::NumericVector min_support = plan["min_support"];
-  const auto min_rows = [&](int p) {
-    return std::max<std::uint64_t>(
-        Fraction::as_typed(min_support[p]).least_of(static_cast<std::uint64_t>(sizes[p])), 1);
-  };
-  Settings settings;
-  settings.thresholds = {Counts::of(min_rows(0), min_rows(1)),
-                         Fraction::as_typed(plan["min_confidence"]),
-                         Fraction::as_typed(plan["min_power"])};
-  if (SEXP max_length = plan["max_length"]; max_length != R_NilValue) {
-    const double length = Rf_asReal(max_length);
-    settings.max_length =
-        length < std::numeric_limits<int>::max() ? static_cast<std::size_t>(length) : kAnyLength;
-  }
-  settings.outstanding_only = Rcpp::as<std::string>(plan["keep"]) == "outstanding";
-  settings.prefer_test = Rcpp::as<std::string>(plan["prefer_test"]) == "fisher"
-                             ? PreferTest::kFisher
-                             : PreferTest::kBinomial;
-  settings.prefer_alpha = plan["prefer_alpha"];
-  return settings;
-}
-
-Vocabulary as_vocabulary(const Rcpp::List& plan, const Settings& settings) {
-  const Rcpp::List level_rows = plan["level_rows"];
-  const Rcpp::NumericVector n_values = plan["n_values"];
-  const Rcpp::LogicalVector in_bodies = plan["in_bodies"];
-  const Rcpp::LogicalVector in_heads = plan["in_heads"];
-  std::vector<ColumnProfile> columns;
-  for (R_xlen_t c = 0; c < level_rows.size(); ++c) {
-    const Rcpp::NumericMatrix rows = level_rows[c];
-    columns.push_back({{}, n_values[c], in_bodies[c] != 0, in_heads[c] != 0});
-    for (int level = 0; level < rows.nrow(); ++level) {
-      columns.back().level_rows.push_back(as_counts(rows(level, 0), rows(level, 1)));
-    }
-  }
-  const Rcpp::NumericVector sizes = plan["sizes"];
-  return {columns, as_counts(sizes[0], sizes[1]), settings};
-}
-
-Rcpp::List wrap_evidence(const std::vector<RuleEvidence>& evidence) {
-  using Rcpp::_;
-  using Row = const RuleEvidence&;
-  return build_safely([&] {
-    return Rcpp::List::create(
-        _["power"] = wrap_column(evidence, [](Row rule) { return rule.power; }),
-        _["rows1"] = wrap_column(evidence, [](Row rule) { return rule.support[0]; }),
-        _["rows2"] = wrap_column(evidence, [](Row rule) { return rule.support[1]; }),
-        _["cases1"] = wrap_column(evidence, [](Row rule) { return rule.counts.cases[0]; }),
-        _["hits1"] = wrap_column(evidence, [](Row rule) { return rule.counts.hits[0]; }),
-        _["cases2"] = wrap_column(evidence, [](Row rule) { return rule.counts.cases[1]; }),
-        _["hits2"] = wrap_column(evidence, [](Row rule) { return rule.counts.hits[1]; }),
-        _["log_p"] = wrap_column(evidence, [](Row rule) { return rule.log_p; }),
-        _["p_body"] = wrap_column(evidence, [](Row rule) { return rule.p_body; }));
   });
 }
 

@@ -76,7 +76,7 @@ void GivenCounts::add(const std::vector<EncodedTable>& tables, const ConditionSe
 std::vector<RuleEvidence> GivenCounts::weigh(Runtime& runtime) const {
   std::vector<RuleCounts> counts;
   counts.reserve(tallies_.size());
-  for (const Tally& tally : tallies_) counts.push_back({tally.rows - tally.unknown, tally.hits});
+  for (const Tally& tally : tallies_) counts.push_back(tally.counts());
   std::vector<RuleEvidence> evidence(starts_.size() - 1);
   const double n_rules = as_double(evidence.size());
   runtime.begin_stage("Weighing evidence", evidence.size());

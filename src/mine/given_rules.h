@@ -25,6 +25,10 @@ class GivenCounts {
            const std::vector<GivenRule>& rules, Runtime& runtime);
 
   std::size_t length(std::size_t rule) const { return starts_[rule + 1] - starts_[rule] - 1; }
+  RuleCounts counts(std::size_t rule) const { return tallies_[starts_[rule]].counts(); }
+  RuleCounts counts_without(std::size_t rule, std::size_t condition) const {
+    return tallies_[starts_[rule] + 1 + condition].counts();
+  }
   std::vector<RuleEvidence> weigh(Runtime& runtime) const;
 
  private:
@@ -32,6 +36,8 @@ class GivenCounts {
     Counts rows;
     Counts unknown;
     Counts hits;
+
+    RuleCounts counts() const { return {rows - unknown, hits}; }
   };
   class BlockCounter;
 

@@ -1,0 +1,63 @@
+#' Convert rules for arules and arulesViz
+#'
+#' Turns a table of rules into the `rules` class of the arules package. Each condition is an item,
+#' and an interval is one item.
+#'
+#' An association rule describes one population. So `support`, `confidence`, `coverage`, `count` and
+#' `lift` are those of the population where the rule's confidence is higher, which the `population`
+#' column names. The table's other columns follow.
+#'
+#' Lift needs each head's share of a whole population, so it is given only with the data. arulesViz
+#' shades by lift unless told otherwise: without the data, give its plots `shading = "power"`.
+#'
+#' @param rules A result of [druid()], [distinct_rules()] or [evaluate_rules()].
+#' @param df1,df2,by,counts Optionally, the data that `rules` was counted in, as for
+#'   [distinct_rules()].
+#' @inheritParams druid
+#' @return An object of arules' class `rules`, in the order of `rules`.
+#' @export
+#' @examplesIf rlang::is_installed("arules")
+#' people <- as.data.frame(Titanic)
+#' rules <- druid(people, by = Survived, counts = Freq)
+#' arules::inspect(as_arules(rules[1:3, ], people, counts = Freq))
+as_arules <- function(rules, df1, df2, ..., by = NULL, counts = NULL,
+                      threads = getOption("druid.threads", 2)) {
+  check_no_dots(...)
+  call <- current_env()
+  check_rule_table(rules)
+  check_installed("arules", "to convert rules.")
+  record <- record_of(rules)
+  is_first <- !(rules$confidence1 < rules$confidence2) %in% TRUE
+  favoured <- function(table, name) {
+    as.double(ifelse(is_first, table[[paste0(name, 1)]], table[[paste0(name, 2)]]))
+  }
+  quality <- data.frame(
+    support = favoured(rules, "hits") / record$sizes[2 - is_first],
+    confidence = favoured(rules, "confidence"),
+    coverage = favoured(rules, "support")
+  )
+  if (!missing(df1)) {
+    engine <- engine(threads)
+    populations <- source_populations(rules, df1, df2, enquo(by), enquo(counts), engine, call)
+    empty <- rep("TRUE", nrow(rules))
+    overall <- recount_rules(empty, rules$head, record, populations, engine, call)
+    quality$lift <- quality$confidence / favoured(overall, "confidence")
+  }
+  quality$count <- favoured(rules, "hits")
+  quality$population <- (record$labels %||% record$populations)[2 - is_first]
+  others <- setdiff(names(rules), c("body", "head", names(quality)))
+  quality[others] <- .subset(rules, others)
+
+  bodies <- split_conditions(rules$body, call)
+  heads <- split_conditions(rules$head, call)
+  items <- unique(c(bodies$text, heads$text))
+  labels <- make.unique(readable_rules(items, record$value_labels))
+  encode <- function(conditions) {
+    sets <- split(match(conditions$text, items), factor(conditions$rule, seq_len(nrow(rules))))
+    arules::encode(unname(sets), labels)
+  }
+  methods::new(
+    methods::getClass("rules", where = asNamespace("arules")),
+    lhs = encode(bodies), rhs = encode(heads), quality = quality
+  )
+}

@@ -1,0 +1,90 @@
+#' Rules in R Markdown
+#'
+#' In an R Markdown document, a table of rules prints as a table, and its
+#' [summary][summary.druid_rules] and the result of [explain_rule()] as text, in HTML, PDF and Word
+#' alike. Labels appear as typed. Call `print()` for the console's output instead.
+#'
+#' In RStudio, *File > New File > R Markdown > From Template > Compare two data frames* starts a
+#' whole report. So does `rmarkdown::draft("report.Rmd", "compare", package = "druid")`.
+#'
+#' @param x A result of [druid()], [distinct_rules()] or [evaluate_rules()].
+#' @param ... Ignored.
+#' @param n The number of rules to show. Set it for a chunk with `render.args = list(n = 25)`.
+#' @return Markdown, marked by `knitr::asis_output()`.
+#' @examplesIf rlang::is_installed("knitr")
+#' rules <- druid(as.data.frame(Titanic), by = Survived, counts = Freq)
+#' cat(knitr::knit_print(rules, n = 3))
+#' @exportS3Method knitr::knit_print
+knit_print.druid_rules <- function(x, ..., n = 10) { # nolint: object_name_linter.
+  if (!is_rule_table(x)) {
+    return(NextMethod())
+  }
+  check_whole(n, 0, allow_infinite = TRUE)
+  shown <- utils::head(x, n)
+  header <- c(
+    rule_header(x),
+    if (nrow(shown) < nrow(x)) sprintf("The table shows the first %s.", format_count(nrow(shown)))
+  )
+  markdown_output(
+    markdown_text(paste(header, collapse = " ")),
+    if (nrow(shown) > 0) markdown_table(rule_sentences(shown), page_figures(shown))
+  )
+}
+
+#' @exportS3Method knitr::knit_print
+knit_print.druid_summary <- function(x, ...) { # nolint: object_name_linter.
+  sections <- lapply(summary_sections(x), function(section) {
+    items <- paste(sprintf("- %s", markdown_text(section$items)), collapse = "\n")
+    c(sprintf("**%s**", markdown_text(section$title)), items)
+  })
+  markdown_output(markdown_text(paste(x$header, collapse = " ")), unlist(sections))
+}
+
+#' @exportS3Method knitr::knit_print
+knit_print.druid_explanation <- function(x, ...) { # nolint: object_name_linter.
+  shown <- compared_rules(x)
+  markdown_output(
+    markdown_text(paste(x$reason, collapse = " ")),
+    markdown_table(shown$sentences, shown$figures)
+  )
+}
+
+# A page is narrow, so the marks join the p-values, and the titles may break.
+page_figures <- function(rules) {
+  figures <- rule_figures(rules)
+  own <- figures[-(1:2)]
+  own$p_adjusted <- trimws(paste(own$p_adjusted, own[[" "]]))
+  own[[" "]] <- NULL
+  c(figures[1:2], set_names(own, sub("_", " ", names(own))))
+}
+
+markdown_output <- function(...) {
+  knitr::asis_output(paste0("\n\n", paste(c(...), collapse = "\n\n"), "\n\n"))
+}
+
+# Pandoc reads any punctuation after a backslash as itself, except that R Markdown takes `\(` and
+# `\[` for mathematics. Those, and the bar that divides cells, become character references.
+markdown_text <- function(text) {
+  text <- gsub("([!-'*-/:-@\\\\^-`{}~])", "\\\\\\1", text, perl = TRUE)
+  for (special in c("(", ")", "[", "]", "|")) {
+    text <- gsub(special, sprintf("&#%d;", utf8ToInt(special)), text, fixed = TRUE)
+  }
+  gsub("(?<= ) ", "&nbsp;", text, perl = TRUE)
+}
+
+# Numbered sentences beside named columns of `figures`. Pandoc shares out the page by the dashes
+# under the titles, which knitr::kable() would size by the escaped text.
+markdown_table <- function(sentences, figures) {
+  columns <- c(list(as.character(seq_along(sentences)), rule = sentences), figures)
+  cells <- Map(c, names(columns), columns)
+  longest_word <- function(text) max(nchar(unlist(strsplit(text, " ")), "width"), 1)
+  widths <- pmin(vapply(cells, longest_word, 1), 14) + 3
+  # About how many characters fit across. Word has larger type, and breaks words that do not fit.
+  page <- if (knitr::pandoc_to("docx")) 64 else 90
+  widths[[2]] <- max(page - sum(widths[-2]), page / 4)
+  is_text <- seq_along(cells) == 2
+  dashes <- paste0(ifelse(is_text, ":", "-"), strrep("-", widths - 2), ifelse(is_text, "-", ":"))
+  rows <- do.call(paste, c(unname(lapply(cells, markdown_text)), sep = " | "))
+  rows <- append(rows, paste(dashes, collapse = "|"), after = 1)
+  paste0("|", rows, "|", collapse = "\n")
+}

@@ -1,0 +1,207 @@
+#' Plot a table of rules
+#'
+#' Three views, drawn with ggplot2. Colours come from the Okabe-Ito and viridis palettes, and shapes
+#' or numbers repeat what they say.
+#'
+#' * `"top"`: the rules with the best evidence (see [distinct_rules()]), each with its confidence in
+#'   both populations and the 95% intervals of [confint.druid_rules()]. Each is numbered by its row.
+#' * `"scatter"`: every rule's confidence in one population against that in the other, marked by its
+#'   evidence. The further from the diagonal, the larger the gap.
+#' * `"map"`: how many rules join each column in a body to each column in a head. It counts the
+#'   significant rules with no needless condition, or all rules if there are none.
+#'
+#' @param x,object A result of [druid()], [distinct_rules()] or [evaluate_rules()].
+#' @param type The view.
+#' @param ... Must be empty.
+#' @param n The most rules for `"top"`, 10 by default, or the most columns on each side of the
+#'   `"map"`, 20 by default.
+#' @return `autoplot()` returns a ggplot. `plot()` draws it, and returns it invisibly.
+#' @examplesIf rlang::is_installed("ggplot2")
+#' rules <- druid(as.data.frame(Titanic), by = Survived, counts = Freq)
+#' plot(rules)
+#' plot(rules, "scatter")
+#' plot(rules, "map")
+#' @export
+plot.druid_rules <- function(x, type = c("top", "scatter", "map"), ..., n = NULL) {
+  check_no_dots(...)
+  invisible(print(rules_plot(x, type, n, current_env())))
+}
+
+#' @rdname plot.druid_rules
+#' @exportS3Method ggplot2::autoplot
+autoplot.druid_rules <- function(object, # nolint: object_name_linter.
+                                 type = c("top", "scatter", "map"), ..., n = NULL) {
+  check_no_dots(...)
+  rules_plot(object, type, n, current_env())
+}
+
+rules_plot <- function(rules, type, n, call) {
+  check_installed("ggplot2", "to plot rules.", call = call)
+  check_rule_table(rules, "x", call)
+  type <- check_choice(type, c("top", "scatter", "map"), call = call)
+  n <- n %||% if (type == "map") 20 else 10
+  check_whole(n, 1, allow_infinite = TRUE, call = call)
+  if (nrow(rules) == 0) {
+    note <- paste(strwrap(rule_header(rules), 60), collapse = "\n")
+    blank <- ggplot2::ggplot() + ggplot2::theme_void()
+    return(blank + ggplot2::annotate("text", 0, 0, label = note))
+  }
+  switch(type,
+    top = top_plot(rules, n),
+    scatter = scatter_plot(rules),
+    map = map_plot(rules, n, call)
+  )
+}
+
+plot_colours <- c(blue = "#0072B2", red = "#D55E00", sky = "#56B4E9", grey = "#999999")
+
+plot_theme <- function(...) {
+  ggplot2::theme_minimal() +
+    ggplot2::theme(
+      legend.position = "bottom",
+      panel.grid.minor = ggplot2::element_blank(),
+      plot.title.position = "plot",
+      plot.caption.position = "plot",
+      ...
+    )
+}
+
+short_labels <- function(text, width = 30) {
+  make.unique(as.character(cli::ansi_strtrim(text, width)), sep = " ")
+}
+
+# Keeps what tells two populations apart when their labels are long.
+population_legend <- function(record) {
+  names <- short_labels(short_population_labels(record))
+  if (!is_named_by_column(record)) {
+    return(names)
+  }
+  paste(short_labels(plain_text(record$by), 20), "=", names)
+}
+
+# A rule's sentence on a few lines. A long one loses the end of its body, never its head.
+rule_label <- function(sentence, width, most_lines) {
+  lines <- wrap_rule(sentence, width)
+  if (length(lines) > most_lines) {
+    lines <- c(lines[seq_len(most_lines - 1)], paste("  ...", sub(".* then ", "then ", sentence)))
+  }
+  paste(cli::ansi_strtrim(lines, width + 6), collapse = "\n")
+}
+
+top_plot <- function(rules, n) {
+  rows <- utils::head(evidence_order(rules), n)
+  top <- rules[rows, ]
+  labels <- vapply(paste0(rows, ". ", rule_sentences(top)), rule_label, "", 56, 3)
+  labels <- unname(paste(labels, evidence_marks(top)))
+  names <- population_legend(record_of(rules))
+  intervals <- confint(top)
+  points <- data.frame(
+    rule = factor(labels, rev(labels)),
+    population = factor(rep(names, each = nrow(top)), names),
+    confidence = c(top$confidence1, top$confidence2),
+    lower = c(intervals$lower1, intervals$lower2),
+    upper = c(intervals$upper1, intervals$upper2)
+  )
+  is_mined <- record_of(rules)$origin == "search"
+  ggplot2::ggplot(points, ggplot2::aes(.data$confidence, .data$rule)) +
+    ggplot2::geom_pointrange(
+      ggplot2::aes(
+        xmin = .data$lower, xmax = .data$upper, colour = .data$population, shape = .data$population
+      ),
+      position = ggplot2::position_dodge(0.4), size = 0.4, na.rm = TRUE, orientation = "y"
+    ) +
+    ggplot2::scale_x_continuous(limits = 0:1, labels = format_share) +
+    ggplot2::scale_colour_manual(values = unname(plot_colours)) +
+    ggplot2::labs(
+      title = if (nrow(top) < nrow(rules)) {
+        sprintf("The best evidence: %d of %s", nrow(top), count_of(nrow(rules), "rule"))
+      } else {
+        count_of(nrow(rules), "rule")
+      },
+      caption = paste0(
+        "95% intervals", if (is_mined) ", widened for the search", ". ",
+        if (any(is_significant(top))) {
+          "* Significant; ** with no needless condition."
+        } else {
+          "No rule is significant."
+        }
+      ),
+      x = "Confidence", y = NULL, colour = NULL, shape = NULL
+    ) +
+    plot_theme(axis.text.y = ggplot2::element_text(hjust = 0, size = 8, colour = "grey10"))
+}
+
+scatter_plot <- function(rules) {
+  grade <- 1 + is_significant(rules) + passes_both(rules)
+  kinds <- sprintf(
+    "%s (%s)",
+    c("Not significant", "Significant", "Significant, with no\nneedless condition"),
+    format_count(tabulate(grade, 3))
+  )
+  points <- data.frame(
+    confidence1 = rules$confidence1, confidence2 = rules$confidence2,
+    evidence = factor(kinds[grade], kinds)
+  )[order(grade), ]
+  axes <- paste("Confidence in", population_legend(record_of(rules)))
+  # Marks shrink and fade as they grow in number.
+  crowding <- min(max(log10(nrow(rules)) - 2, 0) / 2, 1)
+  ggplot2::ggplot(points, ggplot2::aes(.data$confidence1, .data$confidence2)) +
+    ggplot2::geom_abline(colour = "grey70", linetype = "dashed") +
+    ggplot2::geom_point(
+      ggplot2::aes(colour = .data$evidence, shape = .data$evidence),
+      size = 2.2 - 1.4 * crowding, alpha = 0.9 - 0.4 * crowding, na.rm = TRUE
+    ) +
+    ggplot2::scale_x_continuous(limits = 0:1, labels = format_share) +
+    ggplot2::scale_y_continuous(limits = 0:1, labels = format_share) +
+    ggplot2::scale_colour_manual(
+      values = set_names(plot_colours[c("grey", "sky", "red")], kinds),
+      guide = ggplot2::guide_legend(override.aes = list(size = 2.5, alpha = 1))
+    ) +
+    ggplot2::scale_shape_manual(values = set_names(c(4, 16, 17), kinds)) +
+    ggplot2::coord_fixed() +
+    ggplot2::labs(
+      title = count_of(nrow(rules), "rule"), x = axes[[1]], y = axes[[2]],
+      colour = NULL, shape = NULL
+    ) +
+    plot_theme() +
+    ggplot2::theme(legend.position = "right")
+}
+
+map_plot <- function(rules, n, call) {
+  rules <- leading_rules(rules)
+  bodies <- split_conditions(rules$body, call)
+  empty <- which(rules$length == 0)
+  pairs <- vctrs::data_frame(
+    body = c(plain_text(bodies$column), rep("(empty body)", length(empty))),
+    head = plain_text(split_conditions(rules$head, call)$column)[c(bodies$rule, empty)]
+  )
+  ranked <- lapply(pairs, function(column) vctrs::vec_count(column)$key)
+  shown <- lapply(ranked, utils::head, n)
+  counted <- vctrs::vec_count(pairs)
+  cells <- data.frame(
+    body = factor(counted$key$body, rev(shown$body), rev(short_labels(shown$body))),
+    head = factor(counted$key$head, shown$head, short_labels(shown$head)),
+    rules = counted$count
+  )
+  cells <- cells[stats::complete.cases(cells), ]
+  ggplot2::ggplot(cells, ggplot2::aes(.data$head, .data$body)) +
+    ggplot2::geom_tile(ggplot2::aes(fill = .data$rules), colour = "white", show.legend = FALSE) +
+    ggplot2::geom_text(
+      ggplot2::aes(label = .data$rules),
+      colour = ifelse(cells$rules^2 > max(cells$rules, 1), "white", "black"), size = 2.5
+    ) +
+    ggplot2::scale_fill_viridis_c(
+      trans = "log10", limits = c(1, max(cells$rules, 2)),
+      option = "mako", direction = -1, begin = 0.15
+    ) +
+    ggplot2::labs(
+      title = "Rules by the columns that they join",
+      subtitle = describe_leading(rules),
+      caption = if (any(lengths(ranked) > n)) sprintf("At most %d columns on each side.", n),
+      x = "Column in the head", y = "Column in the body"
+    ) +
+    plot_theme(
+      axis.text.x = ggplot2::element_text(angle = 45, hjust = 1),
+      panel.grid.major = ggplot2::element_blank()
+    )
+}

@@ -1,0 +1,119 @@
+#' Work with a table of rules
+#'
+#' A `druid_rules` table is a tibble with a record of the comparison that it came from. It stays
+#' one when you filter, sort or add columns, with dplyr or with `[`. It becomes a plain tibble when
+#' it loses one of its own columns, or when it is bound to rules from another comparison, since the
+#' record would then be untrue. [saveRDS()] keeps everything. [utils::write.csv()] keeps the
+#' columns, and [evaluate_rules()] and [rule_matrix()] accept what is read back.
+#'
+#' `dplyr::bind_rows()` shows a table only its first argument's record. The result keeps that record
+#' if every row agrees with its populations' sizes, thresholds and number of tests.
+#'
+#' @name druid_rules
+#' @seealso [mentions()] to filter rules by column.
+#' @examples
+#' rules <- druid(as.data.frame(Titanic), by = Survived, counts = Freq)
+#' rules[rules$power > 0.8, ]
+#' rules[c("body", "head", "power")]
+NULL
+
+as_plain_table <- function(x) {
+  attr(x, "druid") <- NULL
+  class(x) <- setdiff(class(x), "druid_rules")
+  x
+}
+
+# `x` as a rule table with `record`, if it can still be one.
+restore_rules <- function(x, record) {
+  if (!is.data.frame(x)) {
+    return(x)
+  }
+  attr(x, "druid") <- record
+  if (!is_rule_table(x) || anyNA(x$body) || anyNA(x$head)) {
+    return(as_plain_table(x))
+  }
+  class(x) <- union("druid_rules", class(x))
+  x
+}
+
+#' @export
+`[.druid_rules` <- function(x, ...) {
+  restore_rules(NextMethod(), record_of(x))
+}
+
+#' @export
+`[<-.druid_rules` <- function(x, ..., value) {
+  restore_rules(NextMethod(), record_of(x))
+}
+
+#' @export
+`[[<-.druid_rules` <- function(x, ..., value) {
+  restore_rules(NextMethod(), record_of(x))
+}
+
+#' @export
+`$<-.druid_rules` <- function(x, name, value) { # nolint: object_name_linter.
+  restore_rules(NextMethod(), record_of(x))
+}
+
+#' @export
+`names<-.druid_rules` <- function(x, value) {
+  restore_rules(NextMethod(), record_of(x))
+}
+
+#' @export
+as_tibble.druid_rules <- function(x, ...) {
+  as_tibble(as_plain_table(x), ...)
+}
+
+#' @export
+rbind.druid_rules <- function(..., deparse.level = 1) { # nolint: object_name_linter.
+  parts <- Filter(Negate(is.null), list(...))
+  records <- unique(lapply(parts, record_of))
+  plain <- lapply(parts, function(part) if (is.data.frame(part)) as_plain_table(part) else part)
+  bound <- do.call(rbind, c(plain, deparse.level = deparse.level))
+  restore_rules(bound, if (length(records) == 1) records[[1]])
+}
+
+#' @exportS3Method dplyr::dplyr_reconstruct
+dplyr_reconstruct.druid_rules <- function(data, template) { # nolint: object_name_linter.
+  rules <- restore_rules(tibble::new_tibble(data, nrow = nrow(data)), record_of(template))
+  if (is_rule_table(rules) && !fits_record(rules)) as_plain_table(rules) else rules
+}
+
+# Whether every row could have come from the comparison that the table records.
+fits_record <- function(rules) {
+  record <- record_of(rules)
+  is_whole <- function(x) abs(x - round(x)) < 1e-4
+  adjusted <- pmin(rules$p_value * record$n_tests, 1)
+  fits <- is_whole(rules$support1 * record$sizes[[1]]) &
+    is_whole(rules$support2 * record$sizes[[2]]) &
+    (rules$p_value < 1e-300 | abs(rules$p_adjusted - adjusted) <= 1e-9 * adjusted)
+  if (record$origin == "search" && is.null(record$folded)) {
+    confidence <- pmax(rules$confidence1, rules$confidence2)
+    margin <- pmin(rules$power - record$min_power, confidence - record$min_confidence)
+    fits <- fits & margin > -1e-9
+  }
+  all(fits, na.rm = TRUE)
+}
+
+#' Name the two populations
+#'
+#' [druid()] and [evaluate_rules()] name the populations after their data frames, or after the
+#' values of `by`. This gives them other names in printing, summaries and plots.
+#'
+#' @param rules A result of [druid()], [distinct_rules()] or [evaluate_rules()].
+#' @param names Two different strings, for the first and the second population.
+#' @return `rules`, with the new names.
+#' @export
+#' @examples
+#' rules <- druid(mtcars, by = am)
+#' name_populations(rules, c("automatic", "manual"))
+name_populations <- function(rules, names) {
+  check_rule_table(rules)
+  if (!is.character(names) || length(names) != 2 || anyNA(names) || names[[1]] == names[[2]]) {
+    stop_argument(names, "names", "two different strings", current_env())
+  }
+  attr(rules, "druid")$labels <- unname(names)
+  rules
+}

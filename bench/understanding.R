@@ -1,0 +1,49 @@
+# Times the functions that explain a result, on the default result of each data set.
+source("bench/common.R")
+
+draw <- function(object, ...) {
+  file <- tempfile(fileext = ".png")
+  grDevices::png(file, 700, 500)
+  on.exit({
+    grDevices::dev.off()
+    unlink(file)
+  })
+  plot(object, ...)
+}
+
+classes <- c(mushroom = "class", "telco-churn" = "Churn", adult = "income")
+for (name in names(classes)) {
+  class <- classes[[name]]
+  data <- read_shared(name)
+  rules <- druid(data, by = !!class)
+  why <- explain_rule(rules, data, rule = 1)
+  runs <- list(
+    druid = function() druid(data, by = !!class),
+    summary = function() utils::capture.output(summary(rules)),
+    distinct_rules = function() distinct_rules(rules, data),
+    rule_matrix = function() rule_matrix(rules, data),
+    explain_rule = function() explain_rule(rules, data, rule = 1),
+    druid_sweep = function() druid_sweep(data, by = !!class),
+    `its 15 searches apart` = function() {
+      for (support in 1:5 / 10) {
+        for (confidence in c(0.1, 0.5, 0.9)) {
+          druid(data, by = !!class, min_support = support, min_confidence = confidence)
+        }
+      }
+    },
+    `plot top` = function() draw(rules),
+    `plot scatter` = function() draw(rules, "scatter"),
+    `plot map` = function() draw(rules, "map"),
+    `plot explanation` = function() draw(why),
+    knit_print = function() knitr::knit_print(rules),
+    mentions = function() mentions(rules, names(data)[[2]])
+  )
+  if (requireNamespace("arules", quietly = TRUE)) {
+    runs$as_arules <- function() as_arules(rules, data)
+  }
+  taken <- vapply(runs, seconds, 1, times = 5)
+  show_table(
+    sprintf("%s: %d rules, %d distinct", name, nrow(rules), nrow(distinct_rules(rules, data))),
+    list(data.frame(step = names(runs), seconds = taken, times_druid = taken / taken[["druid"]]))
+  )
+}

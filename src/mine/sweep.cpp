@@ -1,0 +1,73 @@
+#include "mine/sweep.h"
+
+#include <chrono>
+#include <utility>
+
+#include "mine/head_scan.h"
+
+namespace druid {
+namespace {
+
+class Stopwatch {
+ public:
+  // The seconds since the last lap.
+  double lap() {
+    const Clock::time_point start = std::exchange(last_, Clock::now());
+    return std::chrono::duration<double>(last_ - start).count();
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point last_ = Clock::now();
+};
+
+void copy_discriminating(const RuleStore& from, RuleStore& to, const Thresholds& thresholds,
+                         const Vocabulary& vocabulary, const Lattice& lattice, double n_rules,
+                         Runtime& runtime) {
+  runtime.begin_stage("Filtering rules", vocabulary.size());
+  runtime.for_each(vocabulary.size(), n_rules * 10, [&](std::size_t task, unsigned worker) {
+    const auto head = static_cast<Item>(task);
+    const bool with_cases = from.keeps_cases(head);
+    from.for_each(head, [&](const Rule& rule) {
+      if (lattice[rule.body].support.reaches(thresholds.min_rows) &&
+          thresholds.is_discriminating(rule.counts)) {
+        to.add(worker, head, rule.body, rule.counts, with_cases);
+      }
+    });
+    runtime.advance(1);
+  });
+}
+
+}  // namespace
+
+Sweep sweep(const Vocabulary& vocabulary, const Settings& loosest,
+            const std::vector<Thresholds>& grid, CountSource& source, Runtime& runtime) {
+  Sweep result;
+  Stopwatch watch;
+  Lattice lattice(vocabulary, loosest.thresholds.min_rows);
+  result.depth = grow_lattice(lattice, vocabulary, loosest, source, runtime);
+  RuleStore all(vocabulary, lattice, 0, runtime);
+  scan_heads(vocabulary, lattice, loosest.thresholds, source, all, runtime);
+  result.seconds_counting = watch.lap();
+  double n_rules = 0;
+  for (Item head = 0; head < vocabulary.size(); ++head) n_rules += as_double(all.size(head));
+
+  for (const Thresholds& thresholds : grid) {
+    const double bytes_before = runtime.bytes_left();
+    Settings settings = loosest;
+    settings.thresholds = thresholds;
+    watch.lap();
+    RuleStore store(vocabulary, lattice, 0, runtime);
+    copy_discriminating(all, store, thresholds, vocabulary, lattice, n_rules, runtime);
+    const double seconds_filtering = watch.lap();
+    const Selection selection =
+        select_rules(store, vocabulary, lattice, result.depth, settings, runtime);
+    result.points.push_back({selection.n_discriminating, as_double(selection.rules.size()),
+                             seconds_filtering, watch.lap()});
+    runtime.refund(bytes_before - runtime.bytes_left());
+    runtime.check();
+  }
+  return result;
+}
+
+}  // namespace druid

@@ -1,0 +1,51 @@
+test_that("a table keeps its class for as long as its record is true", {
+  rules <- titanic_rules()
+  other <- titanic_rules(groups = c("Yes", "No"))
+  is_rules <- function(x) inherits(x, "druid_rules") && identical(record_of(x), record_of(rules))
+  is_plain <- function(x) identical(class(x), class(tibble::tibble())) && is.null(record_of(x))
+  expect_true(is_rules(rules[2:1, ]))
+  expect_true(is_rules(rbind(rules, NULL, rules[1, ])))
+  expect_true(is_rules(within(rules, note <- "x")))
+  expect_true(is_rules(unserialize(serialize(rules, NULL))))
+  expect_true(is_plain(rules[1:3]))
+  expect_true(is_plain(rules[NA_integer_, ]))
+  expect_true(is_plain(rbind(rules, other)))
+  expect_true(is_plain(stats::setNames(rules, toupper(names(rules)))))
+  expect_true(is_plain(within(rules, rm(power))))
+  expect_identical(rules[, "power", drop = TRUE], rules$power)
+
+  skip_if_not_installed("dplyr")
+  expect_true(is_rules(dplyr::arrange(dplyr::filter(rules, mentions(head, "Sex")), p_value)))
+  expect_true(is_rules(dplyr::mutate(rules, gap = confidence1 - confidence2)))
+  expect_true(is_rules(dplyr::relocate(rules, power)))
+  expect_true(is_rules(dplyr::bind_rows(rules, rules)))
+  expect_true(is_rules(dplyr::left_join(rules, data.frame(length = 1, x = 2), by = "length")))
+  expect_true(is_plain(dplyr::select(rules, body)))
+  expect_true(is_plain(dplyr::rename(rules, lhs = body)))
+  expect_true(is_plain(dplyr::mutate(rules, power = "high")))
+  expect_true(is_plain(dplyr::count(rules, head)))
+  expect_true(is_plain(dplyr::bind_rows(rules, other)))
+})
+
+test_that("rules survive a CSV file", {
+  rules <- titanic_rules()
+  file <- withr::local_tempfile()
+  write.csv(rules, file)
+  again <- evaluate_rules(read.csv(file), titanic_counts, by = Survived, counts = Freq)
+  expect_equal(again$power, rules$power)
+})
+
+test_that("arules finds the same measures in the converted rules", {
+  skip_if_not_installed("arules")
+  people <- titanic_counts[rep(1:32, titanic_counts$Freq), 1:4]
+  converted <- as_arules(druid(people, by = Survived), people)
+  survivors <- arules::transactions(people[people$Survived == "Yes", 1:3])
+  arules::itemLabels(survivors) <- sub("=", " = ", arules::itemLabels(survivors))
+  converted <- converted[arules::quality(converted)$population == "Yes"]
+  own <- arules::quality(converted)[c("support", "confidence", "coverage", "lift")]
+  recoded <- arules::recode(converted, itemLabels = arules::itemLabels(survivors))
+  theirs <- arules::interestMeasure(recoded, names(own), survivors, reuse = FALSE)
+  expect_gt(nrow(own), 1)
+  expect_equal(own, theirs, ignore_attr = TRUE)
+  expect_length(as_arules(titanic_rules()[0, ]), 0)
+})
