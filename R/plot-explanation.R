@@ -21,7 +21,7 @@ explanation_plot <- function(x, call) {
   nodes$label <- node_labels(nodes, x$record)
   verdicts <- c("outstanding", "blocked", "removed", "not discriminating", "not searched")
   fills <- set_names(c("#E69F00", plot_colours[["sky"]], "grey85", "white", "white"), verdicts)
-  head <- short_labels(readable_rules(nodes$head[[1]], x$record$value_labels), 50)
+  head <- readable_rules(nodes$head[[1]], x$record$value_labels, longest = longest_plot_label)
   ggplot2::ggplot(nodes, ggplot2::aes(0, .data$y)) +
     arc_layers(x$arcs, nodes$y) +
     ggplot2::geom_point(ggplot2::aes(fill = .data$verdict), shape = 21, size = 7) +
@@ -36,9 +36,9 @@ explanation_plot <- function(x, call) {
       title = paste("Rule 1 is", x$verdict),
       subtitle = paste("Rules with the head", head),
       caption = sprintf(
-        "Arrows point from the preferred rule. Confidences are in %s.\n%d of %s shown.",
-        paste(population_legend(x$record), collapse = " and "),
-        nrow(nodes) - 1, count_of(x$n_related, "related rule")
+        "%d of %s. Arrows point from the preferred rule.\nConfidences: %s.",
+        nrow(nodes) - 1, count_of(x$n_related, "related rule"),
+        paste(population_legend(x$record), collapse = " against ")
       ),
       x = NULL, y = NULL, colour = NULL
     ) +
@@ -46,7 +46,7 @@ explanation_plot <- function(x, call) {
 }
 
 node_labels <- function(nodes, record) {
-  body <- readable_rules(nodes$body, record$value_labels)
+  body <- readable_rules(nodes$body, record$value_labels, longest = longest_plot_label)
   body <- vapply(replace(body, !nzchar(body), "(empty body)"), function(text) {
     lines <- wrap_rule(text, 68)
     lines <- c(lines[[1]], if (length(lines) > 1) paste(lines[-1], collapse = ""))

@@ -55,6 +55,8 @@ rules_plot <- function(rules, type, n, call) {
 
 plot_colours <- c(blue = "#0072B2", red = "#D55E00", sky = "#56B4E9", grey = "#999999")
 
+longest_plot_label <- 24
+
 plot_theme <- function(...) {
   ggplot2::theme_minimal() +
     ggplot2::theme(
@@ -67,7 +69,7 @@ plot_theme <- function(...) {
 }
 
 short_labels <- function(text, width = 30) {
-  make.unique(as.character(cli::ansi_strtrim(text, width)), sep = " ")
+  make.unique(elide(text, width), sep = " #")
 }
 
 # Keeps what tells two populations apart when their labels are long.
@@ -91,7 +93,8 @@ rule_label <- function(sentence, width, most_lines) {
 top_plot <- function(rules, n) {
   rows <- utils::head(evidence_order(rules), n)
   top <- rules[rows, ]
-  labels <- vapply(paste0(rows, ". ", rule_sentences(top)), rule_label, "", 56, 3)
+  sentences <- rule_sentences(top, longest = longest_plot_label)
+  labels <- vapply(paste0(rows, ". ", sentences), rule_label, "", 60, 3)
   labels <- unname(paste(labels, evidence_marks(top)))
   names <- population_legend(record_of(rules))
   intervals <- confint(top)
@@ -128,7 +131,10 @@ top_plot <- function(rules, n) {
       ),
       x = "Confidence", y = NULL, colour = NULL, shape = NULL
     ) +
-    plot_theme(axis.text.y = ggplot2::element_text(hjust = 0, size = 8, colour = "grey10"))
+    plot_theme(
+      axis.text.y = ggplot2::element_text(hjust = 0, size = 8, colour = "grey10", lineheight = 0.8),
+      legend.direction = if (sum(nchar(names)) > 40) "vertical" else "horizontal"
+    )
 }
 
 scatter_plot <- function(rules) {
@@ -177,10 +183,12 @@ map_plot <- function(rules, n, call) {
   )
   ranked <- lapply(pairs, function(column) vctrs::vec_count(column)$key)
   shown <- lapply(ranked, utils::head, n)
+  columns <- unique(unlist(shown))
+  label <- function(side) short_labels(columns)[match(side, columns)]
   counted <- vctrs::vec_count(pairs)
   cells <- data.frame(
-    body = factor(counted$key$body, rev(shown$body), rev(short_labels(shown$body))),
-    head = factor(counted$key$head, shown$head, short_labels(shown$head)),
+    body = factor(counted$key$body, rev(shown$body), rev(label(shown$body))),
+    head = factor(counted$key$head, shown$head, label(shown$head)),
     rules = counted$count
   )
   cells <- cells[stats::complete.cases(cells), ]

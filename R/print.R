@@ -150,10 +150,10 @@ rule_footer <- function(rules, n_shown) {
 }
 
 # "if <body> then <head>", or the head alone for an empty body.
-rule_sentences <- function(rules, record = record_of(rules)) {
+rule_sentences <- function(rules, record = record_of(rules), longest = Inf) {
   labels <- record$value_labels
-  body <- readable_rules(rules$body, labels)
-  head <- readable_rules(rules$head, labels)
+  body <- readable_rules(rules$body, labels, longest = longest)
+  head <- readable_rules(rules$head, labels, longest = longest)
   ifelse(nzchar(body), paste("if", body, "then", head), paste("overall,", head))
 }
 
@@ -166,7 +166,7 @@ titled_column <- function(title, cells, justify = "right") {
 }
 
 titled_columns <- function(figures) {
-  titles <- cli::ansi_strtrim(trimws(names(figures)), 12)
+  titles <- elide(trimws(names(figures)), 13)
   justify <- ifelse(names(figures) %in% c(" ", "direction"), "left", "right")
   unname(Map(titled_column, titles, figures, justify))
 }

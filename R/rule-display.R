@@ -1,13 +1,16 @@
 # Rule text for reading: `age >= 30 & age < 45 & job == "nurse"` becomes
 # "30 <= age < 45 and job = nurse". An empty body gives "". `value_labels` is a list, by column, of
-# named codes.
-readable_rules <- function(text, value_labels = NULL, separator = " and ", call = caller_env()) {
+# named codes. Names and values are cut to `longest` characters.
+readable_rules <- function(text, value_labels = NULL, separator = " and ", call = caller_env(),
+                           longest = Inf) {
   parsed <- parse_rules(text, call = call)
   labelled <- text_key(names(value_labels) %||% character())
   column <- plain_text(parsed$column, "[=<>]")
   value <- vapply(seq_along(column), function(i) {
     readable_values(parsed$value[[i]], value_labels[match(parsed$column[[i]], labelled)][[1]])
   }, "")
+  column <- elide(column, longest)
+  value <- elide(value, longest)
   words <- c("==" = "=", "%in%" = "is one of", "is.na" = "is missing", "!is.na" = "is known")
   operator <- ifelse(parsed$operator %in% names(words), words[parsed$operator], parsed$operator)
   operator[operator == "is one of" & lengths(parsed$value) == 1] <- "="
@@ -20,7 +23,8 @@ readable_rules <- function(text, value_labels = NULL, separator = " and ", call 
   following <- c(term[-1], NA)
   opens <- which(
     operator[term] %in% c(">", ">=") & operator[following] %in% c("<", "<=") &
-      column[term] == column[following] & parsed$rule == c(parsed$rule[-1], NA)
+      parsed$column[term] == parsed$column[following] &
+      parsed$rule == c(parsed$rule[-1], NA)
   )
   uses <- conditions[term]
   lower <- term[opens]
@@ -52,6 +56,19 @@ plain_text <- function(x, ambiguous = NULL) {
   quoted <- grepl(pattern, x)
   x[quoted] <- string_text(x[quoted])
   x
+}
+
+# Long labels often differ only at their ends, so they lose their middles.
+elide <- function(text, longest) {
+  is_long <- nchar(text) > longest
+  if (any(is_long)) {
+    long <- text[is_long]
+    n_last <- (longest - 3) %/% 2
+    text[is_long] <- paste0(
+      substr(long, 1, longest - 3 - n_last), "...", substring(long, nchar(long) - n_last + 1)
+    )
+  }
+  text
 }
 
 format_share <- function(share) {

@@ -44,3 +44,8 @@ test_that("every plot draws, with no rule, one or many", {
   expect_silent(plot(druid_sweep(data, by = group)))
   expect_silent(plot(druid_sweep(data, by = group, min_support = 1, min_confidence = 1)))
 })
+
+test_that("long labels keep the ends that tell them apart", {
+  labels <- paste("How satisfied were you with the service in week", 1:2)
+  expect_equal(short_labels(labels, 20), paste0("How satis...n week ", 1:2))
+})
