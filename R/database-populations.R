@@ -32,7 +32,8 @@ read_lazy_populations <- function(df1, df2, by, groups, counts, written, call,
   list(
     frames = rep_len(lapply(parts, `[[`, "frame"), 2), args = rep_len(names(tables), 2),
     rows = as.integer(replace(rows, rows > .Machine$integer.max, NA)), sizes = split$tally$size,
-    names = split$names, by = parts[[1]]$by, db = db, parts = parts, population = split$population
+    names = split$names, by = parts[[1]]$by, db = db, parts = parts, population = split$population,
+    late_population = split$late_population
   )
 }
 
@@ -116,14 +117,19 @@ split_lazy_part <- function(db, part, groups, usual_groups) {
   } else {
     number_sql(db, as.double(column$values[at]))
   }
-  by <- expr_sql(db, value_expr(db, part$by, tally$grouped_by, column$kind))
+  population_of <- function(name) {
+    by <- expr_sql(db, value_expr(db, name, tally$grouped_by, column$kind))
+    case_sql(paste(by, "=", values), 1:2)
+  }
   list(
     tally = tally[at, ], names = grouping$labels[chosen],
-    population = case_sql(paste(by, "=", values), 1:2)
+    population = population_of(part$by),
+    late_population = if (length(grouping$labels) == 2) population_of("population")
   )
 }
 
-# The source of the columns `names`, and a `probe` of their first rows in each table.
+# The source of the columns `names`, and a `probe` of their first rows in each table. If `by` has
+# just two values, `unsplit` holds them in `population`, and `late` is SQL that numbers them.
 lazy_source <- function(populations, names) {
   db <- populations$db
   probe <- lapply(populations$parts, function(part) {
@@ -137,15 +143,23 @@ lazy_source <- function(populations, names) {
     )
     align_columns(columns, names[[i]], populations$args, db$call)
   }
-  queries <- Map(
-    function(part, population) part_sql(db, part, names, c(population = population)),
-    populations$parts, populations$population
+  from <- function(population, condition) {
+    queries <- Map(
+      function(part, own) part_sql(db, part, names, c(population = own)),
+      populations$parts, population
+    )
+    parts <- paste(queries, collapse = " UNION ALL ")
+    sprintf("(SELECT * FROM (%s) AS parts WHERE %s) AS source", parts, condition)
+  }
+  source <- list(
+    db = db, from = from(populations$population, "population IS NOT NULL AND weight > 0"),
+    names = names, sizes = populations$sizes, probe = probe,
+    is_weighted = !is.null(populations$parts[[1]]$counts), late = populations$late_population
   )
-  from <- sprintf(
-    "(SELECT * FROM (%s) AS parts WHERE population IS NOT NULL AND weight > 0) AS source",
-    paste(queries, collapse = " UNION ALL ")
-  )
-  list(db = db, from = from, names = names, sizes = populations$sizes, probe = probe)
+  if (!is.null(source$late)) {
+    source$unsplit <- from(name_sql(db, populations$by), "weight > 0")
+  }
+  source
 }
 
 # What is needed to compare the source's column `i` in SQL: its `kind`, its `value`, and `cells`, a

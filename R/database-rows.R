@@ -38,7 +38,7 @@ fetch_distinct_rows <- function(source, code_column, literals = NULL, fetch = fe
       codings[[i]] <- code_column(i)
     }
     source$db$engine$progress("Grouping rows", 0)
-    rows <- fetch(source, grouping_sql(source, codings), is_wasteful)
+    rows <- fetch(source, first_grouping_sql(source, codings), is_wasteful)
     wanted <- if (!is.null(rows)) uncoded(list(rows))
     if (isTRUE(attr(rows, "is_whole"))) {
       # Rows that have all arrived are worth another pass only to settle a collation.
@@ -54,12 +54,26 @@ fetch_distinct_rows <- function(source, code_column, literals = NULL, fetch = fe
   list(codings = codings, rows = rows)
 }
 
-grouping_sql <- function(source, codings) {
+# It is much quicker to tell the populations apart once for each group than once for each row.
+first_grouping_sql <- function(source, codings) {
+  db <- source$db
+  total <- if (source$is_weighted) sum_sql(db) else sprintf("CAST(COUNT(*) AS %s)", db$double)
+  if (is.null(source$late)) {
+    return(grouping_sql(source, codings, total))
+  }
+  source$from <- source$unsplit
+  paste(
+    "SELECT", toString(c(column_aliases(codings), paste(source$late, "AS population"), "weight")),
+    "FROM (", grouping_sql(source, codings, total), ") AS unsplit WHERE", source$late, "IS NOT NULL"
+  )
+}
+
+grouping_sql <- function(source, codings, total = sum_sql(source$db)) {
   aliases <- column_aliases(codings)
   keys <- vapply(seq_along(codings), function(i) codings[[i]]$sql %||% aliases[[i]], "")
   grouped <- toString(c(aliases, "population"))
   paste(
-    "SELECT", grouped, ",", sum_sql(source$db), "AS weight FROM (SELECT",
+    "SELECT", grouped, ",", total, "AS weight FROM (SELECT",
     toString(c(sprintf("%s AS %s", keys, aliases), "population", "weight")), "FROM", source$from,
     ") AS coded GROUP BY", grouped
   )

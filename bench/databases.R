@@ -9,7 +9,7 @@ shapes <- list(
   few = list(rows = c(1e7, 1e8), columns = labels_sql(1:9, c(4, 3, 2, 5, 3, 4, 2, 3, 4))),
   many = list(rows = 1e8, columns = labels_sql(1:9, c(4, 3, 6, 5, 4, 4, 5, 6, 4))),
   numbers = list(
-    rows = 1e7,
+    rows = 3e6,
     columns = c(labels_sql(1:6, c(4, 3, 2, 5, 3, 4)), "'user' || i", "random()", "-ln(random())")
   )
 )
@@ -45,10 +45,10 @@ measure <- function(shape, rows) {
   invisible(druid(head(visits, 1000), by = "side"))
 
   query <- "SELECT COUNT(*), MAX(n) FROM (SELECT *, COUNT(*) AS n FROM visits GROUP BY ALL)"
-  bare <- seconds(function() DBI::dbGetQuery(con, query), times = 3, patience = 8)
+  bare <- seconds(function() DBI::dbGetQuery(con, query), times = 3, patience = 5)
   whole <- NULL
   heap <- heap_megabytes(function() {
-    whole <<- seconds(function() druid(visits, by = "side"), times = 3, patience = 8)
+    whole <<- seconds(function() druid(visits, by = "side"), times = 3, patience = 5)
   })
   data.frame(shape, rows = format(rows), bare, druid = whole, ratio = whole / bare, heap_mb = heap)
 }

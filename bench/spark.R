@@ -41,5 +41,5 @@ measure <- function(rows, partitions) {
 }
 
 invisible(measure(1e3, 2))
-show_table("Seconds on Spark", Map(measure, c(1e5, 1e6, 3e6, 1e6), c(2, 2, 2, 8)))
+show_table("Seconds on Spark", Map(measure, c(2e5, 2e6, 2e6), c(2, 2, 8)))
 sparklyr::spark_disconnect(con)
