@@ -18,15 +18,13 @@ visits <- function(rows) {
 
 # Each pass over the executors is timed, and the counts that it returns to R are measured.
 passes <- new.env()
-invisible(suppressMessages(trace(
-  "count_on_executors",
-  where = asNamespace("druid"), print = FALSE,
-  tracer = quote(passes$start <- Sys.time()),
-  exit = quote({
-    passes$seconds <- c(passes$seconds, as.double(Sys.time() - passes$start, units = "secs"))
-    passes$bytes <- passes$bytes + as.double(utils::object.size(sums))
-  })
-)))
+count_on_executors <- druid:::count_on_executors
+utils::assignInNamespace("count_on_executors", ns = "druid", function(...) {
+  taken <- system.time(counts <- count_on_executors(...))[["elapsed"]]
+  passes$seconds <- c(passes$seconds, taken)
+  passes$bytes <- passes$bytes + 8 * length(counts)
+  counts
+})
 
 measure <- function(rows, partitions) {
   options(druid.spark_rows = 0, druid.spark_partitions = partitions)
@@ -36,7 +34,7 @@ measure <- function(rows, partitions) {
   total <- seconds(run, times = 1)
   data.frame(
     rows = format(rows), partitions, total, passes = length(passes$seconds),
-    each_pass = mean(passes$seconds), kb_to_r = passes$bytes / 1000
+    each_pass = mean(passes$seconds), kb_of_counts = passes$bytes / 1000
   )
 }
 
