@@ -32,6 +32,7 @@ heap_megabytes <- function(run) {
   sum(gc()[, 6]) - before
 }
 
+# nolint start: object_usage_linter. lintr does not follow source().
 measure <- function(shape, rows) {
   file <- tempfile(fileext = ".parquet")
   con <- DBI::dbConnect(duckdb::duckdb())
@@ -52,6 +53,7 @@ measure <- function(shape, rows) {
   })
   data.frame(shape, rows = format(rows), bare, druid = whole, ratio = whole / bare, heap_mb = heap)
 }
+# nolint end
 
 chosen <- commandArgs(trailingOnly = TRUE)
 results <- lapply(if (length(chosen) > 0) chosen else names(shapes), function(shape) {

@@ -26,6 +26,7 @@ utils::assignInNamespace("count_on_executors", ns = "druid", function(...) {
   counts
 })
 
+# nolint start: object_usage_linter. lintr does not follow source().
 measure <- function(rows, partitions) {
   options(druid.spark_rows = 0, druid.spark_partitions = partitions)
   passes$seconds <- numeric()
@@ -37,6 +38,7 @@ measure <- function(rows, partitions) {
     each_pass = mean(passes$seconds), kb_of_counts = passes$bytes / 1000
   )
 }
+# nolint end
 
 invisible(measure(1e3, 2))
 show_table("Seconds on Spark", Map(measure, c(2e5, 2e6, 2e6), c(2, 2, 8)))

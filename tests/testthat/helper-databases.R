@@ -1,8 +1,8 @@
 # What every engine must do. test-database.R runs it on SQLite, and test-engines.R on the others.
 
 local_sqlite <- function(frame = parent.frame()) {
-  skip_if_not_installed("dbplyr", "2.3.0")
-  skip_if_not_installed("RSQLite")
+  testthat::skip_if_not_installed("dbplyr", "2.3.0")
+  testthat::skip_if_not_installed("RSQLite")
   withr::local_db_connection(DBI::dbConnect(RSQLite::SQLite()), .local_envir = frame)
 }
 
@@ -34,8 +34,8 @@ shoppers <- function(n = 600, seed = 1) {
 
 expect_as_collected <- function(table, ..., run = druid) {
   expected <- suppressMessages(run(dplyr::collect(table), ...))
-  expect_gt(nrow(expected), 0)
-  expect_identical(suppressMessages(run(table, ...)), expected)
+  testthat::expect_gt(nrow(expected), 0)
+  testthat::expect_identical(suppressMessages(run(table, ...)), expected)
 }
 
 shopper_rules <- data.frame(
@@ -68,7 +68,7 @@ expect_same_filters <- function(table, text) {
   counted <- vapply(rule_exprs(rlang::set_names(text), table), function(condition) {
     as.double(nrow(dplyr::collect(dplyr::filter(table, !!condition))))
   }, 1)
-  expect_identical(counted, expected)
+  testthat::expect_identical(counted, expected)
 }
 
 expect_same_predictions <- function(table, conflicts = c("first", "laplace")) {
@@ -81,7 +81,7 @@ expect_same_predictions <- function(table, conflicts = c("first", "laplace")) {
     scored <- dplyr::collect(augment(model, table))
     expected <- suppressWarnings(augment(model, scored[colnames(table)]))
     expected$.pred_class <- as.character(expected$.pred_class)
-    expect_equal(scored, expected, tolerance = 1e-14)
+    testthat::expect_equal(scored, expected, tolerance = 1e-14)
   }
 }
 
@@ -100,8 +100,8 @@ expect_case_ignored <- function(table) {
   lower <- dplyr::collect(table)
   lower$answer <- tolower(lower$answer)
   expected <- druid(lower, by = "side")
-  expect_gt(nrow(expected), 0)
-  expect_setequal(
+  testthat::expect_gt(nrow(expected), 0)
+  testthat::expect_setequal(
     tolower(paste(rules$body, rules$head, rules$hits1, rules$hits2)),
     tolower(paste(expected$body, expected$head, expected$hits1, expected$hits2))
   )
@@ -112,4 +112,21 @@ mixed_case_answers <- function() {
   is_yes <- data$side == "web" | seq_len(nrow(data)) %% 3 == 0
   data$answer <- ifelse(is_yes, ifelse(data$stars %in% 2:3, "Yes", "yes"), "no")
   data
+}
+
+# Values that SQLite cannot hold.
+expect_special_numbers <- function(con, float) {
+  table <- dplyr::transmute(
+    put_table(con, shoppers()),
+    !!rlang::sym("side"),
+    single = !!dplyr::sql(paste0("CAST(spend + 0.1 AS ", float, ")")),
+    money = dplyr::sql("CAST(big / 100 AS DECIMAL(14, 2))"),
+    long = dplyr::sql("CAST(big AS BIGINT)"),
+    odd = !!dplyr::sql(sprintf(
+      "CASE stars WHEN 1 THEN CAST('NaN' AS %1$s) WHEN 4 THEN CAST('Infinity' AS %1$s)
+       ELSE spend END",
+      float
+    ))
+  )
+  expect_as_collected(table, by = "side", max_length = 1)
 }

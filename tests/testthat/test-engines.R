@@ -1,23 +1,7 @@
 # .ci/engines starts these engines and names them in DRUID_ENGINES.
 skip_unless_engine <- function(name) {
   started <- strsplit(Sys.getenv("DRUID_ENGINES"), ",")[[1]]
-  skip_if_not(name %in% started, paste(name, "is not started"))
-}
-
-# Values that SQLite cannot hold.
-expect_special_numbers <- function(con, float) {
-  table <- dplyr::transmute(
-    put_table(con, shoppers()), side,
-    single = !!dplyr::sql(paste0("CAST(spend + 0.1 AS ", float, ")")),
-    money = dplyr::sql("CAST(big / 100 AS DECIMAL(14, 2))"),
-    long = dplyr::sql("CAST(big AS BIGINT)"),
-    odd = !!dplyr::sql(sprintf(
-      "CASE stars WHEN 1 THEN CAST('NaN' AS %1$s) WHEN 4 THEN CAST('Infinity' AS %1$s)
-       ELSE spend END",
-      float
-    ))
-  )
-  expect_as_collected(table, by = "side", max_length = 1)
+  testthat::skip_if_not(name %in% started, paste(name, "is not started"))
 }
 
 test_that("DuckDB gives the answers of the collected table", {
