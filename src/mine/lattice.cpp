@@ -9,8 +9,8 @@ namespace {
 
 struct Child {
   Counts support;
-  BodyId parent;
-  Item item;
+  BodyId parent = kNoBody;
+  Item item = kNoItem;
 };
 
 }  // namespace

@@ -24,10 +24,10 @@ class Lattice {
  public:
   struct Body {
     Counts support;
-    BodyId parent;
-    Item item;
-    BodyId first_child;
-    BodyId n_children;
+    BodyId parent = kNoBody;
+    Item item = kNoItem;
+    BodyId first_child = 0;
+    BodyId n_children = 0;
   };
 
   // Starts with the empty body alone.

@@ -31,7 +31,7 @@ class Selector {
   // A candidate, as it was taken. It removed the live rules above it, and blocked those below.
   struct Candidate {
     Rule rule;
-    bool is_outstanding;
+    bool is_outstanding = false;
   };
 
   Selector(const Lattice& lattice, const BodyIndex& index, const Preference& preference,

@@ -22,8 +22,8 @@ struct ColumnProfile {
 class Vocabulary {
  public:
   struct Entry {
-    std::uint32_t column;
-    Level level;
+    std::uint32_t column = 0;
+    Level level = 0;
     Counts rows;
   };
   struct HeadColumn {
