@@ -1,0 +1,26 @@
+# For tools/sanitize: calls every threaded part of the core, on a table large enough to start
+# threads.
+library(druid)
+set.seed(1)
+n <- 40000
+data <- as.data.frame(matrix(runif(n * 22) < 0.85, n))
+data$number <- replace(rnorm(n), 1:2, NA)
+data$text <- sample(c("a", "b"), n, TRUE)
+data$side <- factor(runif(n) < 0.3 + 0.3 * data$V1 + 0.2 * (data$text == "a"))
+
+rules <- druid(data, by = "side", min_power = 0.02, max_length = 3)
+few <- head(rules, 1000)
+model <- ripper(side ~ ., data)
+results <- list(
+  one_head = druid(data, by = "side", min_power = 0, max_length = 5, head_cols = "V2"),
+  evaluate_rules(few, data, by = "side"),
+  distinct_rules(few, data),
+  rule_matrix(few, data),
+  explain_rule(rules, data, rule = 1),
+  druid_sweep(data, by = "side", max_length = 2),
+  c45_rules(side ~ ., data),
+  cn2(side ~ V1 + V2 + text, data, ordered = FALSE),
+  one_r(side ~ ., data),
+  predict(model, data, type = "prob")
+)
+cat(length(results) + 2, "calls ran with no race.\n")
