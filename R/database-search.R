@@ -106,6 +106,8 @@ common_labels <- function(source, column, settings, in_heads) {
     n_missing <- if (settings$missing == "omit") source$sizes - known else 0
     least <- floor(settings$min_confidence * (least - n_missing))
   }
+  # summary() lists differences in values down to 1%, whatever the thresholds.
+  least <- pmin(least, floor(known / 100))
   common <- ask(
     db, "SELECT label, n1, n2", tally,
     "WHERE", paste0("n", 1:2, " >= ", number_sql(db, pmax(least, 1)), collapse = " OR ")

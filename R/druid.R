@@ -205,7 +205,7 @@ report_depth <- function(asked, reached) {
 
 found_rules <- function(found, schemes, populations, settings, plan) {
   conditions <- found$conditions
-  differences <- largest_differences(plan)
+  differences <- largest_differences(plan, schemes)
   # One call writes both, since most of its cost is for each column.
   text <- condition_text(
     schemes, c(conditions$column, differences$column), c(conditions$level, differences$level)
@@ -230,20 +230,6 @@ found_rules <- function(found, schemes, populations, settings, plan) {
   rule_table(
     rules$body[order], rules$head[order], rules$length[order], lapply(evidence, `[`, order),
     rule_record("search", populations, found$n_tests, schemes, record)
-  )
-}
-
-# For summary(): the `n` columns that differ significantly on their own, and the value that differs
-# most in each of the first few.
-largest_differences <- function(plan, most = 10) {
-  n_tests <- max(sum(plan$n_values), 1)
-  found <- cpp_largest_differences(plan$level_rows, plan$sizes, significance_level / n_tests)
-  names <- enc2utf8(plan$names[found[, 1]])
-  rank <- order(-abs(found[, 3] - found[, 4]), names, method = "radix")
-  top <- found[rank[seq_len(min(most, length(rank)))], , drop = FALSE]
-  list(
-    column = as.integer(top[, 1]), level = as.integer(top[, 2]), confidence1 = top[, 3],
-    confidence2 = top[, 4], p_adjusted = top[, 5] * n_tests, n = nrow(found)
   )
 }
 

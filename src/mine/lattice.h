@@ -48,9 +48,9 @@ class Lattice {
   BodyId first_of_length(std::size_t length) const { return length_starts_[length]; }
 
   std::size_t length(BodyId body) const {
-    std::size_t n_starts = 0;
-    for (const BodyId start : length_starts_) n_starts += start <= body ? 1 : 0;
-    return n_starts - 1;
+    std::size_t length = 0;
+    for (std::size_t i = 1; i <= max_length(); ++i) length += length_starts_[i] <= body ? 1 : 0;
+    return length;
   }
 
   // Writes a body's items in increasing order, and returns their number.

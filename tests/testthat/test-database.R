@@ -157,3 +157,12 @@ test_that("counts fed from partitions, a length at a time, give the same search"
   expect_identical(lengths, seq_len(max(lengths, 2)))
   expect_match(on_executor(NULL, list(version = "0.0.1"))$problem, "it has druid")
 })
+
+test_that("a value too rare for any rule still counts among the one-column differences", {
+  data <- data.frame(side = rep(1:2, each = 5000), place = sprintf("p%d", 1:250))
+  data$place[1:150] <- "special"
+  table <- put_table(local_sqlite(), data)
+  found <- druid(table, by = side, min_support = 0.5)
+  expect_identical(found, druid(data, by = side, min_support = 0.5))
+  expect_equal(record_of(found)$differences$condition, 'place == "special"')
+})

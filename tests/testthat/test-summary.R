@@ -17,3 +17,12 @@ test_that("an identifier gives no difference, and does not swell the result", {
   expect_output(print(summary(rules)), "No column differs")
   expect_lt(length(serialize(rules, NULL)), 5000)
 })
+
+test_that("of two values that differ equally, the summary names the same in any order of levels", {
+  run <- function(levels) {
+    frame <- function(n) data.frame(x = factor(rep(c("a", "b", "c", "d", "e"), n), levels))
+    summary(druid(frame(c(90, 90, 5, 5, 5)), frame(c(5, 5, 60, 60, 60))))$differences
+  }
+  expect_match(run(letters[5:1])$sentence, "\\ba\\b")
+  expect_identical(run(letters[5:1]), run(letters[1:5]))
+})
