@@ -1,4 +1,5 @@
 #' @keywords internal
+#' @aliases druid-package NULL
 #' @import rlang
 #' @importFrom Rcpp sourceCpp
 #' @importFrom tibble as_tibble

@@ -2,7 +2,6 @@
 % Please edit documentation in R/druid-package.R
 \docType{package}
 \name{druid-package}
-\alias{druid}
 \alias{druid-package}
 \title{druid: Outstanding Discriminating Rules and Rule Classifiers}
 \description{
