@@ -82,8 +82,11 @@ sections <- list(
       "mushroom, 0.001, heads in bruises" = c(mushroom, min_support = 0.001, head_cols = "bruises")
     )
     show_table("Two threads against one", lapply(names(runs), function(name) {
-      one <- mine_seconds(runs[[name]], threads = 1, times = 3)
-      two <- mine_seconds(runs[[name]], times = 3)
+      taken <- replicate(
+        3, vapply(1:2, function(n) mine_seconds(runs[[name]], threads = n, times = 1), 1)
+      )
+      one <- median(taken[1, ])
+      two <- median(taken[2, ])
       data.frame(name, one, two, ratio = one / two)
     }))
   },

@@ -11,7 +11,7 @@ Selector::Selector(const Lattice& lattice, const BodyIndex& index, const Prefere
     : graph_(lattice, index),
       preference_(preference),
       runtime_(runtime),
-      least_swept_(tuning.least_swept),
+      tuning_(tuning),
       arcs_(graph_, live_, preference_, tuning.cache_entries, runtime),
       sweep_(graph_, arcs_, runtime) {}
 
@@ -37,10 +37,11 @@ const std::vector<Selector::Candidate>& Selector::select(const std::vector<Rule>
 
 void Selector::search_from(Node start) {
   if (arcs_.is_full()) arcs_.reset(use_threads_ ? runtime_.threads() : 1);
+  const Node least_swept = use_threads_ ? tuning_.least_swept : tuning_.least_swept_alone;
   push(start);
   while (!path_.empty()) {
     const Node next = next_unvisited();
-    if (stack_.size() - path_[root_].rank >= least_swept_) {
+    if (stack_.size() - path_[root_].rank >= least_swept) {
       sweep_open_component();
     } else if (next != kNoNode) {
       push(next);

@@ -12,10 +12,13 @@
 
 namespace druid {
 
-// Neither changes which rules are selected.
+// None of this changes which rules are selected.
 struct SelectorTuning {
   std::size_t cache_entries = std::size_t{1} << 26U;
-  Node least_swept = 2048;  // A component known to be this large is completed by a sweep.
+  // A component known to be this large is completed by a sweep. On one thread that pays only for
+  // far larger ones, since a sweep also visits nodes that the search would have removed first.
+  Node least_swept = 2048;
+  Node least_swept_alone = 1U << 17U;
 };
 
 // Selects the outstanding rules of one head after another.
@@ -64,7 +67,7 @@ class Selector {
   RuleGraph graph_;
   Preference preference_;
   Runtime& runtime_;
-  Node least_swept_;
+  SelectorTuning tuning_;
   bool use_threads_ = false;
 
   LiveNodes live_;
