@@ -47,7 +47,7 @@ beside_arules <- function(case) {
 plot_growth <- function(runs, file) {
   png(file, 640, 440, res = 96)
   on.exit(dev.off())
-  par(mar = c(4, 4.5, 2, 1))
+  par(mar = c(4, 4.5, 2, 2))
   plot(
     runs$discriminating / 1e6, runs$seconds,
     log = "xy", pch = 19, las = 1, main = "Mushroom, as min_support falls",
@@ -55,7 +55,7 @@ plot_growth <- function(runs, file) {
   )
   last <- runs[nrow(runs), ]
   abline(0, last$seconds / last$discriminating * 1e6, untf = TRUE, lty = 2)
-  text(runs$discriminating / 1e6, runs$seconds, runs$name, pos = c(4, 2), cex = 0.8)
+  text(runs$discriminating / 1e6, runs$seconds, runs$name, pos = 4, cex = 0.8, xpd = NA)
   legend("topleft", "proportional growth", lty = 2, bty = "n")
 }
 
