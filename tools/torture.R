@@ -5,6 +5,7 @@ bindings <- grep("^cpp_", names(core), value = TRUE)
 repeats <- new.env()
 
 torture <- function(name, binding) {
+  force(binding)
   repeats[[name]] <- 0
   function(...) {
     expected <- binding(...)
