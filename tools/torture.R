@@ -1,31 +1,46 @@
-# For tools/sanitize: runs the tests, and repeats each binding's first few small calls under
-# gctorture(). Torturing the R code around them would take days.
+# For tools/sanitize: records each binding's first small call in the tests, and repeats it under
+# gctorture() in a fresh process, where collecting garbage is quick.
 core <- asNamespace("druid")
 bindings <- grep("^cpp_", names(core), value = TRUE)
-repeats <- new.env()
+calls <- new.env()
 
-torture <- function(name, binding) {
+without_progress <- function(x) {
+  if (is.list(x) && is.function(.subset2(x, "progress"))) x$progress <- c
+  x
+}
+
+recording <- function(name, binding) {
+  force(name)
   force(binding)
-  repeats[[name]] <- 0
   function(...) {
-    expected <- binding(...)
-    if (repeats[[name]] < 3 && object.size(list(list(...), expected)) < 1e5) {
-      repeats[[name]] <- repeats[[name]] + 1
-      gctorture(TRUE)
-      tortured <- binding(...)
-      gctorture(FALSE)
-      untimed <- function(x) if (is.list(x)) x[!grepl("seconds", rlang::names2(x))] else x
-      stopifnot(identical(untimed(tortured), untimed(expected)))
+    result <- binding(...)
+    if (is.null(calls[[name]])) {
+      arguments <- lapply(list(...), without_progress)
+      if (object.size(list(arguments, result)) < 1e5) calls[[name]] <- arguments
     }
-    expected
+    result
   }
 }
 
 for (name in bindings) {
   unlockBinding(name, core)
-  core[[name]] <- torture(name, compiler::cmpfun(core[[name]]))
+  core[[name]] <- recording(name, core[[name]])
 }
 testthat::test_local(load_package = "installed", reporter = "check")
-untried <- names(Filter(function(n) n == 0, as.list(repeats)))
-cat(length(bindings) - length(untried), "bindings tortured; not reached:", untried, "\n")
+
+invisible(callr::r(show = TRUE, args = list(as.list(calls)), function(calls) {
+  compiler::enableJIT(0)
+  untimed <- function(x) if (is.list(x)) x[!grepl("seconds", rlang::names2(x))] else x
+  for (name in names(calls)) {
+    run <- function() do.call(asNamespace("druid")[[name]], calls[[name]], quote = TRUE)
+    expected <- run()
+    gctorture(TRUE)
+    tortured <- run()
+    gctorture(FALSE)
+    stopifnot(identical(untimed(tortured), untimed(expected)))
+    cat("ok:", name, "\n")
+  }
+}))
+untried <- setdiff(bindings, names(calls))
+cat(length(calls), "bindings tortured; not reached:", untried, "\n")
 quit(status = length(untried) > 0)
