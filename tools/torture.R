@@ -31,8 +31,20 @@ testthat::test_local(load_package = "installed", reporter = "check")
 invisible(callr::r(show = TRUE, args = list(as.list(calls)), function(calls) {
   compiler::enableJIT(0)
   untimed <- function(x) if (is.list(x)) x[!grepl("seconds", rlang::names2(x))] else x
+  # R code that a binding calls back is spared.
+  spared <- function(x) {
+    if (!is.function(x)) {
+      return(x)
+    }
+    function(...) {
+      was_on <- gctorture(FALSE)
+      on.exit(gctorture(was_on))
+      x(...)
+    }
+  }
   for (name in names(calls)) {
-    run <- function() do.call(asNamespace("druid")[[name]], calls[[name]], quote = TRUE)
+    arguments <- lapply(calls[[name]], spared)
+    run <- function() do.call(asNamespace("druid")[[name]], arguments, quote = TRUE)
     expected <- run()
     gctorture(TRUE)
     tortured <- run()
