@@ -27,6 +27,9 @@ for (name in bindings) {
   core[[name]] <- recording(name, core[[name]])
 }
 testthat::test_local(load_package = "installed", reporter = "check")
+# The tests call these only on long columns, and on Spark.
+invisible(core$cpp_rank_numbers(list(c(3, 1, 2)), list(NULL), 2, core$engine()))
+invisible(core$cpp_item_levels(calls$cpp_search_tables[[2]]))
 
 invisible(callr::r(show = TRUE, args = list(as.list(calls)), function(calls) {
   compiler::enableJIT(0)
