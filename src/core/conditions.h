@@ -4,25 +4,13 @@
 #include <cstdint>
 #include <functional>
 #include <map>
-#include <tuple>
 #include <vector>
 
-#include "core/encoded_table.h"
+#include "core/condition.h"
 #include "core/item_rows.h"
 #include "core/runtime.h"
 
 namespace druid {
-
-// Some levels of one column: those from bounds[0] to below bounds[1], from bounds[2] to below
-// bounds[3], and so on.
-struct Condition {
-  std::uint32_t column = 0;
-  std::vector<Level> bounds;
-
-  bool operator<(const Condition& other) const {
-    return std::tie(column, bounds) < std::tie(other.column, other.bounds);
-  }
-};
 
 // Numbers distinct conditions as items.
 class ConditionSet {
