@@ -4,7 +4,8 @@ learned_bodies <- function(found, features) {
   text <- character(length(found$column))
   for (tests in split(seq_along(text), found$column)) {
     feature <- features[[found$column[[tests[[1]]]]]]
-    text[tests] <- test_text(feature, found$first[tests], found$last[tests])
+    bounds <- matrix(unlist(found$bounds[tests]), 2)
+    text[tests] <- test_text(feature, bounds[1, ] + 1L, bounds[2, ])
   }
   join_conditions(text, seq_along(text), found$length)
 }

@@ -39,27 +39,25 @@ learn::RuleList run_learner(const std::string& name, const Rcpp::List& options,
   return learn::sequential_covering(data, covering, runtime);
 }
 
-// Each test's `column`, and its `first` and `last` level; all count from 1.
+// Each condition's `column` and `bounds`, and each rule's `length`. Columns and labels count
+// from 1.
 SEXP as_r_rules(const learn::RuleList& list) {
   std::vector<int> lengths;
   std::vector<int> labels;
   std::vector<int> columns;
-  std::vector<int> firsts;
-  std::vector<int> lasts;
+  std::vector<std::vector<int>> bounds;
   for (const learn::Rule& rule : list.rules) {
-    const learn::Body body = learn::merge_tests(rule.body);
+    const learn::Body body = learn::one_for_each_column(rule.body);
     lengths.push_back(static_cast<int>(body.size()));
     labels.push_back(static_cast<int>(rule.label) + 1);
-    for (const learn::Test& test : body) {
-      columns.push_back(static_cast<int>(test.column) + 1);
-      firsts.push_back(static_cast<int>(test.low) + 1);
-      lasts.push_back(static_cast<int>(test.high));
+    for (const druid::Condition& condition : body) {
+      columns.push_back(static_cast<int>(condition.column) + 1);
+      bounds.emplace_back(condition.bounds.begin(), condition.bounds.end());
     }
   }
   return druid::build_safely([&] {
     return Rcpp::List::create(Rcpp::Named("length") = lengths, Rcpp::Named("label") = labels,
-                              Rcpp::Named("column") = columns, Rcpp::Named("first") = firsts,
-                              Rcpp::Named("last") = lasts,
+                              Rcpp::Named("column") = columns, Rcpp::Named("bounds") = bounds,
                               Rcpp::Named("default") = static_cast<int>(list.default_label) + 1);
   });
 }

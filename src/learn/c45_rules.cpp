@@ -37,7 +37,7 @@ RulesByClass generalise(std::vector<Rule> leaves, const TrainingSet& data,
   runtime.begin_stage("Pruning rules", leaves.size());
   const double cost = 10 * data.set_bytes() * static_cast<double>(leaves.size());
   runtime.for_each(leaves.size(), cost, [&](std::size_t i, unsigned /*worker*/) {
-    coverages[i] = drop_tests(leaves[i], data, data.all(), worth);
+    coverages[i] = drop_conditions(leaves[i], data, data.all(), worth);
     runtime.advance(1);
   });
   std::vector<std::size_t> order(leaves.size());

@@ -10,15 +10,15 @@
 namespace druid::learn {
 namespace {
 
-// Each test names its column and its label or threshold. The order of the tests is not sent.
+// Each condition names its column and its label or threshold. The order of them is not sent.
 double rule_bits(const TrainingSet& data, const Body& body) {
   double bits = 0;
-  double n_tests = 0;
-  for (const Test& test : body) {
-    const Feature& feature = data.feature(test.column);
+  double n_conditions = 0;
+  for (const Condition& condition : body) {
+    const Feature& feature = data.feature(condition.column);
     const double level_bits = std::log2(feature.n_levels());
     bits += std::log2(data.n_columns()) + (feature.is_ordered() ? 1 + level_bits / 2 : level_bits);
-    bits -= std::log2(++n_tests);
+    bits -= std::log2(++n_conditions);
   }
   return bits;
 }

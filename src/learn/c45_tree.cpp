@@ -97,7 +97,7 @@ class TreeGrower {
         if (part > 0) branch.add(missing.rows[i], part, data_.classes());
       }
       const Level high = split.cut == 0 ? low + 1 : (low == 0 ? split.cut : n_levels);
-      path_.push_back({split.column, low, high});
+      path_.push_back({split.column, {low, high}});
       errors += grow(std::move(branch), leaves);
       path_.pop_back();
     }

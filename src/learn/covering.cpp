@@ -33,7 +33,7 @@ class Generaliser {
       if (!rows.contains(seeds_.back())) continue;
       runtime_.check();
       Rule rule{describe(seeds_.back(), rows), label_};
-      const Coverage coverage = drop_tests(rule, data_, rows, worth);
+      const Coverage coverage = drop_conditions(rule, data_, rows, worth);
       const auto length = static_cast<double>(rule.body.size());
       ++n_failed;
       if (length == 0 || length > limits.max_length || !judge.accepts(coverage)) continue;
@@ -46,20 +46,21 @@ class Generaliser {
   }
 
  private:
-  // All that is known of a row, with the most accurate test first. While the rule covers only its
-  // seed, all drops tie, and this order makes the weakest tests go.
+  // All that is known of a row, with the most accurate condition first. While the rule covers only
+  // its seed, all drops tie, and this order makes the weakest go.
   Body describe(Row seed, const RowSet& rows) const {
-    std::vector<std::pair<double, Test>> ranked;
-    const auto add = [&](Test test) {
-      if (test.low == 0 && test.high == data_.feature(test.column).n_levels()) return;
-      ranked.emplace_back(-data_.measure(data_.rows_of(test) &= rows, label_).accuracy(), test);
+    std::vector<std::pair<double, Condition>> ranked;
+    const auto add = [&](std::uint32_t column, Level low, Level high) {
+      if (low == 0 && high == data_.feature(column).n_levels()) return;
+      const Condition term{column, {low, high}};
+      ranked.emplace_back(-data_.measure(data_.rows_of(term) &= rows, label_).accuracy(), term);
     };
     for (std::uint32_t c = 0; c < data_.n_columns(); ++c) {
       const Feature& feature = data_.feature(c);
       const Level level = data_.level(seed, c);
       if (level == feature.n_levels()) continue;
-      add({c, level, feature.is_ordered() ? feature.n_levels() : level + 1});
-      if (feature.is_ordered()) add({c, 0, level + 1});
+      add(c, level, feature.is_ordered() ? feature.n_levels() : level + 1);
+      if (feature.is_ordered()) add(c, 0, level + 1);
     }
     std::sort(ranked.begin(), ranked.end());
     Body body;

@@ -38,13 +38,13 @@ Feature::Feature(const std::vector<Level>& levels, Level n_levels, bool ordered)
   }
 }
 
-void Feature::find_rows(Level low, Level high, RowSet& out) const {
+void Feature::find_rows(const std::vector<Level>& bounds, RowSet& out) const {
   out.reset(sorted_rows_.size());
-  if (low > 0) toggle_rows_below(low, out);
-  toggle_rows_below(high, out);
+  for (const Level bound : bounds) toggle_rows_below(bound, out);
 }
 
 void Feature::toggle_rows_below(Level level, RowSet& out) const {
+  if (level == 0) return;
   const auto mark = std::upper_bound(marked_levels_.begin(), marked_levels_.end(), level) - 1;
   out ^= rows_below_[mark - marked_levels_.begin()];
   toggle_levels(*mark, level, out);

@@ -9,7 +9,7 @@
 
 namespace druid::learn {
 
-// One predictor, indexed so that the rows of any test on it are quick to find.
+// One predictor, indexed so that the rows of any condition on it are quick to find.
 class Feature {
  public:
   // A column with more levels is *wide*. Histograms hold only *bins* of its levels, and the levels
@@ -28,7 +28,7 @@ class Feature {
   std::size_t n_bins() const { return bin_starts_.size() - 1; }
   std::uint32_t first_place(std::size_t bin) const { return bin_starts_[bin]; }
 
-  void find_rows(Level low, Level high, RowSet& out) const;
+  void find_rows(const std::vector<Level>& bounds, RowSet& out) const;
 
   // A row's place is its rank by level. Only a wide feature has `place_of` and `level_at`.
   std::uint32_t place_of(Row row) const { return places_[row]; }

@@ -82,7 +82,7 @@ class Grower {
       }
       if (winner_.member != kNobody) {
         best = beam[winner_.member].body;
-        best->push_back(winner_.test);
+        best->push_back(winner_.range.condition());
         bar = winner_.score;
       }
       const bool is_finished = judge.is_relative() && winner_.member != kNobody && winner_.is_final;
@@ -98,10 +98,18 @@ class Grower {
     Body body;
     RowSet rows;
   };
+  // The candidates are too many to make a Condition of each.
+  struct LevelRange {
+    std::uint32_t column = 0;
+    Level low = 0;
+    Level high = 0;
+
+    Condition condition() const { return {column, {low, high}}; }
+  };
   struct Offer {
     Score score;
     std::size_t member = kNobody;
-    Test test;
+    LevelRange range;
     bool is_final = false;
   };
 
@@ -110,13 +118,13 @@ class Grower {
     const auto width = judge.width();
     const double* parent = tally.totals().data();
     const double parent_cases = sum_of(parent, width);
-    const auto consider = [&](Test test, const double* counts, Offer& offer) {
+    const auto consider = [&](LevelRange range, const double* counts, Offer& offer) {
       const Score score = judge.score(counts, parent, offer.score);
       if (score > winner_.score && judge.accepts(counts)) {
-        winner_ = {score, member, test, !judge.could_beat(counts, score)};
+        winner_ = {score, member, range, !judge.could_beat(counts, score)};
       }
       if (score > offer.score && judge.could_beat(counts, winner_.score)) {
-        offer = {score, member, test};
+        offer = {score, member, range};
       }
     };
     const auto may_matter = [&](const double* sure, const double* maybe, const Offer& offer) {
@@ -171,8 +179,8 @@ class Grower {
     for (const Offer& offer : offers_) {
       if (next.size() == limits_.beam) break;
       runtime_.require(data_.set_bytes() * static_cast<double>(beam.size() + next.size()));
-      Member child{beam[offer.member].body, data_.rows_of(offer.test)};
-      child.body.push_back(offer.test);
+      Member child{beam[offer.member].body, {}};
+      child.rows = data_.rows_of(child.body.emplace_back(offer.range.condition()));
       child.rows &= beam[offer.member].rows;
       const Word* words = child.rows.words();
       const auto has_same_rows = [&](const Member& other) {

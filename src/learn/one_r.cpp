@@ -66,7 +66,7 @@ RuleList one_r(const TrainingSet& data, double min_bucket, Runtime& runtime) {
       most_hits = hits;
       best.rules.clear();
       for (const Bucket& bucket : buckets) {
-        best.rules.push_back({{{c, bucket.low, bucket.high}}, bucket.label});
+        best.rules.push_back({{{c, {bucket.low, bucket.high}}}, bucket.label});
       }
     }
     runtime.advance(1);

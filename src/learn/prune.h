@@ -9,7 +9,7 @@
 
 namespace druid::learn {
 
-// Keeps the shortest leading tests that are worth most on `rows`.
+// Keeps the shortest leading conditions that are worth most on `rows`.
 template <typename Worth>
 void cut_tail(Rule& rule, const TrainingSet& data, RowSet rows, const double* weights,
               Worth worth) {
@@ -25,13 +25,13 @@ void cut_tail(Rule& rule, const TrainingSet& data, RowSet rows, const double* we
   rule.body.resize(length);
 }
 
-// Drops the test whose loss leaves the best rule, for as long as that rule is no worse. Of equal
-// tests the last goes first. Returns what the rule then covers among `rows`.
+// Drops the condition whose loss leaves the best rule, for as long as that rule is no worse. Of
+// equal conditions the last goes first. Returns what the rule then covers among `rows`.
 template <typename Worth>
-Coverage drop_tests(Rule& rule, const TrainingSet& data, const RowSet& rows, Worth worth) {
+Coverage drop_conditions(Rule& rule, const TrainingSet& data, const RowSet& rows, Worth worth) {
   std::vector<RowSet> passing;
-  for (const Test& test : rule.body) passing.push_back(data.rows_of(test));
-  // The rows that pass all the tests before each one.
+  for (const Condition& condition : rule.body) passing.push_back(data.rows_of(condition));
+  // The rows that pass all the conditions before each one.
   std::vector<RowSet> before(passing.size() + 1, rows);
   RowSet after;
   RowSet without;

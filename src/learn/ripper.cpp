@@ -11,7 +11,7 @@
 namespace druid::learn {
 namespace {
 
-double count_possible_tests(const TrainingSet& data) {
+double count_possible_conditions(const TrainingSet& data) {
   double n = 0;
   for (std::size_t c = 0; c < data.n_columns(); ++c) {
     n += (data.feature(c).is_ordered() ? 2.0 : 1.0) * data.feature(c).n_levels();
@@ -28,7 +28,7 @@ class ClassRipper {
         rows_(rows),
         label_(label),
         base_(data.measure(rows, label)),
-        n_tests_(count_possible_tests(data)),
+        n_conditions_(count_possible_conditions(data)),
         judge_({Measure::kFoilGain, min_hits}, base_, 2),
         labels_(data, label),
         holdout_(data, random),
@@ -110,7 +110,8 @@ class ClassRipper {
     cut_tail(rule, data_, prune_rows, holdout_.prune().weights(), worth);
     const auto k = static_cast<double>(rule.body.size());
     const double length_bits = std::log2(k) + (k > 1 ? 2 * std::log2(std::log2(k)) : 0);
-    const double bits = kTheoryWeight * (length_bits + subset_bits(n_tests_, k, k / n_tests_));
+    const double bits =
+        kTheoryWeight * (length_bits + subset_bits(n_conditions_, k, k / n_conditions_));
     RowSet covered = data_.rows_of(rule.body) &= rows_;
     return Entry{std::move(rule), std::move(covered), bits};
   }
@@ -154,7 +155,7 @@ class ClassRipper {
   const RowSet& rows_;
   Label label_;
   Coverage base_;
-  double n_tests_;
+  double n_conditions_;
   ClassJudge<Measure::kFoilGain> judge_;
   OneAgainstRest labels_;
   Holdout holdout_;

@@ -2,27 +2,16 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <tuple>
 #include <vector>
 
-#include "core/encoded_table.h"
+#include "core/conditions.h"
 
 namespace druid::learn {
 
 using Row = std::uint32_t;
 using Label = std::uint32_t;
 
-// Holds where a column's level is from `low` to below `high`.
-struct Test {
-  std::uint32_t column = 0;
-  Level low = 0;
-  Level high = 0;
-
-  auto key() const { return std::tie(column, low, high); }
-  bool operator<(const Test& other) const { return key() < other.key(); }
-};
-
-using Body = std::vector<Test>;
+using Body = std::vector<Condition>;
 
 struct Rule {
   Body body;
@@ -34,18 +23,16 @@ struct RuleList {
   Label default_label = 0;
 };
 
-// The same conjunction with one test for each column, in order of first mention.
-inline Body merge_tests(const Body& body) {
+// The same conjunction with one condition for each column, in order of first mention.
+inline Body one_for_each_column(const Body& body) {
+  ConditionSet set;
   Body merged;
-  for (const Test& test : body) {
-    const auto same = std::find_if(merged.begin(), merged.end(),
-                                   [&](const Test& other) { return other.column == test.column; });
-    if (same == merged.end()) {
-      merged.push_back(test);
-    } else {
-      *same = {test.column, std::max(same->low, test.low), std::min(same->high, test.high)};
-    }
-  }
+  for (const Item item : set.add_conjunction(body)) merged.push_back(set[item]);
+  const auto mention = [&](const Condition& of) {
+    return std::find_if(body.begin(), body.end(), [&](auto& c) { return c.column == of.column; });
+  };
+  std::sort(merged.begin(), merged.end(),
+            [&](auto& a, auto& b) { return mention(a) < mention(b); });
   return merged;
 }
 

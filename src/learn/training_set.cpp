@@ -46,17 +46,17 @@ TrainingSet::TrainingSet(const EncodedTable& table, const std::vector<bool>& ord
   }
 }
 
-RowSet TrainingSet::rows_of(const Test& test) const {
+RowSet TrainingSet::rows_of(const Condition& condition) const {
   RowSet rows;
-  features_[test.column].find_rows(test.low, test.high, rows);
+  features_[condition.column].find_rows(condition.bounds, rows);
   return rows;
 }
 
 RowSet TrainingSet::rows_of(const Body& body) const {
   RowSet rows = all_;
   RowSet passing;
-  for (const Test& test : body) {
-    features_[test.column].find_rows(test.low, test.high, passing);
+  for (const Condition& condition : body) {
+    features_[condition.column].find_rows(condition.bounds, passing);
     rows &= passing;
   }
   return rows;

@@ -46,7 +46,7 @@ class TrainingSet {
 
   const RowSet& all() const { return all_; }
   const RowSet& rows_of(Label label) const { return class_rows_[label]; }
-  RowSet rows_of(const Test& test) const;
+  RowSet rows_of(const Condition& condition) const;
   RowSet rows_of(const Body& body) const;
 
   Coverage measure(const RowSet& rows, Label label) const {
