@@ -9,6 +9,10 @@ cpp_fired_rules <- function(compiled, engine) {
     .Call(`_druid_cpp_fired_rules`, compiled, engine)
 }
 
+cpp_rule_rows <- function(compiled, engine) {
+    .Call(`_druid_cpp_rule_rows`, compiled, engine)
+}
+
 cpp_sum_votes <- function(compiled, votes, engine) {
     .Call(`_druid_cpp_sum_votes`, compiled, votes, engine)
 }
@@ -37,28 +41,36 @@ cpp_tally_numbers <- function(values, frequencies, engine, most) {
     .Call(`_druid_cpp_tally_numbers`, values, frequencies, engine, most)
 }
 
-cpp_count_levels <- function(tables, engine) {
-    .Call(`_druid_cpp_count_levels`, tables, engine)
-}
-
-cpp_evaluate_rules <- function(parts, engine) {
-    .Call(`_druid_cpp_evaluate_rules`, parts, engine)
+cpp_count_levels <- function(parts, n_populations, engine) {
+    .Call(`_druid_cpp_count_levels`, parts, n_populations, engine)
 }
 
 cpp_meets_thresholds <- function(evidence, plan) {
     .Call(`_druid_cpp_meets_thresholds`, evidence, plan)
 }
 
-cpp_explain_rule <- function(tables, plan, columns, levels, most_nodes, engine) {
-    .Call(`_druid_cpp_explain_rule`, tables, plan, columns, levels, most_nodes, engine)
+cpp_explain_rule <- function(search, columns, levels, most_nodes, engine) {
+    .Call(`_druid_cpp_explain_rule`, search, columns, levels, most_nodes, engine)
 }
 
-cpp_sweep <- function(tables, plan, grid, engine) {
-    .Call(`_druid_cpp_sweep`, tables, plan, grid, engine)
+cpp_sweep <- function(search, grid, engine) {
+    .Call(`_druid_cpp_sweep`, search, grid, engine)
 }
 
 cpp_largest_differences <- function(level_rows, sizes, alpha) {
     .Call(`_druid_cpp_largest_differences`, level_rows, sizes, alpha)
+}
+
+cpp_evaluate_rules <- function(compiled, n_tests, engine) {
+    .Call(`_druid_cpp_evaluate_rules`, compiled, n_tests, engine)
+}
+
+cpp_shorten_rules <- function(compiled, alpha, engine) {
+    .Call(`_druid_cpp_shorten_rules`, compiled, alpha, engine)
+}
+
+cpp_fold_overlaps <- function(hits, heads, sizes, overlap, engine) {
+    .Call(`_druid_cpp_fold_overlaps`, hits, heads, sizes, overlap, engine)
 }
 
 cpp_select_among <- function(bodies, counts, cache_entries, least_swept, engine) {
@@ -77,28 +89,12 @@ cpp_learn <- function(learner, training, options, engine) {
     .Call(`_druid_cpp_learn`, learner, training, options, engine)
 }
 
-cpp_rule_rows <- function(compiled, engine) {
-    .Call(`_druid_cpp_rule_rows`, compiled, engine)
+cpp_search_items <- function(plan) {
+    .Call(`_druid_cpp_search_items`, plan)
 }
 
-cpp_fold_overlaps <- function(parts, heads, sizes, overlap, engine) {
-    .Call(`_druid_cpp_fold_overlaps`, parts, heads, sizes, overlap, engine)
-}
-
-cpp_needed_columns <- function(parts, alpha, engine) {
-    .Call(`_druid_cpp_needed_columns`, parts, alpha, engine)
-}
-
-cpp_item_levels <- function(plan) {
-    .Call(`_druid_cpp_item_levels`, plan)
-}
-
-cpp_count_bodies <- function(bodies, tables, plan, engine) {
-    .Call(`_druid_cpp_count_bodies`, bodies, tables, plan, engine)
-}
-
-cpp_search_counts <- function(count, distinct_rows, plan, engine) {
-    .Call(`_druid_cpp_search_counts`, count, distinct_rows, plan, engine)
+cpp_count_bodies <- function(bodies, parts, plan, engine) {
+    .Call(`_druid_cpp_count_bodies`, bodies, parts, plan, engine)
 }
 
 cpp_split_conjunctions <- function(expressions) {
@@ -109,8 +105,12 @@ cpp_join_runs <- function(text, pieces, lengths, separator, empty) {
     .Call(`_druid_cpp_join_runs`, text, pieces, lengths, separator, empty)
 }
 
-cpp_search_tables <- function(tables, plan, engine) {
-    .Call(`_druid_cpp_search_tables`, tables, plan, engine)
+cpp_search <- function(search, engine) {
+    .Call(`_druid_cpp_search`, search, engine)
+}
+
+cpp_least_rows <- function(plan, n_missing, in_heads) {
+    .Call(`_druid_cpp_least_rows`, plan, n_missing, in_heads)
 }
 
 cpp_rank_rules <- function(power, log_p, length, body, head) {

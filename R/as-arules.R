@@ -27,6 +27,7 @@ as_arules <- function(rules, df1, df2, ..., by = NULL, counts = NULL,
   check_rule_table(rules)
   check_installed("arules", "to convert rules.")
   record <- record_of(rules)
+  given <- read_given(rules$body, rules$head, record, call)
   is_first <- !(rules$confidence1 < rules$confidence2) %in% TRUE
   favoured <- function(table, name) {
     as.double(ifelse(is_first, table[[paste0(name, 1)]], table[[paste0(name, 2)]]))
@@ -38,26 +39,29 @@ as_arules <- function(rules, df1, df2, ..., by = NULL, counts = NULL,
   )
   if (!missing(df1)) {
     engine <- engine(threads)
-    populations <- source_populations(rules, df1, df2, enquo(by), enquo(counts), engine, call)
-    empty <- rep("TRUE", nrow(rules))
-    overall <- recount_rules(empty, rules$head, record, populations, engine, call)
-    quality$lift <- quality$confidence / favoured(overall, "confidence")
+    roles <- list(counts = enquo(counts), by = enquo(by))
+    populations <- read_like(record, df1, df2, roles, engine, call)
+    compiled <- compile_source(rules, given, populations, engine, call)
+    empty <- list(keep_uses(given$body, logical(length(given$body$term))))
+    overall <- weigh_given(compiled, replace(given, "body", empty), 1, engine)$evidence
+    quality$lift <- quality$confidence / (favoured(overall, "hits") / favoured(overall, "cases"))
   }
   quality$count <- favoured(rules, "hits")
   quality$population <- (record$labels %||% record$populations)[2 - is_first]
   others <- setdiff(names(rules), c("body", "head", names(quality)))
   quality[others] <- .subset(rules, others)
 
-  bodies <- split_conditions(rules$body, call)
-  heads <- split_conditions(rules$head, call)
-  items <- unique(c(bodies$text, heads$text))
-  labels <- make.unique(readable_rules(items, record$value_labels))
-  encode <- function(conditions) {
-    sets <- split(match(conditions$text, items), factor(conditions$rule, seq_len(nrow(rules))))
+  conditions <- lapply(given[c("body", "head")], split_conditions)
+  text <- lapply(conditions, rule_text)
+  items <- unique(unlist(text, use.names = FALSE))
+  words <- unlist(lapply(conditions, readable_rules, record$value_labels), use.names = FALSE)
+  labels <- make.unique(words[match(items, unlist(text, use.names = FALSE))])
+  encode <- function(part) {
+    sets <- split(match(text[[part]], items), factor(conditions[[part]]$rule, seq_len(nrow(rules))))
     arules::encode(unname(sets), labels)
   }
   methods::new(
     methods::getClass("rules", where = asNamespace("arules")),
-    lhs = encode(bodies), rhs = encode(heads), quality = quality
+    lhs = encode("body"), rhs = encode("head"), quality = quality
   )
 }

@@ -33,7 +33,7 @@ as_rule_classifier <- function(x, ..., fallback = TRUE) {
   leaves <- leaf_rules(tree, 1L, list())
   rest <- if (fallback) fallback_rules(tree, 1L, list()) else list(list(node = 1L, path = list()))
   rules <- c(leaves, rest)
-  bodies <- vapply(rules, function(rule) path_text(rule$path), "")
+  bodies <- rule_text(path_rules(lapply(rules, `[[`, "path")))
   nodes <- vapply(rules, `[[`, 1L, "node")
   kept <- which(!duplicated(bodies) & bodies != "TRUE")
   nodes <- nodes[c(kept, length(nodes))]
@@ -90,7 +90,7 @@ node_counts <- function(frame, levels) {
   counts
 }
 
-# A split's two conditions, left then right, each as a `key` and its `text`. On a path, a condition
+# A split's two conditions, left then right, each as a `key` and a term. On a path, a condition
 # makes an earlier one with the same key needless.
 read_split <- function(x, name, split, variables, call) {
   type <- attr(x$terms, "dataClasses")[name]
@@ -103,24 +103,24 @@ read_split <- function(x, name, split, variables, call) {
       "formula", call
     )
   }
-  column <- name_text(name)
+  condition <- function(key, operator, value) {
+    list(key = paste(name_text(name), key), column = name, operator = operator, value = value)
+  }
   if (split[["ncat"]] > 1) {
-    literals <- string_text(attr(x, "xlevels")[[name]])
-    sides <- x$csplit[split[["index"]], seq_along(literals)]
+    labels <- attr(x, "xlevels")[[name]]
+    sides <- x$csplit[split[["index"]], seq_along(labels)]
     return(lapply(c(1, 3), function(side) {
-      text <- set_text(column, literals[sides == side])
+      own <- which(sides == side)
       # A split on an ordered factor also lists levels that earlier splits have ruled out.
-      list(key = if (type == "ordered") text else column, text = text)
+      key <- if (type == "ordered") toString(own) else ""
+      condition(key, if (length(own) == 1) "==" else "%in%", labels[own])
     }))
   }
-  operators <- if (split[["ncat"]] < 0) c("<", ">=") else c(">=", "<")
-  lapply(operators, function(operator) {
-    text <- if (type == "logical") {
-      paste(column, "==", operator == ">=")
-    } else {
-      paste(column, operator, number_text(split[["index"]]))
+  lapply(if (split[["ncat"]] < 0) c("<", ">=") else c(">=", "<"), function(operator) {
+    if (type == "logical") {
+      return(condition(operator, "==", operator == ">="))
     }
-    list(key = paste(column, operator), text = text)
+    condition(operator, operator, split[["index"]])
   })
 }
 
@@ -149,8 +149,9 @@ fallback_rules <- function(tree, node, path) {
   c(branch(which.min(sizes)), fallback_rules(tree, tree$children[node, which.max(sizes)], path))
 }
 
-path_text <- function(path) {
-  keys <- vapply(path, `[[`, "", "key")
-  text <- vapply(path, `[[`, "", "text")[!duplicated(keys, fromLast = TRUE)]
-  join_conditions(text, seq_along(text), length(text))
+path_rules <- function(paths) {
+  paths <- lapply(paths, function(x) x[!duplicated(vapply(x, `[[`, "", "key"), fromLast = TRUE)])
+  field <- function(name) lapply(unlist(paths, recursive = FALSE), `[[`, name)
+  terms <- new_terms(as.character(field("column")), as.character(field("operator")), field("value"))
+  new_rules(terms, length = lengths(paths))
 }

@@ -1,8 +1,12 @@
+# Ways to cut numbers, for new_cuts(). Each returns the `points` that bound the levels, their number
+# as `n_values`, and the level of each slot: the gap below each point, the point itself, and the gap
+# above the last.
+
 # Numbers with at most this many distinct values (a rating, a month) are not binned.
 most_discrete_values <- 12
 
-# Binning asks only these questions of a column, so a database can answer them as well:
-# - `total`: the number of known cells;
+# Cutting asks only these questions of a column, so a database can answer them as well:
+# - `total()`: the number of known cells;
 # - `few(limit)`: the sorted distinct values, or NULL if there are more than `limit`;
 # - `at(ranks)`: the values at those ranks, counted from 1;
 # - `ranks(value)`: how many cells lie below a value from the last `at()`, and how many up to it.
@@ -11,24 +15,27 @@ tally_distribution <- function(columns, frequencies, engine) {
   most_tallied <- 2000
   tally <- cpp_tally_numbers(values, frequencies, engine, most_tallied)
   if (length(tally$numbers) > most_tallied) {
-    return(ranked_distribution(values, frequencies, engine))
+    return(ranked_distribution(values, frequencies, engine, most_tallied))
   }
   numbers <- tally$numbers
   below <- cumsum(c(0, tally$rows))
   list(
-    total = below[[length(below)]],
+    total = function() below[[length(below)]],
     few = function(limit) if (length(numbers) <= limit) numbers,
     at = function(ranks) numbers[findInterval(ranks - 1, below)],
     ranks = function(value) below[findInterval(value, numbers) + 0:1]
   )
 }
 
-# For a column with more distinct values than any `limit`, which would be slow to sort.
-ranked_distribution <- function(values, frequencies, engine) {
-  found <- cpp_rank_numbers(values, frequencies, numeric(), engine)
+# For a column with over `n_seen` distinct values, which is sorted only if they are all wanted.
+ranked_distribution <- function(values, frequencies, engine, n_seen = Inf) {
+  found <- NULL
   list(
-    total = found$total,
-    few = function(limit) NULL,
+    total = function() cpp_rank_numbers(values, frequencies, numeric(), engine)$total,
+    few = function(limit) {
+      numbers <- if (limit > n_seen) cpp_tally_numbers(values, frequencies, engine, limit)$numbers
+      if (length(numbers) <= limit) numbers
+    },
     at = function(ranks) (found <<- cpp_rank_numbers(values, frequencies, ranks, engine))$numbers,
     ranks = function(value) {
       at <- match(value, found$numbers)
@@ -37,11 +44,33 @@ ranked_distribution <- function(values, frequencies, engine) {
   )
 }
 
-# The `points` that bound a numeric column's levels, and the level of each slot: the gap below each
-# point, the point itself, and the gap above the last.
-number_scheme <- function(distribution, kind, bins, n_labelled = 0) {
-  values <- distribution$few(max(most_discrete_values + n_labelled, bins))
-  if (is.null(values)) binned_scheme(distribution, kind, bins) else discrete_scheme(values)
+cut_in_bins <- function(bins) {
+  function(distribution, scheme) {
+    values <- distribution$few(max(most_discrete_values + length(scheme$value_labels), bins))
+    if (is.null(values)) binned_scheme(distribution, scheme$kind, bins) else discrete_scheme(values)
+  }
+}
+
+# A level for each value. Its conditions are thresholds that `fall_between` two of them.
+cut_every_value <- function(distribution, scheme) {
+  points <- distribution$few(Inf)
+  slot_levels <- c(rbind(rep(NA, length(points)), seq_along(points)), NA_integer_)
+  list(n_values = length(points), points = points, slot_levels = slot_levels, fall_between = TRUE)
+}
+
+# A level for each slot of the `literals`. If there are `coarser` cuts, their points count too, and
+# `coarse` holds their result, with the level there of each level here as `merged`.
+cut_at_literals <- function(literals, coarser = NULL) {
+  function(distribution, scheme) {
+    coarse <- if (!is.null(coarser)) coarser(distribution, scheme)
+    points <- sort.int(unique(as.double(c(literals(scheme$name, scheme$kind), coarse$points))))
+    if (!is.null(coarse)) {
+      gaps <- 2L * findInterval(points, coarse$points) + 1L
+      coarse$merged <- coarse$slot_levels[c(1L, rbind(gaps - points %in% coarse$points, gaps))]
+    }
+    n_slots <- 2L * length(points) + 1L
+    list(n_values = n_slots, points = points, slot_levels = seq_len(n_slots), coarse = coarse)
+  }
 }
 
 discrete_scheme <- function(values) {
@@ -56,12 +85,13 @@ discrete_scheme <- function(values) {
 
 binned_scheme <- function(distribution, kind, bins) {
   # A value that fills most rows is the median. It gets its own bin, and the rest are ranked alone.
-  middle <- distribution$at(distribution$total %/% 2 + 1)
+  total <- distribution$total()
+  middle <- distribution$at(total %/% 2 + 1)
   span <- distribution$ranks(middle)
   skipped <- span[[2]] - span[[1]]
-  dominates <- skipped > distribution$total / 2
+  dominates <- skipped > total / 2
   skipped <- skipped * dominates
-  n <- distribution$total - skipped
+  n <- total - skipped
 
   # Each cut may move by 6% of a bin to reach a round number.
   cut <- seq_len(bins - 1)

@@ -9,7 +9,7 @@
 #' The default rule of a classifier, or of its `tidy()` table, is left out.
 #'
 #' @inheritParams rule_quality
-#' @param rules A data frame with a `body` column as for [rule_classifier()], or a classifier.
+#' @param rules A data frame with a `body` column of [rule text][evaluate_rules], or a classifier.
 #' @param budget The most comparisons of a rule with a value that a check over all combinations may
 #'   make. Its answer is `"unknown"` if that is too few.
 #' @return A tibble with a row for each `property` (`"exclusive"`, `"exhaustive"`) and `scope`
@@ -28,27 +28,31 @@ check_rules <- function(rules, data, ..., budget = 1e8, threads = getOption("dru
   check_whole(budget, 0, allow_infinite = TRUE)
   engine <- engine(threads)
   table <- read_rule_table(rules, call, heads = FALSE)
-  bodies <- table$body[!table$is_default]
+  bodies <- parse_rules(table$body[!table$is_default])
   frame <- as_frame(data, "data", call)
-  compiled <- compile_bodies(bodies, frame, "data", call)
-  columns <- pick_columns(frame, compiled$names)
+  compiled <- compile_rules(bodies, one_frame(frame, "data"), engine, call)
+  columns <- pick_columns(frame, scheme_names(compiled$schemes))
 
-  n_fired <- cpp_sum_votes(compiled, matrix(1, length(bodies), 1), engine)
+  n_fired <- cpp_sum_votes(compiled, matrix(1, length(bodies$length), 1), engine)
   rows <- c(match(TRUE, n_fired > 1), match(TRUE, n_fired == 0))
   on_data <- lapply(rows, function(row) list(known = TRUE, holds = is.na(row), example = row - 1))
-  values <- possible_values(columns, parse_rules(bodies), call)
-  space <- compile_bodies(bodies, values, "data", call)
+  values <- possible_values(columns, compiled, bodies$terms)
+  space <- with_columns(compiled, Map(
+    function(x, scheme) encode_column(read_column(x, scheme$name, "data", call), scheme),
+    values, compiled$schemes
+  ), nrow(values))
   overall <- lapply(c(TRUE, FALSE), cpp_check_space, compiled = space, budget, engine)
 
   findings <- c(on_data, overall)
   examples <- Map(counter_example, findings, list(columns, columns, values, values))
-  fired <- lapply(examples, function(example) {
-    if (is.null(example)) {
+  fired <- Map(function(finding, compiled) {
+    if (!finding$known || finding$holds) {
       return(integer())
     }
-    covering <- cpp_fired_rules(compile_bodies(bodies, example, "data", call), engine)
-    which(!table$is_default)[covering[[1]]]
-  })
+    cell <- function(column, row) replace(column, "values", list(.subset(column$values, row)))
+    example <- Map(cell, compiled$parts[[1]]$table$columns, finding$example + 1)
+    which(!table$is_default)[cpp_fired_rules(with_columns(compiled, example, 1), engine)[[1]]]
+  }, findings, list(compiled, compiled, space, space))
   tibble::tibble(
     property = rep(c("exclusive", "exhaustive"), 2),
     scope = rep(c("data", "all"), each = 2),
@@ -59,6 +63,10 @@ check_rules <- function(rules, data, ..., budget = 1e8, threads = getOption("dru
   )
 }
 
+with_columns <- function(compiled, columns, n_rows) {
+  replace(compiled, "parts", list(list(encoded_part(columns, n_rows))))
+}
+
 counter_example <- function(finding, columns) {
   if (finding$known && !finding$holds) {
     tibble::new_tibble(Map(vctrs::vec_slice, columns, finding$example + 1), nrow = 1L)
@@ -66,21 +74,16 @@ counter_example <- function(finding, columns) {
 }
 
 # A frame whose columns each hold every value that the rules could tell apart, repeated to fit.
-possible_values <- function(columns, parsed, call) {
-  values <- Map(
-    function(x, name) {
-      column <- read_column(x, name, "data", call)
-      terms <- parsed$value[parsed$column == name]
-      points <- comparable_values(terms, column, needs_order = FALSE)
-      column_values(x, column, points)
-    },
-    columns, names(columns)
-  )
+possible_values <- function(columns, compiled, terms) {
+  values <- Map(function(x, column, scheme) {
+    literals <- lapply(terms$value[terms$column == scheme$name], comparable_value, scheme$kind)
+    column_values(x, column, scheme, if (!any(vapply(literals, is.null, NA))) unlist(literals))
+  }, columns, compiled$parts[[1]]$table$columns, compiled$schemes)
   n <- max(lengths(values), 1L)
   vctrs::new_data_frame(lapply(values, function(x) x[rep_len(seq_along(x), n)]), n = n)
 }
 
-column_values <- function(x, column, points) {
+column_values <- function(x, column, scheme, points) {
   known <- switch(column$kind,
     text = if (is.factor(x)) {
       structure(seq_along(levels(x)), levels = levels(x), class = class(x))
@@ -90,8 +93,12 @@ column_values <- function(x, column, points) {
     logical = if (is_blank(column) && is.null(points)) logical() else c(FALSE, TRUE),
     number = numbers_around(points, is.integer(column$values)),
     date = .Date(numbers_around(points, whole = TRUE)),
-    time = .POSIXct(numbers_around(points, whole = FALSE), column$zone)
+    time = .POSIXct(numbers_around(points, whole = FALSE), scheme$zone)
   )
+  if (column$kind == "text" && is.null(scheme$orders)) {
+    # One label stands for all that no rule names.
+    known <- known[!duplicated(match(text_key(as.character(known)), c(NA, points)))]
+  }
   has_missing <- anyNA(unclass(column$values)) || length(known) == 0
   known[c(seq_along(known), if (has_missing) NA_integer_)]
 }

@@ -113,11 +113,12 @@ read_rule_examples <- function(heads, data, weights, call) {
 
 # The one column that `heads` name, and the class in each.
 read_heads <- function(heads, call) {
-  parsed <- parse_rules(heads, call = call)
-  if (length(heads) == 0) {
+  heads <- drop_unused_terms(heads)
+  parsed <- heads$terms
+  if (length(heads$length) == 0) {
     stop_druid("{.arg rules} has no rows.", "rules", call)
   }
-  if (!identical(parsed$rule, seq_along(heads)) || any(parsed$operator != "==")) {
+  if (any(heads$length != 1) || any(parsed$operator != "==")) {
     stop_druid(
       'Each head in {.arg rules} must name one class, as {.code Species == "setosa"} does.',
       "rules", call
@@ -135,7 +136,7 @@ read_heads <- function(heads, call) {
   }
   list(
     name = names,
-    labels = text_key(vapply(parsed$value, as.character, ""))[parsed$term],
+    labels = text_key(vapply(parsed$value, as.character, ""))[heads$term],
     kind = if (is.logical(unlist(parsed$value))) "logical" else "text"
   )
 }

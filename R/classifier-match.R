@@ -1,24 +1,12 @@
 # Matches a classifier's rules against a frame, and settles their conflicts.
 
-compile_bodies <- function(bodies, frame, arg, call) {
-  parsed <- parse_rules(bodies, call = call)
-  compiled <- compile_rules(parsed, frame, arg, call)
-  list(
-    table = encoded_table(compiled$columns, nrow(frame)),
-    rules = compiled$rules,
-    names = unique(parsed$column)
-  )
-}
-
 pick_columns <- function(frame, names) {
   set_names(.subset(frame, match(text_key(names), text_key(names(frame)))), names)
 }
 
-read_named_columns <- function(frame, names, arg, call) {
-  Map(function(x, name) read_column(x, name, arg, call), pick_columns(frame, names), names)
-}
-
-text_labels <- function(columns) {
+# The labels in each text column of one encoded frame.
+text_labels <- function(encoded) {
+  columns <- set_names(encoded$parts[[1]]$table$columns, text_key(scheme_names(encoded$schemes)))
   lapply(Filter(function(column) column$kind == "text", columns), used_labels)
 }
 

@@ -66,8 +66,9 @@ predict_types <- function(model, new_data, types, engine, call) {
     return(predict_lazily(model, new_data, types, call))
   }
   frame <- as_frame(new_data, "new_data", call)
-  compiled <- compile_bodies(model$rules$body, frame, "new_data", call)
-  warn_unseen_labels(model$labels, frame, call)
+  bodies <- parse_rules(model$rules$body, call = call)
+  compiled <- compile_rules(bodies, one_frame(frame, "new_data"), engine, call)
+  warn_unseen_labels(model$labels, text_labels(compiled))
   columns <- lapply(types, function(type) {
     switch(type,
       class = list(.pred_class = class_factor(classify(model, compiled, engine), model$outcome)),
@@ -89,8 +90,9 @@ class_columns <- function(matrix, names) {
   set_names(lapply(seq_along(names), function(k) unname(matrix[, k])), names)
 }
 
-warn_unseen_labels <- function(seen, frame, call) {
-  found <- text_labels(read_named_columns(frame, names2(seen), "new_data", call))
+warn_unseen_labels <- function(seen, found) {
+  names(seen) <- text_key(names2(seen))
+  found <- found[intersect(names(seen), names(found))]
   unseen <- Map(function(new, old) setdiff(text_key(new), text_key(old)), found, seen[names(found)])
   unseen <- unseen[lengths(unseen) > 0]
   if (length(unseen) == 0) {

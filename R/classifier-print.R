@@ -43,10 +43,10 @@ print.druid_classifier <- function(x, ..., n = 20, width = getOption("width")) {
 first_rules <- function(model, n) {
   rules <- tidy(model)
   rules <- rules[rules$rule <= n | rules$default, ]
-  body <- readable_rules(rules$body, model$value_labels)
-  opening <- ifelse(nzchar(body), paste("if", body, "then"), "always")
+  words <- readable_parts(rules, model$value_labels)
+  opening <- ifelse(nzchar(words$body), paste("if", words$body, "then"), "always")
   opening[rules$default] <- if (nrow(model$rules) > 0) "otherwise" else "always"
-  rules$sentence <- paste(opening, readable_rules(rules$head, list()))
+  rules$sentence <- paste(opening, words$head)
   rules
 }
 
@@ -76,15 +76,14 @@ classifier_header <- function(model) {
 #' @rdname print.druid_classifier
 #' @export
 summary.druid_classifier <- function(object, ...) {
-  overview <- glance(object)
+  check_classifier(object)
+  bodies <- parse_rules(object$rules$body)
   levels <- object$outcome$levels
   confusion <- object$confusion %||% matrix(NA_real_, length(levels), length(levels))
   share_right <- function(totals) unname(diag(confusion) / replace(totals, totals == 0, NA))
-  parsed <- parse_rules(object$rules$body)
-  uses <- unique(data.frame(rule = parsed$rule, column = parsed$column[parsed$term]))
-  used <- vctrs::vec_count(uses$column, sort = "location")
+  used <- vctrs::vec_count(split_conditions(bodies)$column, sort = "location")
   result <- list(
-    overview = overview,
+    overview = classifier_overview(object, bodies),
     classes = tibble::tibble(
       class = levels,
       rules = tabulate(match(object$rules$class, levels), length(levels)),

@@ -60,12 +60,16 @@ tidy.druid_classifier <- function(x, ...) {
 glance.druid_classifier <- function(x, ...) {
   check_no_dots(...)
   check_classifier(x)
+  classifier_overview(x, parse_rules(x$rules$body))
+}
+
+classifier_overview <- function(x, bodies) {
   confusion <- x$confusion %||% matrix(NA_real_)
   tibble::tibble(
     method = x$method,
     conflict = x$conflict,
     rules = nrow(x$rules),
-    conditions = sum(count_conditions(x$rules$body)),
+    conditions = sum(bodies$length),
     classes = length(x$outcome$levels),
     nobs = sum(confusion),
     coverage = 1 - sum(x$counts[nrow(x$counts), ]) / sum(confusion),

@@ -46,17 +46,17 @@ new_classifier <- function(bodies, classes, default, conflict, outcome, method, 
 }
 
 head_text <- function(outcome, classes) {
-  literals <- literal_text(outcome$levels, outcome$kind)
-  sprintf("%s == %s", name_text(outcome$name), literals[classes])
+  levels <- if (outcome$kind == "logical") as.logical(outcome$levels) else outcome$levels
+  n <- length(classes)
+  term_text(new_terms(rep(outcome$name, n), rep("==", n), as.list(levels[classes])))
 }
 
-# Records how the classifier does on its training `examples` (see `read_examples()`).
-count_training_rows <- function(model, examples, engine, call) {
-  compiled <- compile_bodies(model$rules$body, examples$frame, examples$arg, call)
+# Records how the classifier, whose bodies are `compiled`, does on its training `examples`.
+count_training_rows <- function(model, compiled, examples, engine) {
   model$counts <- count_classes(compiled, examples, model$conflict == "first", engine)
-  columns <- read_named_columns(examples$frame, compiled$names, examples$arg, call)
-  model$labels <- text_labels(columns)
-  model$value_labels <- Filter(length, lapply(columns, `[[`, "value_labels"))
+  used <- pick_encoded(compiled, unique(compiled$column[compiled$item]))
+  model$labels <- text_labels(used)
+  model$value_labels <- value_labels_of(used$schemes)
   n_classes <- length(model$outcome$levels)
   cells <- examples$classes + n_classes * (classify(model, compiled, engine) - 1L)
   model$confusion <- matrix(

@@ -54,6 +54,17 @@ as_text <- function(x, what, arg, call) {
   x
 }
 
+find_columns <- function(names, frame, arg, call) {
+  positions <- match(text_key(names), text_key(names(frame)))
+  if (anyNA(positions)) {
+    stop_druid(
+      "The rules use {.val {names[is.na(positions)]}}, but {.arg {arg}} has no such column{?s}.",
+      "missing_column", call
+    )
+  }
+  positions
+}
+
 # What strings are matched by. A C locale gives undeclared bytes no meaning, so R would tell them
 # from the same text declared as UTF-8.
 text_key <- function(x) {
@@ -149,8 +160,8 @@ used_labels <- function(column) {
 
 # Makes one column's readings in two frames the same kind, where R's `==` would agree anyway.
 align_columns <- function(columns, name, args, call) {
-  types <- lapply(columns, `[`, c("kind", "units"))
-  if (identical(unname(types[[1]]), unname(types[[2]]))) {
+  last <- columns[[length(columns)]]
+  if (columns[[1]]$kind == last$kind && identical(columns[[1]]$units, last$units)) {
     return(columns)
   }
   for (i in 1:2) {

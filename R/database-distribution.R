@@ -5,7 +5,6 @@ lazy_distribution <- function(source, value) {
   numbers <- paste("(SELECT", value, "AS x, weight FROM", source$from, ") AS numbers")
   infinite <- paste("x =", number_sql(db, c(-Inf, Inf)))
   bars <- count_bars(db, numbers, case_sql(c(infinite, "x IS NOT NULL"), 1:3), "0")
-  total <- sum(bars$n)
 
   # Splits the bars that `choose()` names until none of them has two values.
   refine <- function(choose) {
@@ -17,7 +16,7 @@ lazy_distribution <- function(source, value) {
   }
   below <- function() cumsum(c(0, bars$n))
   list(
-    total = total,
+    total = function() sum(bars$n),
     few = function(limit) {
       refine(function() if (nrow(bars) <= limit) seq_len(nrow(bars)))
       if (nrow(bars) <= limit) bars$low

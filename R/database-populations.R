@@ -1,43 +1,10 @@
-# read_populations() for lazy tables. The rows stay where they are, behind a *source*: a query with
-# the columns `population` (1 or 2), `weight`, and c1, c2 and so on for the columns in use.
+# What read_populations() does for lazy tables. The rows stay where they are, behind a *source*: a
+# query with the columns `population`, `weight`, and c1, c2 and so on for the columns in use.
 
 # Enough of the first rows to show a column's type, and whether it has many values.
 probe_rows <- 2000L
 
-has_lazy_table <- function(df1, df2) {
-  (!missing(df1) && is_lazy_table(df1)) || (!missing(df2) && is_lazy_table(df2))
-}
-
-lazy_reader <- function(engine) {
-  function(...) read_lazy_populations(..., engine = engine)
-}
-
-# Its `frames` have no rows. `parts` holds each table's `table`, `by` and `counts`.
-read_lazy_populations <- function(df1, df2, by, groups, counts, written, call,
-                                  usual_groups = NULL, engine = NULL) {
-  check_population_arguments(missing(df1), missing(df2), by, groups, call)
-  tables <- if (quo_is_null(by)) list(df1 = df1, df2 = df2) else list(df1 = df1)
-  check_one_database(tables, call)
-  db <- database_of(df1, engine, call)
-  engine$progress("Counting the populations", 0)
-  parts <- unname(Map(read_lazy_part, tables, names(tables), MoreArgs = list(db, by, counts)))
-  split <- if (quo_is_null(by)) {
-    tally <- do.call(rbind, lapply(parts, `[[`, "tally"))
-    list(tally = tally, names = population_names(written), population = c("1", "2"))
-  } else {
-    split_lazy_part(db, parts[[1]], groups, usual_groups)
-  }
-  check_sizes(split$tally$size, split$names, call)
-  rows <- split$tally$n_rows
-  list(
-    frames = rep_len(lapply(parts, `[[`, "frame"), 2), args = rep_len(names(tables), 2),
-    rows = as.integer(replace(rows, rows > .Machine$integer.max, NA)), sizes = split$tally$size,
-    names = split$names, by = parts[[1]]$by, db = db, parts = parts, population = split$population,
-    late_population = split$late_population
-  )
-}
-
-check_one_database <- function(tables, call) {
+shared_database <- function(tables, engine, call) {
   is_lazy <- all(vapply(tables, is_lazy_table, NA))
   if (!is_lazy || !dplyr::same_src(tables[[1]], tables[[length(tables)]])) {
     stop_druid(
@@ -48,42 +15,39 @@ check_one_database <- function(tables, call) {
       "data", call
     )
   }
+  engine$progress("Counting the populations", 0)
+  database_of(tables[[1]], engine, call)
 }
 
-read_lazy_part <- function(table, arg, db, by, counts) {
-  frame <- with_database(db, dplyr::collect(utils::head(dplyr::ungroup(table), 0)))
-  part <- list(table = table, arg = arg, frame = as_frame(frame, arg, db$call))
-  selections <- Filter(Negate(quo_is_null), list(counts = counts, by = by))
-  for (role in names(selections)) {
-    position <- select_column(selections[[role]], part$frame, role, db$call)
-    part[[role]] <- names(part$frame)[[position]]
-    part$frame <- drop_column(part$frame, position)
-  }
-  if (!is.null(part$counts)) {
+lazy_header <- function(db, table) {
+  with_database(db, dplyr::collect(utils::head(dplyr::ungroup(table), 0)))
+}
+
+# A lazy part's frame has no rows. Its `by` role and its `frequencies` have one for each group, with
+# the `n_rows` that it stands for, of which `n_counted` have a count above 0.
+tally_lazy_part <- function(db, part, table) {
+  part$lazy <- table
+  if (!is.null(part$role_names$counts)) {
     check_lazy_counts(db, part)
   }
-  group <- if (!is.null(part$by)) c(grouped_by = name_sql(db, part$by))
+  group <- if (!is.null(part$role_names$by)) c(grouped_by = name_sql(db, part$role_names$by))
   sums <- c(size = "weight", n_rows = "1", n_counted = "CASE WHEN weight > 0 THEN 1 END")
-  part$tally <- ask(
+  tally <- ask(
     db, "SELECT", toString(c(names(group), select_sql(sum_sql(db, sums), names(sums)))),
     "FROM (", part_sql(db, part, character(), group), ") AS part",
     if (!is.null(group)) "GROUP BY grouped_by"
   )
-  if (sum(part$tally$size) == 0) {
-    stop_druid(
-      "{.arg {arg}} has no rows{if (!is.null(part$counts)) ' with a count above 0'}.",
-      "data", db$call
-    )
-  }
-  part
+  part$roles$by <- tally$grouped_by
+  c(part, list(frequencies = tally$size, n_rows = tally$n_rows, n_counted = tally$n_counted))
 }
 
 check_lazy_counts <- function(db, part) {
-  x <- name_sql(db, part$counts)
-  from <- table_sql(db, part$table, part$counts)
+  name <- part$role_names$counts
+  x <- name_sql(db, name)
+  from <- table_sql(db, part$lazy, name)
   check_first <- function(condition) {
     found <- ask(db, "SELECT", x, "FROM", from, condition, "LIMIT 1")
-    if (nrow(found) > 0) read_frequencies(found[[1]], part$counts, part$arg, db$call)
+    if (nrow(found) > 0) read_frequencies(found[[1]], name, part$arg, db$call)
   }
   check_first("")
   check_first(sprintf("WHERE %1$s IS NULL OR %1$s < 0 OR %1$s <> ROUND(%1$s) OR %1$s > 1e300", x))
@@ -91,12 +55,12 @@ check_lazy_counts <- function(db, part) {
 
 # Selects the columns `names` as c1, c2 and so on, the `weight`, and the named SQL in `more`.
 part_sql <- function(db, part, names, more = NULL) {
-  weight <- if (is.null(part$counts)) "1" else name_sql(db, part$counts)
+  weight <- if (is.null(part$role_names$counts)) "1" else name_sql(db, part$role_names$counts)
   selected <- c(set_names(name_sql(db, names), column_aliases(names)), more, weight = weight)
-  read <- c(names, part$by, part$counts)
+  read <- c(names, part$role_names$by, part$role_names$counts)
   paste(
     "SELECT", select_sql(selected),
-    "FROM", table_sql(db, part$table, if (length(read) > 0) read else colnames(part$table)[[1]])
+    "FROM", table_sql(db, part$lazy, if (length(read) > 0) read else colnames(part$lazy)[[1]])
   )
 }
 
@@ -104,44 +68,28 @@ column_aliases <- function(columns) {
   sprintf("c%d", seq_along(columns))
 }
 
-split_lazy_part <- function(db, part, groups, usual_groups) {
-  tally <- part$tally
-  column <- read_column(tally$grouped_by, part$by, "df1", db$call)
-  grouping <- read_grouping(column, tally$size)
-  groups <- groups %||% usual_among(usual_groups, grouping)
-  chosen <- choose_groups(grouping, groups, part$by, db$call)
-  report_ungrouped(sum(tally$n_counted[is.na(grouping$group)]), part$by)
-  at <- match(chosen, grouping$group)
-  values <- if (column$kind == "text") {
-    text_sql(db, column$labels[column$values[at]])
-  } else {
-    number_sql(db, as.double(column$values[at]))
-  }
-  population_of <- function(name) {
-    by <- expr_sql(db, value_expr(db, name, tally$grouped_by, column$kind))
-    case_sql(paste(by, "=", values), 1:2)
-  }
-  list(
-    tally = tally[at, ], names = grouping$labels[chosen],
-    population = population_of(part$by),
-    late_population = if (length(grouping$labels) == 2) population_of("population")
-  )
+# SQL for the number of the population that the column `name` gives, which holds the values of `by`.
+population_sql <- function(db, part, name) {
+  column <- read_column(part$roles$by, name, part$arg, db$call)
+  values <- column$values[match(seq_along(part$groups), part$population)]
+  is_text <- column$kind == "text"
+  values <- if (is_text) text_sql(db, column$labels[values]) else number_sql(db, as.double(values))
+  by <- expr_sql(db, value_expr(db, name, part$roles$by, column$kind))
+  case_sql(paste(by, "=", values), seq_along(values))
 }
 
-# The source of the columns `names`, and a `probe` of their first rows in each table. If `by` has
-# just two values, `unsplit` holds them in `population`, and `late` is SQL that numbers them.
+# The source of the columns `names`, and a `probe` of their first rows in each table. If every value
+# of `by` is a population, `unsplit` holds them in `population`, and `late` is SQL to number them.
 lazy_source <- function(populations, names) {
   db <- populations$db
   probe <- lapply(populations$parts, function(part) {
     first <- ask(db, part_sql(db, part, names), "LIMIT", probe_rows)
     vctrs::vec_slice(first[seq_along(names)], first$weight > 0)
   })
+  args <- vapply(populations$parts, `[[`, "", "arg")
   for (i in seq_along(names)) {
-    columns <- Map(
-      function(frame, arg) read_column(frame[[i]], names[[i]], arg, db$call),
-      probe, populations$args
-    )
-    align_columns(columns, names[[i]], populations$args, db$call)
+    read <- function(frame, arg) read_column(frame[[i]], names[[i]], arg, db$call)
+    align_columns(Map(read, probe, args), names[[i]], args, db$call)
   }
   from <- function(population, condition) {
     queries <- Map(
@@ -151,12 +99,14 @@ lazy_source <- function(populations, names) {
     parts <- paste(queries, collapse = " UNION ALL ")
     sprintf("(SELECT * FROM (%s) AS parts WHERE %s) AS source", parts, condition)
   }
+  part <- populations$parts[[1]]
+  population <- if (is.null(populations$by)) 1:2 else population_sql(db, part, populations$by)
   source <- list(
-    db = db, from = from(populations$population, "population IS NOT NULL AND weight > 0"),
-    names = names, sizes = populations$sizes, probe = probe,
-    is_weighted = !is.null(populations$parts[[1]]$counts), late = populations$late_population
+    db = db, from = from(population, "population IS NOT NULL AND weight > 0"), names = names,
+    sizes = populations$sizes, probe = probe, is_weighted = !is.null(part$role_names$counts)
   )
-  if (!is.null(source$late)) {
+  if (isFALSE(part$has_other_groups)) {
+    source$late <- population_sql(db, part, "population")
     source$unsplit <- from(name_sql(db, populations$by), "weight > 0")
   }
   source

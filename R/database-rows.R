@@ -48,7 +48,8 @@ fetch_distinct_rows <- function(source, code_column, literals = NULL, fetch = fe
     }
     if (length(wanted) == 0) break
   }
-  if (!is.null(rows) && !identical(sum_weights(rows$population, 2, rows$weight), source$sizes)) {
+  sizes <- source$sizes
+  if (!is.null(rows) && any(sum_weights(rows$population, length(sizes), rows$weight) != sizes)) {
     stop_changed(source$db)
   }
   list(codings = codings, rows = rows)
@@ -123,29 +124,4 @@ bind_cells <- function(chunks) {
     chunks <- lapply(chunks, as.double)
   }
   vctrs::vec_c(!!!chunks)
-}
-
-# The populations with the distinct `rows` in the place of their own.
-with_distinct_rows <- function(populations, rows, names) {
-  columns <- set_names(.subset(rows, seq_along(names)), names)
-  whole <- list(frame = vctrs::new_data_frame(columns, n = nrow(rows)), frequencies = rows$weight)
-  parts <- lapply(1:2, function(p) slice_part(whole, which(rows$population == p)))
-  populations$frames <- lapply(parts, `[[`, "frame")
-  populations$frequencies <- lapply(parts, `[[`, "frequencies")
-  populations
-}
-
-# SQL for the place of `value` among `labels`, or one more for any other.
-label_code_sql <- function(db, value, labels) {
-  conditions <- c(paste(value, "IS NULL"), sprintf("%s = %s", value, text_sql(db, labels)))
-  case_sql(conditions, c("NULL", seq_along(labels)), length(labels) + 1L)
-}
-
-# SQL for the code of a number's slot. See number_scheme().
-slot_code_sql <- function(db, value, points, slot_codes) {
-  bounds <- rep(number_sql(db, points), each = 2)
-  tests <- c(sprintf("%s %s %s", value, c("<", "<="), bounds), paste(value, "IS NOT NULL"))
-  codes <- ifelse(is.na(slot_codes), "NULL", slot_codes)
-  is_last <- c(codes[-1] != codes[-length(codes)], TRUE)
-  case_sql(tests[is_last], codes[is_last])
 }

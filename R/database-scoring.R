@@ -5,10 +5,12 @@
 #' collected table. Numbers are compared to the last bit, `NULL` and `NaN` are missing, and
 #' `%in% NA` finds them. Text is compared by the column's own collation.
 #'
-#' @param text Bodies or heads, in the syntax of [evaluate_rules()]. They are never evaluated.
+#' @param text Bodies or heads in the syntax of [evaluate_rules()], a table of rules, or a
+#'   classifier. The text is never evaluated.
 #' @param data A lazy table from dbplyr or sparklyr. A few of its rows are read, to learn the types
 #'   of the columns.
-#' @return A list with an expression for each element of `text`, to inject with `!!` or `!!!`.
+#' @inheritParams rule_matrix
+#' @return A list with an expression for each rule, to inject with `!!` or `!!!`.
 #' @seealso `vignette("databases", package = "druid")`
 #' @export
 #' @examplesIf rlang::is_installed(c("dbplyr", "RSQLite"))
@@ -17,39 +19,38 @@
 #' conditions <- rule_exprs(c("Petal.Length >= 5", 'Species == "versicolor"'), flowers)
 #' dplyr::filter(flowers, !!!conditions)
 #' DBI::dbDisconnect(con)
-rule_exprs <- function(text, data) {
+rule_exprs <- function(text, data, ..., part = NULL) {
+  check_no_dots(...)
   call <- current_env()
-  if (!is.character(text)) {
-    stop_argument(text, "text", "a character vector", call)
-  }
+  rules <- read_rules(text, part, "text", call)
   if (!is_lazy_table(data)) {
     stop_argument(data, "data", "a lazy table from dbplyr or sparklyr", call)
   }
-  db <- database_of(data, NULL, call)
-  set_names(lazy_rule_exprs(db, parse_rules(text, "text", call), data, "data"), names(text))
+  exprs <- lazy_rule_exprs(database_of(data, NULL, call), rules, data, "data")
+  set_names(exprs, if (is.atomic(text)) names(text))
 }
 
-lazy_rule_exprs <- function(db, parsed, table, arg) {
-  names <- unique(parsed$column)
-  find_rule_columns(names, set_names(colnames(table)), arg, db$call)
+lazy_rule_exprs <- function(db, rules, table, arg) {
+  names <- unique(rules$terms$column)
+  find_columns(names, set_names(colnames(table)), arg, db$call)
   source <- list(db = db, names = names)
   if (length(names) > 0) {
-    source$from <- paste0("(", part_sql(db, list(table = table), names), ") AS source")
+    source$from <- paste0("(", part_sql(db, list(lazy = table), names), ") AS source")
   }
-  terms <- vector("list", length(parsed$column))
+  exprs <- vector("list", length(rules$terms$column))
   for (i in seq_along(names)) {
-    own <- which(parsed$column == names[[i]])
+    own <- which(rules$terms$column == names[[i]])
+    terms <- lapply(rules$terms, `[`, own)
     column <- lazy_column(source, i)
     # Refuses what could not be compared in R.
-    refuse <- refuser(names[[i]], arg, db$call)
-    compile_column(column, parsed$operator[own], parsed$value[own], refuse)
+    comparable_literals(column, terms, refuser(list(column), names[[i]], arg, db$call))
     value <- value_expr(db, names[[i]], column$cells, column$kind)
-    terms[own] <- Map(
+    exprs[own] <- Map(
       function(operator, literal) term_expr(db, value, column$kind, operator, literal),
-      parsed$operator[own], parsed$value[own]
+      terms$operator, terms$value
     )
   }
-  uses <- split(terms[parsed$term], factor(parsed$rule, seq_len(parsed$n_rules)))
+  uses <- split(exprs[rules$term], factor(rule_of_use(rules), seq_along(rules$length)))
   lapply(unname(uses), function(own) {
     if (length(own) == 0) quote(1L == 1L) else Reduce(function(a, b) call("&", a, b), own)
   })

@@ -107,10 +107,10 @@ sum_sql <- function(db, x = "weight") {
   sprintf("CAST(COALESCE(SUM(%s), 0) AS %s)", x, db$double)
 }
 
-# Selects the rows of each population as `n1` and `n2`.
-sizes_sql <- function(db) {
-  sums <- sum_sql(db, sprintf("CASE WHEN population = %d THEN weight END", 1:2))
-  select_sql(sums, c("n1", "n2"))
+# Selects the rows of each of `n` populations as `n1`, `n2` and so on.
+sizes_sql <- function(db, n) {
+  sums <- sum_sql(db, sprintf("CASE WHEN population = %d THEN weight END", seq_len(n)))
+  select_sql(sums, paste0("n", seq_len(n)))
 }
 
 # A dplyr expression for a column as rules compare it: text as text, and all else as the double that

@@ -21,8 +21,8 @@
 #'
 #' @param rules A result of [druid()] or [evaluate_rules()], or some of its rows. For
 #'   `folded_rules()`, a result of `distinct_rules()`.
-#' @param df1,df2,by,counts The data that `rules` was counted in, given as to [druid()]. With one
-#'   frame, `by` is by default the column that `rules` used.
+#' @param df1,df2,by,counts The data that `rules` was counted in, given as to [druid()]: frames
+#'   or lazy tables. With one, `by` is by default the column that `rules` used.
 #' @param overlap The least share of hits that two rules must have in common: of the hits of either
 #'   (Jaccard's index) or, for a special case, of its own. The two populations are weighted equally.
 #'   Lower it for a shorter list.
@@ -47,17 +47,25 @@ distinct_rules <- function(rules, df1, df2, ..., by = NULL, counts = NULL, overl
   check_share(overlap)
   engine <- engine(threads)
   record <- record_of(rules)
+  given <- read_given(rules$body, rules$head, record, call)
+  roles <- list(counts = enquo(counts), by = enquo(by))
   with_memory_advice(advice = "Filter the rules first.", call = call, {
-    populations <- source_populations(rules, df1, df2, enquo(by), enquo(counts), engine, call)
-    count <- function(body, head) recount_rules(body, head, record, populations, engine, call)
-    shortened <- shorten_rules(rules, populations, engine, call)
+    populations <- read_like(record, df1, df2, roles, engine, call)
+    compiled <- compile_source(rules, given, populations, engine, call)
+    shortened <- shorten_rules(rules, given, compiled, engine)
+    given$body <- shortened$rules
     first <- vctrs::vec_unique_loc(shortened$key)
-    pool <- count(shortened$body[first], rules$head[first])
+    n_tests <- max(record$n_tests, length(first))
+    counted <- weigh_given(compiled, pick_given(given, first), n_tests, engine)
+    pool <- rule_table(
+      shortened$body[first], rules$head[first], counted$length, counted$evidence, record
+    )
     rank <- evidence_order(pool)
     pool <- pool[rank, ]
+    given <- pick_given(given, first[rank])
     own <- vctrs::vec_match(shortened$key, vctrs::vec_slice(shortened$key, first[rank]))
-    mirror <- fold_mirrors(pool, shortened$key$body[first[rank]], count, call)[own]
-    folds <- fold_overlaps(pool, sort(unique(mirror)), overlap, populations, engine, call)[mirror, ]
+    mirror <- fold_mirrors(pool, given, shortened$key$body[first[rank]], compiled, engine)[own]
+    folds <- fold_overlaps(pool, given, sort(unique(mirror)), overlap, compiled, engine)[mirror, ]
   })
   reasons <- cbind(
     "needless condition" = shortened$is_shorter, "mirror image" = mirror != own,
@@ -84,34 +92,38 @@ match_rules <- function(rules, among) {
   vctrs::vec_match(text(rules), text(among))
 }
 
-# Each rule's `body` without its needless conditions, whether it `is_shorter`, and a `key` that is
-# the same for rules that differ only in the order of their conditions.
-shorten_rules <- function(rules, populations, engine, call) {
+# The bodies without their needless conditions, as `rules` and as the text `body`; whether each
+# `is_shorter`; and a `key` that is the same for rules that differ only in the order of conditions.
+shorten_rules <- function(rules, given, compiled, engine) {
   record <- record_of(rules)
-  n <- nrow(rules)
-  parsed <- read_rule_text(rules$body, rules$head, record, call)$parsed
   alpha <- significance_level / max(record$n_tests, 1)
-  needed <- cpp_needed_columns(compile_parts(parsed, populations, call), alpha, engine)
-  needed$column <- unique(parsed$column)[needed$column]
-  all <- split_conditions(rules$body, call)
-  left <- all[vctrs::vec_in(all[c("rule", "column")], vctrs::new_data_frame(needed)), ]
-  key_of <- function(conditions) {
-    sorted <- conditions[order(conditions$rule, match(conditions$column, all$column)), ]
-    vctrs::data_frame(body = join_bodies(sorted, n), head = rules$head)
+  all <- gather_conditions(given$body)
+  needed <- cpp_shorten_rules(with_rules(compiled, all, given$head, given$unknown), alpha, engine)
+  uses <- function(rules, column) vctrs::data_frame(rule = rule_of_use(rules), column = column)
+  is_needed <- vctrs::vec_in(
+    uses(all, compiled$column[all$term]), uses(needed, needed$column[needed$item])
+  )
+  left <- keep_uses(all, is_needed)
+  text <- term_text(all$terms)
+  key_of <- function(bodies) {
+    bodies$term <- bodies$term[order(rule_of_use(bodies), compiled$column[bodies$term])]
+    vctrs::data_frame(body = rule_text(bodies, text), head = rules$head)
   }
   key <- key_of(left)
   own_key <- key_of(all)
-  given <- vctrs::vec_match(key, own_key)
-  body <- ifelse(is.na(given), join_bodies(left, n), rules$body[given])
-  is_shorter <- key$body != own_key$body & (record$origin == "search" | !is.na(given))
+  same <- vctrs::vec_match(key, own_key)
+  is_shorter <- left$length < all$length & (record$origin == "search" | !is.na(same))
   key$body[!is_shorter] <- own_key$body[!is_shorter]
-  body <- replace(rules$body, is_shorter, body[is_shorter])
-  list(body = body, key = key, is_shorter = is_shorter)
+  body <- ifelse(is.na(same), rule_text(left, text), rules$body[same])
+  list(
+    rules = keep_uses(all, is_needed | !is_shorter[rule_of_use(all)]),
+    body = replace(rules$body, is_shorter, body[is_shorter]), key = key, is_shorter = is_shorter
+  )
 }
 
 # For each rule, the row of its mirror image if that comes earlier, or else its own.
-fold_mirrors <- function(rules, body_key, count, call) {
-  column <- split_conditions(rules$head, call)$column
+fold_mirrors <- function(rules, given, body_key, compiled, engine) {
+  column <- head_columns(given$head)
   key <- function(hits1, hits2) {
     vctrs::data_frame(body = body_key, column = column, hits1 = hits1, hits2 = hits2)
   }
@@ -121,21 +133,21 @@ fold_mirrors <- function(rules, body_key, count, call) {
   rows <- seq_len(nrow(rules))
   later <- which(mirror < rows)
   # Heads that were written by hand can have such counts and still share rows.
-  hits <- hit_text(rules$body[later], rules$head[later], call)
-  shared <- count(hits, rules$head[mirror[later]])
+  both <- pick_given(given, mirror[later])
+  both$body <- pick_rules(conjoin(given$body, given$head), later)
+  shared <- weigh_given(compiled, both, 1, engine)$evidence
   later <- later[shared$hits1 + shared$hits2 == 0]
   replace(rows, later, mirror[later])
 }
 
 # For each of the `open` rows, the row that it folds `into`, and whether it `is_narrower`.
-fold_overlaps <- function(rules, open, overlap, populations, engine, call) {
+fold_overlaps <- function(rules, given, open, overlap, compiled, engine) {
   folds <- vctrs::data_frame(into = seq_len(nrow(rules)), is_narrower = FALSE)
   direction <- sign(rules$confidence1 - rules$confidence2)
   for (rows in vctrs::vec_split(open, direction[open])$val) {
-    parsed <- parse_rules(hit_text(rules$body[rows], rules$head[rows], call), call = call)
-    parts <- compile_parts(parsed, populations, call)
+    hits <- with_rules(compiled, pick_rules(conjoin(given$body, given$head), rows))
     heads <- match(rules$head[rows], rules$head)
-    found <- cpp_fold_overlaps(parts, heads, populations$sizes, overlap, engine)
+    found <- cpp_fold_overlaps(hits, heads, record_of(rules)$sizes, overlap, engine)
     folds$into[rows] <- rows[found$into]
     folds$is_narrower[rows] <- found$is_narrower
   }

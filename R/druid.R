@@ -146,45 +146,33 @@ druid <- function(df1, df2, ...,
   )
   engine <- engine(threads)
   written <- list(substitute(df1), substitute(df2))
-  read <- if (has_lazy_table(df1, df2)) lazy_reader(engine) else read_populations
-  populations <- read(df1, df2, enquo(by), groups, enquo(counts), written, call)
+  roles <- list(counts = enquo(counts), by = enquo(by))
+  populations <- read_populations(df1, df2, roles, groups, written, engine, call)
   settings$min_support <- read_min_support(min_support, populations$names, call)
-  roles <- column_roles(populations$frames, enquo(body_cols), enquo(head_cols), call)
+  columns <- search_columns(populations, enquo(body_cols), enquo(head_cols), call)
 
   advice <- "Raise {.arg min_support}, lower {.arg max_length}, or use fewer columns."
   with_memory_advice(advice = advice, call = call, {
-    if (is.null(populations$db)) {
-      search <- prepare_search(populations, roles, settings, engine, call)
-      search$found <- cpp_search_tables(search$tables, search$plan, engine)
-    } else {
-      search <- search_database(populations, roles, settings)
-    }
-    found_rules(search$found, search$schemes, populations, settings, search$plan)
+    with_search(populations, columns, settings, engine, call, function(search) {
+      found_rules(cpp_search(search, engine), search$schemes, populations, settings, search$plan)
+    })
   })
 }
 
-# The encoded `tables`, their columns' `schemes`, and the `plan` of a search on them.
-prepare_search <- function(populations, roles, settings, engine, call) {
-  encoded <- encode_populations(
-    populations, roles$names, settings$bins, settings$missing, engine, call
-  )
-  level_rows <- cpp_count_levels(encoded$tables, engine)
-  warn_about_spellings(encoded$schemes, level_rows)
-  c(encoded, list(plan = search_plan(settings, roles, populations$sizes, level_rows)))
-}
-
-# All that the core must know besides the rows. See as_settings() and as_vocabulary().
-search_plan <- function(settings, roles, sizes, level_rows) {
-  n_values <- vapply(level_rows, function(rows) sum((rows[, 1] + rows[, 2])[-nrow(rows)] > 0), 1L)
-  c(settings, roles, list(sizes = sizes, level_rows = level_rows, n_values = n_values))
-}
-
-# The text of the rules that wrap_conditions() describes, from the `text` of their conditions.
-found_text <- function(conditions, text) {
+# The `body`, `head` and `length` of the rules from wrap_rules() in src/bind_search.h, and the text
+# of `more` conditions on one level each. One call writes both, since its cost is by the column.
+found_text <- function(found, schemes, more = NULL) {
+  own <- found$conjunctions
+  added <- seq_along(more$column)
+  text <- rule_text(level_rules(schemes, list(
+    column = c(own$column, more$column),
+    bounds = c(own$bounds, lapply(more$level, `-`, 1:0)),
+    item = c(own$item, length(own$column) + added),
+    length = c(own$length, rep(1L, length(added)))
+  )))
   list(
-    body = join_conditions(text, conditions$pieces, conditions$lengths)[conditions$body],
-    head = text[conditions$head],
-    length = conditions$lengths[conditions$body]
+    body = text[found$body], head = text[found$head], length = own$length[found$body],
+    more = text[length(own$length) + added]
   )
 }
 
@@ -204,14 +192,9 @@ report_depth <- function(asked, reached) {
 }
 
 found_rules <- function(found, schemes, populations, settings, plan) {
-  conditions <- found$conditions
   differences <- largest_differences(plan, schemes)
-  # One call writes both, since most of its cost is for each column.
-  text <- condition_text(
-    schemes, c(conditions$column, differences$column), c(conditions$level, differences$level)
-  )
-  differences$condition <- text[length(conditions$column) + seq_along(differences$column)]
-  rules <- found_text(conditions, text)
+  rules <- found_text(found$rules, schemes, differences)
+  differences$condition <- rules$more
   evidence <- found$evidence
   order <- cpp_rank_rules(evidence$power, evidence$log_p, rules$length, rules$body, rules$head)
 

@@ -1,71 +1,122 @@
-# The encoder turns columns into levels. A *scheme* says what a column's levels mean; an *encoded
-# column* tells the core how to read one frame's cells as those levels (see EncodedColumn in
-# src/core/encoded_table.h).
+# The one encoder, which turns columns into levels. README.md has a glossary.
 
-# `slot_levels` counts from 1, with NA for missing, and ends with the level of a missing cell.
-encoded_column <- function(values, slot_levels, n_levels, points = NULL) {
-  list(values = values, points = points, slot_levels = slot_levels, n_levels = n_levels)
-}
-
-encoded_table <- function(columns, n_rows, frequencies = NULL, population = 1L) {
-  list(columns = columns, n_rows = n_rows, frequencies = frequencies, population = population)
-}
-
-# Returns the columns' `schemes` and a table for each population.
-encode_populations <- function(populations, names, bins, missing, engine, call) {
-  frames <- populations$frames
-  positions <- lapply(frames, function(frame) match(text_key(names), text_key(names(frame))))
+# Encodes the columns `names` of `data`, which comes from read_populations() or one_frame(). Returns
+# their `schemes`, and `parts` in which each frame has become a `table`.
+encode_columns <- function(data, names, cuts, engine, call) {
+  if (!is.null(data$db)) {
+    data <- fetch_coded(data, names, cuts)
+  }
+  parts <- data$parts
+  args <- vapply(parts, `[[`, "", "arg")
+  frequencies <- lapply(parts, `[[`, "frequencies")
+  cells <- lapply(parts, function(part) {
+    .subset(part$frame, find_columns(names, part$frame, part$arg, call))
+  })
   encoded <- lapply(seq_along(names), function(i) {
-    columns <- lapply(1:2, function(p) {
-      read_column(
-        .subset2(frames[[p]], positions[[p]][[i]]), names[[i]], populations$args[[p]], call
-      )
-    })
-    columns <- align_columns(columns, names[[i]], populations$args, call)
+    if (!is.null(scheme <- data$codings[[i]]$scheme)) {
+      return(list(scheme, encode_codes(cells[[1]][[i]], scheme)))
+    }
+    name <- names[[i]]
+    columns <- cells
+    for (p in seq_along(parts)) columns[[p]] <- read_column(cells[[p]][[i]], name, args[[p]], call)
+    columns <- align_columns(columns, name, args, call)
     scheme <- column_scheme(
-      columns, names[[i]], missing == "level", bins,
-      distribution = tally_distribution(columns, populations$frequencies, engine),
-      call = call
+      columns, name, cuts, tally_distribution(columns, frequencies, engine), call
     )
-    list(scheme, encode_column(columns[[1]], scheme), encode_column(columns[[2]], scheme))
+    for (p in seq_along(parts)) columns[[p]] <- encode_column(columns[[p]], scheme)
+    c(list(scheme), columns)
   })
-  tables <- lapply(1:2, function(p) {
+  parts <- lapply(seq_along(parts), function(p) {
+    part <- parts[[p]]
     columns <- lapply(encoded, `[[`, p + 1)
-    encoded_table(columns, nrow(populations$frames[[p]]), populations$frequencies[[p]], p)
+    c(
+      encoded_part(columns, nrow(part$frame), part$population, part$frequencies),
+      list(arg = part$arg, roles = part$roles)
+    )
   })
-  list(schemes = lapply(encoded, `[[`, 1), tables = tables)
+  list(schemes = lapply(encoded, `[[`, 1), parts = parts)
 }
 
-# The levels that `columns`, one for each frame, share. `distribution` is used for numbers only.
-column_scheme <- function(columns, name, missing_is_level, bins, distribution, call) {
-  kind <- columns[[1]]$kind
-  value_labels <- shared_value_labels(columns, name, call)
-  scheme <- switch(kind,
-    text = text_scheme(columns),
-    logical = list(n_values = 2L),
-    number_scheme(distribution, kind, bins, length(value_labels))
+# How encode_columns() is to choose levels.
+# - `numbers(distribution, scheme)` cuts numbers, dates and times; see R/bins.R.
+# - `missing`: with "level" a missing cell gets the level after the values. With "as_is" only a
+#   factor's NA level does, since R tells the two apart.
+# - `labels(columns)` lists the labels of a text column, in the order of their levels.
+# - A database may merge the labels that are not among `literals(name, kind)`, and that have fewer
+#   than `least_rows(name, n_missing)` in every population. If that is NULL, no number is enough.
+new_cuts <- function(numbers, missing = "omit", labels = all_labels,
+                     literals = function(name, kind) NULL,
+                     least_rows = function(name, n_missing) 1) {
+  list(
+    numbers = numbers, missing = missing, labels = labels, literals = literals,
+    least_rows = least_rows
   )
-  zones <- unique(lapply(columns, `[[`, "zone"))
-  c(scheme, list(
-    name = name,
-    kind = kind,
-    zone = if (length(zones) == 1) zones[[1]],
-    value_labels = value_labels,
-    missing_level = if (missing_is_level) scheme$n_values + 1L else NA_integer_
+}
+
+all_labels <- function(columns) {
+  unlist(lapply(columns, `[[`, "labels"))
+}
+
+# Those in use. Unless they have an order, sorting them settles ties whatever the order of the rows.
+sorted_labels <- function(columns) {
+  labels <- unique(text_key(unlist(lapply(columns, used_labels))))
+  if (isTRUE(columns[[1]]$ordered)) labels else sort(labels, method = "radix")
+}
+
+encoded_part <- function(columns, n_rows, population = 1L, frequencies = NULL) {
+  table <- list(columns = columns, n_rows = n_rows)
+  list(table = table, population = population, frequencies = frequencies)
+}
+
+# `encoded` with only some of its columns.
+pick_encoded <- function(encoded, columns) {
+  for (p in seq_along(encoded$parts)) {
+    encoded$parts[[p]]$table$columns <- encoded$parts[[p]]$table$columns[columns]
+  }
+  list(schemes = encoded$schemes[columns], parts = encoded$parts)
+}
+
+# The levels that `columns`, one for each part, share. `distribution` is used for numbers only.
+column_scheme <- function(columns, name, cuts, distribution, call) {
+  first <- columns[[1]]
+  scheme <- list(
+    name = name, kind = first$kind, missing = cuts$missing,
+    zone = if (identical(first$zone, columns[[length(columns)]]$zone)) first$zone,
+    value_labels = shared_value_labels(columns, name, call)
+  )
+  c(scheme, switch(first$kind,
+    text = text_scheme(columns, cuts$labels(columns)),
+    logical = list(n_values = 2L),
+    cuts$numbers(distribution, scheme)
   ))
 }
 
-text_scheme <- function(columns) {
-  labels <- unlist(lapply(columns, `[[`, "labels"))
+# `orders` holds the different orders of the labels, if every part that has labels orders them.
+text_scheme <- function(columns, labels) {
   spellings <- unique(labels[!is.na(labels)])
   keys <- text_key(spellings)
-  is_first <- if (identical(keys, spellings)) TRUE else !duplicated(keys)
-  list(
-    n_values = length(keys[is_first]),
-    labels = keys[is_first],
-    spellings = spellings,
-    has_na_level = any(unlist(lapply(columns, `[[`, "has_na_level")))
-  )
+  keys <- if (identical(keys, spellings)) keys else unique(keys)
+  scheme <- list(n_values = length(keys), labels = keys, spellings = spellings)
+  for (column in columns) {
+    scheme$has_na_level <- any(scheme$has_na_level, column$has_na_level)
+    if (isTRUE(column$ordered)) {
+      scheme$orders <- unique(c(scheme$orders, list(setdiff(text_key(column$labels), NA))))
+    }
+  }
+  lacks_order <- function(column) !isTRUE(column$ordered) && !is_blank(column)
+  if (!is.null(scheme$orders) && any(vapply(columns, lacks_order, NA))) {
+    scheme$orders <- NULL
+  }
+  scheme
+}
+
+scheme_names <- function(schemes) {
+  vapply(schemes, `[[`, "", "name")
+}
+
+# Whether a run of a scheme's levels means something.
+has_order <- function(scheme) {
+  !is.null(scheme$points) || length(scheme$orders) == 1
 }
 
 shared_value_labels <- function(columns, name, call) {
@@ -88,11 +139,21 @@ shared_value_labels <- function(columns, name, call) {
 }
 
 encode_column <- function(column, scheme) {
+  na_level <- if (scheme$missing == "omit") NA_integer_ else scheme$n_values + 1L
   slot_levels <- switch(scheme$kind,
-    text = match(text_key(column$labels), scheme$labels, nomatch = scheme$missing_level),
+    text = match(text_key(column$labels), scheme$labels, nomatch = na_level),
     logical = 1:2,
     scheme$slot_levels
   )
-  n_levels <- scheme$n_values + !is.na(scheme$missing_level)
-  encoded_column(column$values, c(slot_levels, scheme$missing_level), n_levels, scheme$points)
+  encode_slots(column, slot_levels, scheme)
+}
+
+# See EncodedColumn in src/core/encoded_table.h. Here levels count from 1, and NA is missing.
+encode_slots <- function(column, slot_levels, scheme, points = scheme$points) {
+  n_levels <- scheme$n_values + (scheme$missing != "omit")
+  list(
+    values = column$values, points = points, n_levels = n_levels,
+    slot_levels = c(slot_levels, if (scheme$missing == "level") n_levels else NA_integer_),
+    kind = column$kind, labels = column$labels
+  )
 }

@@ -17,6 +17,8 @@
 #'
 #' @param rules A data frame with `body` and `head` columns of text: a result of [druid()], one read
 #'   back from a CSV file, or your own.
+#' @param by <[`tidy-select`][tidyselect::language]> A column of `df1` that says which population
+#'   each row belongs to. With one frame, it is by default the column that `rules` used.
 #' @param groups The two values of `by` to compare. By default, those that `rules` was found with,
 #'   or else the only two, in the order of the C locale.
 #' @param missing With `"omit"`, a row whose head is missing is not a case, unless the head itself
@@ -27,7 +29,8 @@
 #' @return A `druid_rules` table, as from [druid()], with the rules in the order given.
 #'   `p_adjusted` and `p_body` are adjusted for the number of rules given, so they hold only for
 #'   rules that were chosen without seeing these rows. Where a rule has no case in a population,
-#'   its confidence there and its power are `NA`.
+#'   its confidence there and its power are `NA`. The populations keep the names that
+#'   [name_populations()] gave them in `rules`, and frames that are not variables take its names.
 #'
 #'   One more column, `same_direction`, says whether the population with the higher confidence in
 #'   `rules` still has the higher one. It is `NA` if `rules` has no `confidence1` and `confidence2`,
@@ -52,94 +55,56 @@ evaluate_rules <- function(rules, df1, df2, ...,
   check_no_dots(...)
   call <- current_env()
   engine <- engine(threads)
-  given <- read_given_rules(rules, missing, call)
-  read <- if (has_lazy_table(df1, df2)) lazy_reader(engine) else read_populations
-  populations <- read(
-    df1, df2, enquo(by), groups, enquo(counts), list(substitute(df1), substitute(df2)), call,
-    usual_groups = given$groups
-  )
-  with_memory_advice(advice = "Evaluate fewer rules at a time.", call = call, {
-    if (!is.null(populations$db)) {
-      populations <- fetch_for_rules(populations, given$parsed)
-    }
-    parts <- compile_parts(given$parsed, populations, call)
-    warn_about_rule_spellings(given$parsed, populations, engine, call)
-    evaluated_rules(cpp_evaluate_rules(parts, engine), rules, given, populations)
-  })
-}
-
-# For each population, its `table` and the `rules` as compiled for it.
-compile_parts <- function(parsed, populations, call) {
-  lapply(1:2, function(p) {
-    compiled <- compile_rules(parsed, populations$frames[[p]], populations$args[[p]], call)
-    rows <- nrow(populations$frames[[p]])
-    table <- encoded_table(compiled$columns, rows, populations$frequencies[[p]], p)
-    list(table = table, rules = compiled$rules)
-  })
-}
-
-# `parsed` holds every body, then every head, then for each head the rows that are not its cases.
-read_given_rules <- function(rules, missing, call) {
-  body <- rule_column(rules, "body", call = call)
-  head <- rule_column(rules, "head", call = call)
+  body <- rule_column(rules, "body")
+  head <- rule_column(rules, "head")
   record <- record_of(rules)
-  missing <- check_choice(
-    missing %||% record$missing %||% "omit", c("omit", "level"), "missing", call
-  )
-
-  heads <- parse_rules(head, call = call)
-  columns <- heads$column[heads$term]
-  n_columns <- tabulate(heads$rule[!duplicated(paste(heads$rule, columns))], length(head))
-  if (any(n_columns != 1)) {
-    stop_druid(
-      "A head must name one column, unlike {.val {head[n_columns != 1][1]}} in {.arg rules}.",
-      "rule_text", call
-    )
-  }
-  tests_missing <- heads$operator %in% c("is.na", "!is.na") | vapply(heads$value, anyNA, NA)
-  has_all_cases <- missing == "level" | seq_along(head) %in% heads$rule[tests_missing[heads$term]]
-  unknown <- sprintf("%s %%in%% NA", name_text(columns[!duplicated(heads$rule)]))
-  unknown[has_all_cases] <- "TRUE"
-  list(
-    body = body,
-    head = head,
-    parsed = parse_rules(c(body, head, unknown), call = call),
-    missing = missing,
-    groups = if (!is.null(record$by)) record$populations
-  )
-}
-
-warn_about_rule_spellings <- function(parsed, populations, engine, call) {
-  frames <- populations$frames
-  is_text <- function(frame) {
-    columns <- .subset(frame, match(unique(parsed$column), text_key(names(frame))))
-    vapply(columns, function(x) is.character(x) || is.factor(x), NA)
-  }
-  names <- unique(parsed$column)[is_text(frames[[1]]) & is_text(frames[[2]])]
-  if (length(names) > 0) {
-    encoded <- encode_populations(populations, names, NULL, "omit", engine, call)
-    warn_about_spellings(encoded$schemes, cpp_count_levels(encoded$tables, engine))
-  }
-}
-
-evaluated_rules <- function(counted, rules, given, populations) {
-  frame <- populations$frames[[1]]
-  columns <- lapply(which(text_key(names(frame)) %in% given$parsed$column), function(i) {
-    x <- .subset2(frame, i)
-    list(
-      name = names(frame)[[i]], value_labels = if (inherits(x, "haven_labelled")) attr(x, "labels")
-    )
+  missing <- check_choice(missing %||% record$missing %||% "omit", c("omit", "level"), "missing")
+  given <- as_given(parse_pairs(body, head), head, missing, call)
+  written <- list(substitute(df1), substitute(df2))
+  roles <- list(counts = enquo(counts), by = enquo(by))
+  populations <- read_like(record, df1, df2, roles, engine, call, groups, written)
+  with_memory_advice(advice = "Evaluate fewer rules at a time.", call = call, {
+    compiled <- compile_rules(given$body, populations, engine, call)
+    warn_about_rule_spellings(compiled, engine)
+    counted <- weigh_given(compiled, given, length(body), engine)
   })
-  details <- list(missing = given$missing)
-  record <- rule_record("evaluation", populations, length(given$body), columns, details)
-  result <- rule_table(given$body, given$head, counted$length, counted$evidence, record)
+  details <- list(missing = missing)
+  details$labels <- inherited_labels(record, populations)
+  own <- rule_record("evaluation", populations, length(body), compiled$schemes, details)
+  result <- rule_table(body, head, counted$length, counted$evidence, own)
+  result$same_direction <- keeps_direction(result, rules)
+  result
+}
 
+# Names given to the populations hold for two frames, and for the same groups of the same column.
+inherited_labels <- function(record, populations) {
+  at <- match(populations$names, record$populations)
+  if (is.null(populations$by)) {
+    record$labels[if (anyNA(at)) 1:2 else at]
+  } else if (identical(populations$by, record$by) && !anyNA(at)) {
+    record$labels[at]
+  }
+}
+
+warn_about_rule_spellings <- function(compiled, engine) {
+  text <- pick_encoded(compiled, vapply(compiled$schemes, `[[`, "", "kind") == "text")
+  # A factor's NA level is one more way to be missing.
+  level_rows <- lapply(cpp_count_levels(text$parts, 2, engine), function(rows) {
+    is_missing <- seq_len(nrow(rows)) >= nrow(rows) - 1
+    rbind(rows[!is_missing, ], colSums(rows[is_missing, ]))
+  })
+  warn_about_spellings(text$schemes, level_rows)
+}
+
+keeps_direction <- function(result, rules) {
   direction <- function(table) sign(table[["confidence1"]] - table[["confidence2"]])
   before <- NA
   if (is.numeric(rules[["confidence1"]]) && is.numeric(rules[["confidence2"]])) {
-    is_reversed <- !is.null(populations$by) && identical(given$groups, rev(populations$names))
+    then <- record_of(rules)
+    now <- record_of(result)
+    is_reversed <- !is.null(now$by) && !is.null(then$by) &&
+      identical(then$populations, rev(now$populations))
     before <- direction(rules) * if (is_reversed) -1 else 1
   }
-  result$same_direction <- direction(result) == replace(before, before %in% 0, NA)
-  result
+  direction(result) == replace(before, before %in% 0, NA)
 }

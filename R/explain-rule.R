@@ -55,32 +55,33 @@ explain_rule <- function(rules, df1, df2, ..., rule, by = NULL, counts = NULL, m
   rule <- read_one_rule(if (!missing(rule)) rule, rules, call)
   check_whole(max_nodes, 2, allow_infinite = TRUE)
   engine <- engine(threads)
+  checked <- utils::head(rules, most_checked)
+  given <- read_given(c(checked$body, rule$body), c(checked$head, rule$head), record, call)
+  own <- pick_given(given, nrow(checked) + 1)
+  roles <- list(counts = enquo(counts), by = enquo(by))
   with_memory_advice(advice = "Lower {.arg max_nodes}.", call = call, {
-    populations <- source_populations(rules, df1, df2, enquo(by), enquo(counts), engine, call)
-    count <- function(body) {
-      recount_rules(body, rep(rule$head, length(body)), record, populations, engine, call)
-    }
-    own <- count_evidence(rule$body, rule$head, record, populations, engine, call)
-    search <- repeat_search(record, populations, engine, call)
-    conditions <- locate_conditions(rule, search, populations, engine, call)
+    populations <- read_like(record, df1, df2, roles, engine, call)
+    search <- repeat_search(checked, given, populations, engine, call)
+    counted <- weigh_given(search$compiled, own, 1, engine)
+    conditions <- locate_conditions(own, search, engine)
     outside <- outside_search(conditions, search$plan)
     graph <- if (length(outside) == 0) trace_rule(conditions, search, max_nodes, engine)
-    nodes <- graph_nodes(graph, rule, conditions, search$schemes, count)
   })
-  missed <- missed_thresholds(own$evidence, nodes[1, ], search$plan, record)
+  nodes <- graph_nodes(graph, rule, counted, any(conditions$is_constant), search$schemes, record)
+  missed <- missed_thresholds(counted$evidence, nodes[1, ], search$plan, record)
   if (length(c(missed, outside)) > 0) {
     nodes$verdict[[1]] <- if (length(missed) > 0) "not discriminating" else "not searched"
   }
-  arcs <- graph_arcs(graph, n_before = nrow(nodes) - length(graph$fate))
+  arcs <- graph_arcs(graph$arcs, n_before = nrow(nodes) - length(graph$fate))
   n_related <- graph$n_related %||% 0
-  constant <- conditions$text[conditions$is_constant]
+  constant <- pick_rules(conditions, conditions$is_constant)
   structure(
     list(
       verdict = nodes$verdict[[1]],
       reason = explain_verdict(nodes, arcs, c(missed, outside), constant, record),
       nodes = nodes,
       arcs = arcs,
-      n_related = n_related + (length(constant) > 0 && isTRUE(graph$has_own_node)),
+      n_related = n_related + (any(conditions$is_constant) && isTRUE(graph$has_own_node)),
       record = record[intersect(names(record), c("populations", "labels", "by", "value_labels"))]
     ),
     class = "druid_explanation"
@@ -99,14 +100,16 @@ read_one_rule <- function(rule, rules, call) {
   lapply(parts, as.character)
 }
 
-# As prepare_search(), from a record. Its warnings were given when the rules were found.
-repeat_search <- function(record, populations, engine, call) {
-  for (p in 1:2) {
-    absent <- setdiff(text_key(record$columns$names), text_key(names(populations$frames[[p]])))
+# The search that `rules` records. Its columns are encoded once, as `compiled`, with levels that
+# serve both the search and the `given` rules. The search sees them `merged` into its own.
+repeat_search <- function(rules, given, populations, engine, call) {
+  record <- record_of(rules)
+  columns <- record$columns
+  for (part in populations$parts) {
+    absent <- setdiff(text_key(columns$names), text_key(names(part$frame)))
     if (length(absent) > 0) {
       stop_druid(
-        "The search used {.val {absent}}, which {.arg {populations$args[[p]]}} lacks.",
-        "missing_column", call
+        "The search used {.val {absent}}, which {.arg {part$arg}} lacks.", "missing_column", call
       )
     }
   }
@@ -115,80 +118,100 @@ repeat_search <- function(record, populations, engine, call) {
     "missing", "bins"
   )
   settings <- c(record[used], keep = "outstanding")
-  suppressWarnings(prepare_search(populations, record$columns, settings, engine, call))
+  cuts <- replace(search_cuts(columns, settings, record$sizes), "labels", list(sorted_labels))
+  names <- c(columns$names, setdiff(given$body$terms$column, text_key(columns$names)))
+  compiled <- compile_source(
+    rules, given, populations, engine, call, names, literal_cuts(given$body, cuts)
+  )
+  encoded <- merge_levels(pick_encoded(compiled, seq_along(columns$names)), record$missing)
+  c(plan_search(encoded, columns, settings, record$sizes, engine), list(compiled = compiled))
 }
 
-# The rule's conditions, head last, each with the `position` of its column in the search and the
-# `level` that has just the same rows, or NA.
-locate_conditions <- function(rule, search, populations, engine, call) {
-  conditions <- split_conditions(c(rule$body, rule$head), call)
-  conditions$position <- match(conditions$column, text_key(search$plan$names))
-  parts <- compile_parts(parse_rules(conditions$text, call = call), populations, call)
-  cells <- lapply(parts, function(part) {
-    part$table["frequencies"] <- list(NULL)
-    cpp_rule_rows(part, engine)
+# Columns that literal_cuts() encoded, as its coarser cuts would have. Each scheme gains `merged`,
+# the new level of each old one, missing last.
+merge_levels <- function(encoded, missing) {
+  schemes <- lapply(encoded$schemes, function(fine) {
+    scheme <- replace(fine, c(names(fine$coarse), "missing"), c(fine$coarse, missing))
+    missing_level <- if (missing == "level") scheme$n_values + 1L else NA
+    scheme$merged <- c(scheme$merged %||% seq_len(scheme$n_values), missing_level, missing_level)
+    scheme
   })
-  conditions$level <- vapply(seq_len(nrow(conditions)), function(i) {
-    rows <- lapply(cells, function(x) x$i[x$p[[i]] + seq_len(x$p[[i + 1]] - x$p[[i]])] + 1L)
-    position <- conditions$position[[i]]
-    if (is.na(position)) NA_integer_ else level_of_rows(rows, position, search, engine)
-  }, 1L)
-  conditions$is_constant <- conditions$rule == 1 &
-    diff(cells[[1]]$p) + diff(cells[[2]]$p) == sum(vapply(populations$frames, nrow, 1L))
+  parts <- lapply(encoded$parts, function(part) {
+    part$table$columns <- Map(function(column, scheme) {
+      levels <- scheme$merged[column$slot_levels[-length(column$slot_levels)]]
+      encode_slots(column, levels, scheme, column$points)
+    }, part$table$columns, schemes)
+    part
+  })
+  list(schemes = schemes, parts = parts)
+}
+
+# The rule's conditions, head last, as from split_conditions(). Each gains the `position` of its
+# column in the search, the `level` there that has just the same rows or NA, and `is_constant`.
+locate_conditions <- function(rule, search, engine) {
+  both <- new_rules(
+    rule$body$terms, c(rule$body$term, rule$head$term), c(rule$body$length, rule$head$length)
+  )
+  conditions <- split_conditions(both)
+  compiled <- search$compiled
+  columns <- compiled$column[conditions$term[cumsum(conditions$length)]]
+  level_rows <- cpp_count_levels(pick_encoded(compiled, columns)$parts, 2, engine)
+  conditions$position <- replace(columns, columns > length(search$schemes), NA)
+  conditions$level <- integer()
+  conditions$is_constant <- logical()
+  for (i in seq_along(columns)) {
+    used <- which(rowSums(level_rows[[i]]) > 0)
+    bounds <- compiled$bounds[pick_rules(conditions, i)$term]
+    holds <- Reduce(`&`, lapply(bounds, function(own) findInterval(used - 1, own) %% 2 == 1))
+    conditions$level[[i]] <- same_level(search$schemes[conditions$position[[i]]][[1]], used, holds)
+    conditions$is_constant[[i]] <- conditions$rule[[i]] == 1 && all(holds)
+  }
   conditions
 }
 
-level_of_rows <- function(rows, position, search, engine) {
-  tables <- Map(function(table, rows) {
-    column <- table$columns[[position]]
-    column$values <- .subset(column$values, rows)
-    encoded_table(list(column), length(rows), table$frequencies[rows], table$population)
-  }, search$tables, rows)
-  own <- rowSums(cpp_count_levels(tables, engine)[[1]])
-  level <- which(own > 0)
-  is_level <- length(level) == 1 && level < length(own) &&
-    own[[level]] == sum(search$plan$level_rows[[position]][level, ])
-  if (is_level) level else NA_integer_
+# The level of `scheme` that was merged from just those `used` levels where a condition `holds`.
+same_level <- function(scheme, used, holds) {
+  merged <- scheme$merged[used]
+  level <- unique(merged[holds])
+  is_one_value <- length(level) == 1 && !level %in% merged[!holds] &&
+    !(isTRUE(scheme$n_merged > 1) && level %in% scheme$n_values)
+  if (is_one_value) as.integer(level) else NA_integer_
 }
 
 trace_rule <- function(conditions, search, max_nodes, engine) {
-  conditions <- conditions[!conditions$is_constant, ]
-  plan <- search$plan
-  plan$in_heads <- seq_along(plan$names) == conditions$position[[nrow(conditions)]]
-  plan$in_bodies <- plan$in_bodies & !plan$in_heads
-  most_nodes <- min(max_nodes, .Machine$integer.max)
-  cpp_explain_rule(search$tables, plan, conditions$position, conditions$level, most_nodes, engine)
+  positions <- conditions$position[!conditions$is_constant]
+  search$plan$in_heads <- seq_along(search$schemes) == positions[[length(positions)]]
+  search$plan$in_bodies <- search$plan$in_bodies & !search$plan$in_heads
+  levels <- conditions$level[!conditions$is_constant]
+  cpp_explain_rule(search, positions, levels, as_core_count(max_nodes), engine)
 }
 
 # The rule as it was asked about comes first, even where the core's graph lacks it.
-graph_nodes <- function(graph, rule, conditions, schemes, count) {
-  found <- graph$conditions
-  body <- if (!is.null(graph)) {
-    found_text(found, condition_text(schemes, found$column, found$level))$body
-  }
-  verdict <- c("outstanding", "blocked", "removed")[graph$fate]
-  if (!isTRUE(graph$has_own_node) || any(conditions$is_constant)) {
-    body <- c(rule$body, body)
-    verdict <- c("removed", verdict)
-  }
-  columns <- setdiff(rule_table_columns, c("p_value", "p_adjusted", "p_body"))
-  nodes <- count(replace(body, 1, rule$body))[columns]
+graph_nodes <- function(graph, rule, counted, has_constant, schemes, record) {
+  has_own_node <- isTRUE(graph$has_own_node) && !has_constant
+  verdict <- c(if (!has_own_node) "removed", c("outstanding", "blocked", "removed")[graph$fate])
+  others <- seq_along(graph$fate) > has_own_node
+  found <- if (any(others)) lapply(found_text(graph$rules, schemes), `[`, others)
+  evidence <- Map(c, counted$evidence, lapply(graph$evidence %||% list(NULL), `[`, others))
+  nodes <- rule_table(
+    c(rule$body, found$body), rep(rule$head, length(verdict)), c(counted$length, found$length),
+    evidence, record
+  )[setdiff(rule_table_columns, c("p_value", "p_adjusted", "p_body"))]
   nodes$verdict <- verdict
   nodes
 }
 
-graph_arcs <- function(graph, n_before) {
-  arcs <- graph$arcs %||% matrix(0, 0, 6)
-  shorter <- as.integer(arcs[, 1] + n_before)
-  longer <- as.integer(arcs[, 2] + n_before)
-  prefers_longer <- arcs[, 4] == 1
+graph_arcs <- function(arcs, n_before) {
+  shorter <- as.integer(arcs$shorter + n_before)
+  longer <- as.integer(arcs$longer + n_before)
+  prefers_longer <- as.logical(arcs$prefers)
   tibble::tibble(
     from = replace(shorter, prefers_longer, longer[prefers_longer]),
     to = replace(longer, prefers_longer, shorter[prefers_longer]),
     prefers_longer,
-    longer_has_more_power = arcs[, 3] == 1,
-    p_value1 = arcs[, 5],
-    p_value2 = arcs[, 6]
+    longer_has_more_power = as.logical(arcs$stronger),
+    p_value1 = as.double(arcs$p_value1),
+    p_value2 = as.double(arcs$p_value2)
   )
 }
 

@@ -12,7 +12,7 @@ outside_search <- function(conditions, plan) {
     )[!is_allowed],
     sprintf(
       "The condition %s is not one of the values or intervals of %s that the search used.",
-      readable_rules(conditions$text), column
+      readable_rules(conditions), column
     )[is_allowed & is.na(conditions$level)],
     if (sum(in_body) > plan$max_length) {
       sprintf(
@@ -70,7 +70,7 @@ explain_verdict <- function(nodes, arcs, obstacles, constant, record) {
     opening <- if (verdict == "not searched") "was not searched" else "is not discriminating"
     return(c(sprintf("Rule 1 %s, so it is not outstanding.", opening), obstacles))
   }
-  if (length(constant) > 0) {
+  if (length(constant$length) > 0) {
     return(sprintf(
       "Rule 1 is not outstanding: %s holds in every row, and adds nothing to rule 2, which is %s.",
       paste(readable_rules(constant, record$value_labels), collapse = " and "), nodes$verdict[[2]]

@@ -49,7 +49,7 @@ warn_about_spellings <- function(schemes, level_rows) {
   )
   if (nrow(twins) > 0) {
     twins <- twins[!duplicated(twins$column), ]
-    names <- vapply(schemes[twins$column], `[[`, "", "name")
+    names <- scheme_names(schemes[twins$column])
     problems <- sprintf(
       "In column %s, only one population has %s, and only the other has %s.",
       string_text(names), string_text(twins$one), string_text(twins$other)

@@ -18,10 +18,10 @@ explanation_plot <- function(x, call) {
   nodes$number <- seq_len(nrow(nodes))
   nodes$face <- ifelse(nodes$number == 1, "bold", "plain")
   nodes$y <- -order(order(nodes$length, -nodes$power))
-  nodes$label <- node_labels(nodes, x$record)
+  words <- readable_parts(nodes, x$record$value_labels, longest_plot_label)
+  nodes$label <- node_labels(nodes, words$body)
   verdicts <- c("outstanding", "blocked", "removed", "not discriminating", "not searched")
   fills <- set_names(c("#E69F00", plot_colours[["sky"]], "grey85", "white", "white"), verdicts)
-  head <- readable_rules(nodes$head[[1]], x$record$value_labels, longest = longest_plot_label)
   ggplot2::ggplot(nodes, ggplot2::aes(0, .data$y)) +
     arc_layers(x$arcs, nodes$y) +
     ggplot2::geom_point(ggplot2::aes(fill = .data$verdict), shape = 21, size = 7) +
@@ -34,7 +34,7 @@ explanation_plot <- function(x, call) {
     ggplot2::coord_cartesian(c(-1, 2.8), range(nodes$y) + c(-0.3, 0.3), clip = "off") +
     ggplot2::labs(
       title = paste("Rule 1 is", x$verdict),
-      subtitle = paste("Rules with the head", head),
+      subtitle = paste("Rules with the head", words$head[[1]]),
       caption = sprintf(
         "%d of %s. Arrows point from the preferred rule.\nConfidences: %s.",
         nrow(nodes) - 1, count_of(x$n_related, "related rule"),
@@ -45,8 +45,7 @@ explanation_plot <- function(x, call) {
     plot_theme(axis.text = ggplot2::element_blank(), panel.grid.major = ggplot2::element_blank())
 }
 
-node_labels <- function(nodes, record) {
-  body <- readable_rules(nodes$body, record$value_labels, longest = longest_plot_label)
+node_labels <- function(nodes, body) {
   body <- vapply(replace(body, !nzchar(body), "(empty body)"), function(text) {
     lines <- wrap_rule(text, 68)
     lines <- c(lines[[1]], if (length(lines) > 1) paste(lines[-1], collapse = ""))

@@ -175,11 +175,12 @@ scatter_plot <- function(rules) {
 
 map_plot <- function(rules, n, call) {
   rules <- leading_rules(rules)
-  bodies <- split_conditions(rules$body, call)
+  parsed <- parse_pairs(rules$body, rules$head, call = call)
+  bodies <- split_conditions(parsed$body)
   empty <- which(rules$length == 0)
   pairs <- vctrs::data_frame(
     body = c(plain_text(bodies$column), rep("(empty body)", length(empty))),
-    head = plain_text(split_conditions(rules$head, call)$column)[c(bodies$rule, empty)]
+    head = plain_text(head_columns(parsed$head))[c(bodies$rule, empty)]
   )
   ranked <- lapply(pairs, function(column) vctrs::vec_count(column)$key)
   shown <- lapply(ranked, utils::head, n)

@@ -1,47 +1,98 @@
-# The two populations, from two frames or from one and `by`. `by` and `counts` are quosures, and
+# The one reader: populations from two tables, or from one and `by`, which may give up to `most`.
+# `roles` holds quosures for the columns that are not to be compared: `counts`, `by` and any others.
 # `written` is `df1` and `df2` as the caller wrote them. `usual_groups` is tried when `groups` is
 # NULL.
 #
-# Returns their `frames` (without the `by` and `counts` columns), `frequencies`, `rows` as given,
-# `sizes` (rows times frequencies), `names`, the `args` that errors name, and the name of the `by`
-# column.
-read_populations <- function(df1, df2, by, groups, counts, written, call, usual_groups = NULL) {
-  check_population_arguments(missing(df1), missing(df2), by, groups, call)
-  if (quo_is_null(by)) {
-    args <- c("df1", "df2")
-    parts <- list(
-      take_frequencies(as_frame(df1, "df1", call), counts, "df1", call),
-      take_frequencies(as_frame(df2, "df2", call), counts, "df2", call)
-    )
-    split <- list(parts = parts, names = population_names(written))
-  } else {
-    args <- c("df1", "df1")
-    whole <- take_frequencies(as_frame(df1, "df1", call), counts, "df1", call)
-    split <- split_population(whole, by, groups, usual_groups, call)
+# Returns the populations' `names`, `rows` as given and `sizes` (rows times frequencies), the name
+# of the `by` column, `db` for lazy tables, and a *part* for each table: its `frame`, the `arg` that
+# errors name, the `roles` taken out of the frame and their `role_names`, its `frequencies`, and its
+# `population`, which is one number or one for each row. Columns are copied only to drop rows.
+read_populations <- function(df1, df2, roles, groups, written, engine, call, usual_groups = NULL,
+                             most = 2) {
+  roles <- roles[!vapply(roles, quo_is_null, NA)]
+  has_by <- !is.null(roles$by)
+  check_population_arguments(missing(df1), missing(df2), has_by, groups, call)
+  tables <- if (has_by) list(df1 = df1) else list(df1 = df1, df2 = df2)
+  db <- if (any(vapply(tables, is_lazy_table, NA))) shared_database(tables, engine, call)
+  parts <- lapply(seq_along(tables), function(p) {
+    c(read_part(tables[[p]], names(tables)[[p]], roles, db, call), population = p)
+  })
+  if (has_by) {
+    parts[[1]] <- split_part(parts[[1]], groups, usual_groups, most, call)
   }
-  rows <- vapply(split$parts, function(part) nrow(part$frame), 1L)
-  parts <- lapply(split$parts, drop_uncounted)
-  frames <- lapply(parts, `[[`, "frame")
-  frequencies <- lapply(parts, `[[`, "frequencies")
-  sizes <- if (quo_is_null(counts)) as.double(rows) else vapply(frequencies, sum, 1)
-  check_sizes(sizes, split$names, call)
+  names <- if (has_by) parts[[1]]$groups else population_names(written)
+  total <- function(weights) unlist(lapply(parts, function(part) add_up(part, part[[weights]])))
+  rows <- total("n_rows")
+  sizes <- if (is.null(db) && is.null(roles$counts)) rows else total("frequencies")
+  check_sizes(sizes, names, call)
   list(
-    frames = frames, frequencies = frequencies, rows = rows, sizes = sizes, names = split$names,
-    args = args, by = split$by
+    parts = if (is.null(db)) lapply(parts, drop_unused_rows) else parts, names = names,
+    rows = as.integer(replace(rows, rows > .Machine$integer.max, NA)), sizes = sizes,
+    by = parts[[1]]$role_names$by, db = db
   )
 }
 
-check_population_arguments <- function(lacks_df1, lacks_df2, by, groups, call) {
-  if (lacks_df1 || lacks_df2 == quo_is_null(by)) {
+# One frame whose rows belong to no populations, as encode_columns() takes it.
+one_frame <- function(frame, arg) {
+  list(parts = list(list(frame = frame, arg = arg, population = 1L)))
+}
+
+check_population_arguments <- function(lacks_df1, lacks_df2, has_by, groups, call) {
+  if (lacks_df1 || lacks_df2 != has_by) {
     stop_druid(
       "Give either two data frames, {.arg df1} and {.arg df2}, or one and a column to split it
        {.arg by}.",
       "argument", call
     )
   }
-  if (!is.null(groups) && quo_is_null(by)) {
+  if (!is.null(groups) && !has_by) {
     stop_druid("{.arg groups} needs {.arg by}, the column that holds them.", "argument", call)
   }
+}
+
+read_part <- function(table, arg, roles, db, call) {
+  frame <- as_frame(if (is.null(db)) table else lazy_header(db, table), arg, call)
+  part <- list(arg = arg, roles = list(), role_names = list())
+  for (role in names(roles)) {
+    position <- select_column(roles[[role]], frame, role, call)
+    part$roles[[role]] <- .subset2(frame, position)
+    part$role_names[[role]] <- names(frame)[[position]]
+    frame <- vctrs::new_data_frame(.subset(frame, -position), n = nrow(frame))
+  }
+  part$frame <- frame
+  if (!is.null(db)) {
+    part <- tally_lazy_part(db, part, table)
+  } else if (!is.null(roles$counts)) {
+    part$frequencies <- read_frequencies(part$roles$counts, part$role_names$counts, arg, call)
+  }
+  if (sum(part$frequencies %||% nrow(frame)) == 0) {
+    stop_druid(
+      "{.arg {arg}} has no rows{if (!is.null(roles$counts)) ' with a count above 0'}.", "data", call
+    )
+  }
+  part
+}
+
+# The sum of `weights`, or else the number of rows, in each of a part's populations.
+add_up <- function(part, weights) {
+  if (is.null(part$groups)) {
+    return(as.double(sum(weights %||% nrow(part$frame))))
+  }
+  n <- length(part$groups)
+  sum_weights(replace(part$population, part$left_out, n + 1L), n + 1L, weights)[-(n + 1L)]
+}
+
+# Rows of no population, or counted 0 times, must not give a column its type or its values.
+drop_unused_rows <- function(part) {
+  unused <- c(part$left_out, which(part$frequencies == 0))
+  if (length(unused) > 0) {
+    used <- seq_len(nrow(part$frame))[-unused]
+    part$frame <- vctrs::vec_slice(part$frame, used)
+    part$roles <- lapply(part$roles, vctrs::vec_slice, used)
+    part$frequencies <- part$frequencies[used]
+    part$population <- if (is.null(part$groups)) part$population else part$population[used]
+  }
+  part
 }
 
 population_names <- function(written) {
@@ -83,35 +134,6 @@ select_column <- function(selection, frame, arg, call) {
   unname(position)
 }
 
-drop_column <- function(frame, position) {
-  vctrs::new_data_frame(.subset(frame, -position), n = nrow(frame))
-}
-
-slice_part <- function(part, rows) {
-  list(frame = vctrs::vec_slice(part$frame, rows), frequencies = part$frequencies[rows])
-}
-
-# Rows that are counted 0 times must not give a column its type or its values.
-drop_uncounted <- function(part) {
-  if (any(part$frequencies == 0)) slice_part(part, which(part$frequencies > 0)) else part
-}
-
-# Moves the `counts` column out of the frame.
-take_frequencies <- function(frame, counts, arg, call) {
-  part <- list(frame = frame)
-  if (!quo_is_null(counts)) {
-    position <- select_column(counts, frame, "counts", call)
-    frequencies <- read_frequencies(frame[[position]], names(frame)[[position]], arg, call)
-    part <- list(frame = drop_column(frame, position), frequencies = frequencies)
-  }
-  if (nrow(frame) == 0 || identical(sum(part$frequencies), 0)) {
-    stop_druid(
-      "{.arg {arg}} has no rows{if (nrow(frame) > 0) ' with a count above 0'}.", "data", call
-    )
-  }
-  part
-}
-
 read_frequencies <- function(x, name, arg, call) {
   column <- read_column(x, name, arg, call)
   values <- if (column$kind == "number") as.double(unclass(column$values)) else NA
@@ -129,32 +151,27 @@ read_frequencies <- function(x, name, arg, call) {
   values
 }
 
-split_population <- function(whole, by, groups, usual_groups, call) {
-  position <- select_column(by, whole$frame, "by", call)
-  name <- names(whole$frame)[[position]]
-  column <- read_column(whole$frame[[position]], name, "df1", call)
-  grouping <- read_grouping(column, whole$frequencies)
-  chosen <- choose_groups(grouping, groups %||% usual_among(usual_groups, grouping), name, call)
-  report_ungrouped(sum(is.na(grouping$group) & (whole$frequencies %||% 1) > 0), name)
-  whole$frame <- drop_column(whole$frame, position)
-  list(
-    parts = lapply(chosen, function(group) slice_part(whole, which(grouping$group == group))),
-    names = grouping$labels[chosen],
-    by = name
-  )
-}
-
-usual_among <- function(usual_groups, grouping) {
-  if (length(usual_groups) == 2 && all(usual_groups %in% grouping$labels)) usual_groups
-}
-
-report_ungrouped <- function(n, name) {
+# Gives a part its `groups`, each row's `population`, and the rows that are `left_out`.
+split_part <- function(part, groups, usual_groups, most, call) {
+  name <- part$role_names$by
+  grouping <- read_grouping(read_column(part$roles$by, name, part$arg, call), part$frequencies)
+  if (is.null(groups) && length(usual_groups) > 0 && all(usual_groups %in% grouping$labels)) {
+    groups <- usual_groups
+  }
+  chosen <- choose_groups(grouping, groups, name, most, call)
+  part$groups <- grouping$labels[chosen]
+  part$has_other_groups <- length(chosen) < length(grouping$labels)
+  part$population <- match(seq_along(grouping$labels), chosen)[grouping$group]
+  part$left_out <- if (anyNA(part$population)) which(is.na(part$population)) else integer()
+  ungrouped <- part$left_out[is.na(grouping$group[part$left_out])]
+  n <- sum(part$n_counted[ungrouped] %||% ((part$frequencies[ungrouped] %||% ungrouped) > 0))
   if (n > 0) {
     inform_druid(
       "Left out {format_count(n)} {cli::qty(min(n, 2))}row{?s} where {.val {name}} is missing.",
       "missing_group"
     )
   }
+  part
 }
 
 # Each row's `group`, and each group's value as text (`codes`) and as it is shown (`labels`).
@@ -176,30 +193,31 @@ read_grouping <- function(column, frequencies = NULL) {
   list(group = group, codes = codes, labels = ifelse(is.na(labels), codes, labels))
 }
 
-choose_groups <- function(grouping, groups, name, call) {
+choose_groups <- function(grouping, groups, name, most, call) {
   ordered <- order(grouping$labels, method = "radix")
-  if (is.null(groups) && length(ordered) == 2) {
+  if (is.null(groups) && length(ordered) %in% 2:most) {
     return(ordered)
   }
-  if (!is.null(groups) && (!is.atomic(groups) || length(groups) != 2)) {
-    stop_argument(groups, "groups", "two values of `by`", call)
+  how_many <- if (most == 2) "two" else paste("from 2 to", most)
+  if (!is.null(groups) && (!is.atomic(groups) || !length(groups) %in% 2:most)) {
+    stop_argument(groups, "groups", paste(how_many, "values of `by`"), call)
   }
   wanted <- text_key(as.character(groups))
   chosen <- match(wanted, grouping$labels)
   chosen[is.na(chosen)] <- match(wanted, grouping$codes)[is.na(chosen)]
-  if (length(chosen) != 2 || anyNA(chosen) || chosen[[1]] == chosen[[2]]) {
-    stop_groups(grouping$labels[ordered], groups, name, call)
+  if (is.null(groups) || anyNA(chosen) || anyDuplicated(chosen) > 0) {
+    stop_groups(grouping$labels[ordered], groups, name, how_many, call)
   }
   chosen
 }
 
-stop_groups <- function(labels, groups, name, call) {
+stop_groups <- function(labels, groups, name, how_many, call) {
   stop_druid(
     c(
       if (is.null(groups)) {
-        "{.arg by} must give two populations, not {length(labels)}."
+        "{.arg by} must give {how_many} populations, not {length(labels)}."
       } else {
-        "{.arg groups} must be two different values of {.arg by}, not {.val {groups}}."
+        "{.arg groups} must be {how_many} different values of {.arg by}, not {.val {groups}}."
       },
       i = "Column {.val {name}} holds {if (length(labels) == 0) 'no value'}{.val {labels}}.",
       i = if (length(labels) >= 2) {

@@ -151,10 +151,10 @@ rule_footer <- function(rules, n_shown) {
 
 # "if <body> then <head>", or the head alone for an empty body.
 rule_sentences <- function(rules, record = record_of(rules), longest = Inf) {
-  labels <- record$value_labels
-  body <- readable_rules(rules$body, labels, longest = longest)
-  head <- readable_rules(rules$head, labels, longest = longest)
-  ifelse(nzchar(body), paste("if", body, "then", head), paste("overall,", head))
+  words <- readable_parts(rules, record$value_labels, longest)
+  ifelse(
+    nzchar(words$body), paste("if", words$body, "then", words$head), paste("overall,", words$head)
+  )
 }
 
 evidence_marks <- function(rules) {

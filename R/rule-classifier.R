@@ -51,7 +51,8 @@ rule_classifier <- function(rules, data = NULL, ..., conflict = NULL,
   order <- check_choice(order, eval(formals()$order))
   table <- read_rule_table(rules, call)
   conflict <- check_choice(conflict %||% table$conflict %||% "first", conflict_methods, "conflict")
-  heads <- read_heads(table$head, call)
+  parsed <- parse_pairs(table$body, table$head)
+  heads <- read_heads(parsed$head, call)
   method <- "Rule classifier"
   if (is.null(data)) {
     needs_data <- c(
@@ -68,13 +69,13 @@ rule_classifier <- function(rules, data = NULL, ..., conflict = NULL,
   examples <- read_rule_examples(heads, data, enquo(weights), call)
   classes <- match_classes(heads$labels, examples$outcome, "rules", call)
   default <- choose_default(default, classes[table$is_default], examples, call)
-  bodies <- table$body[!table$is_default]
+  bodies <- drop_unused_terms(pick_rules(parsed$body, !table$is_default))
   classes <- classes[!table$is_default]
-  sorted <- order_rules(order, bodies, classes, examples, costs, engine, call)
-  model <- new_classifier(
-    bodies[sorted], classes[sorted], default, conflict, examples$outcome, method
-  )
-  count_training_rows(model, examples, engine, call)
+  compiled <- compile_rules(bodies, one_frame(examples$frame, "data"), engine, call)
+  sorted <- order_rules(order, compiled, classes, examples, costs, engine, call)
+  text <- table$body[!table$is_default][sorted]
+  model <- new_classifier(text, classes[sorted], default, conflict, examples$outcome, method)
+  count_training_rows(model, with_rules(compiled, pick_rules(bodies, sorted)), examples, engine)
 }
 
 # The text of a rule table or a classifier, with what `tidy()` adds to it.
@@ -111,20 +112,16 @@ choose_default <- function(default, marked, examples, call) {
   c(marked, order_classes("prevalence", examples))[[1]]
 }
 
-order_rules <- function(by, bodies, classes, examples, costs, engine, call) {
+order_rules <- function(by, compiled, classes, examples, costs, engine, call) {
   if (by %in% c("prevalence", "rarity", "cost") || !is.null(costs)) {
     return(order(match(classes, order_classes(by, examples, costs, call))))
   }
   merit <- switch(by,
-    given = numeric(length(bodies)),
-    size = count_conditions(bodies, call),
-    measure_bodies(bodies, classes, examples, engine, call)[[by]]
+    given = numeric(length(classes)),
+    size = compiled$length,
+    measure_bodies(compiled, classes, examples, engine)[[by]]
   )
   order(-merit)
-}
-
-count_conditions <- function(bodies, call = caller_env()) {
-  tabulate(parse_rules(bodies, call = call)$rule, length(bodies))
 }
 
 # A classifier from the class counts in a table that `tidy()` wrote.
@@ -145,7 +142,6 @@ restore_classifier <- function(table, heads, conflict, method, call) {
     )
   }
   bodies <- table$body[!table$is_default]
-  parse_rules(bodies, call = call)
   classes <- match(heads$labels, levels)
   counts <- matrix(as.double(unlist(columns)), ncol = length(levels), dimnames = list(NULL, levels))
   outcome <- list(

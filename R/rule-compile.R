@@ -1,82 +1,67 @@
-# Prepares parsed rules for matching against one frame. Each column is encoded with just the levels
-# that the rules tell apart, and each term becomes ranges of those levels. Returns the encoded
-# `columns`, and the `rules` as the core reads them.
-compile_rules <- function(parsed, frame, arg, call) {
-  names <- unique(parsed$column)
-  positions <- find_rule_columns(names, frame, arg, call)
-  term_column <- match(parsed$column, names)
-  terms_by_column <- split(seq_along(term_column), term_column)
-  bounds <- vector("list", length(term_column))
-  columns <- vector("list", length(names))
-  for (i in seq_along(names)) {
-    terms <- terms_by_column[[i]]
-    column <- read_column(.subset2(frame, positions[[i]]), names[[i]], arg, call)
-    refuse <- refuser(names[[i]], arg, call)
-    compiled <- compile_column(column, parsed$operator[terms], parsed$value[terms], refuse)
-    columns[[i]] <- compiled$column
-    bounds[terms] <- compiled$bounds
+# Prepares rules for matching: encodes `data` so that their literals are told apart, and gives each
+# term as a condition on those levels. See as_compiled() in src/bindings.h.
+compile_rules <- function(rules, data, engine, call, names = unique(rules$terms$column),
+                          cuts = literal_cuts(rules)) {
+  compiled <- encode_columns(data, names, cuts, engine, call)
+  terms <- rules$terms
+  compiled$column <- match(text_key(terms$column), text_key(names))
+  compiled$bounds <- vector("list", length(terms$column))
+  for (own in vctrs::vec_group_loc(compiled$column)$loc) {
+    i <- compiled$column[[own[[1]]]]
+    columns <- lapply(compiled$parts, function(part) part$table$columns[[i]])
+    refuse <- refuser(columns, names[[i]], lapply(compiled$parts, `[[`, "arg"), call)
+    compiled$bounds[own] <- column_bounds(compiled$schemes[[i]], lapply(terms, `[`, own), refuse)
   }
-  rules <- c(list(column = term_column, bounds = bounds), parsed[c("rule", "term", "n_rules")])
-  list(columns = columns, rules = rules)
+  with_rules(compiled, rules)
 }
 
-find_rule_columns <- function(names, frame, arg, call) {
-  positions <- match(names, text_key(names(frame)))
-  if (anyNA(positions)) {
-    stop_druid(
-      "The rules use {.val {names[is.na(positions)]}}, but {.arg {arg}} has no such column{?s}.",
-      "missing_column", call
-    )
-  }
-  positions
+# `compiled` for other rules, which have the same terms. Several follow one another.
+with_rules <- function(compiled, ...) {
+  compiled$item <- unlist(lapply(list(...), `[[`, "term"), use.names = FALSE)
+  compiled$length <- unlist(lapply(list(...), `[[`, "length"), use.names = FALSE)
+  compiled
 }
 
-refuser <- function(name, arg, call) {
+# Cuts at the literals of `rules`, and wherever the `coarser` cuts fall.
+literal_cuts <- function(rules, coarser = NULL) {
+  keys <- text_key(rules$terms$column)
+  literals <- function(name, kind) known_literals(rules$terms$value[keys == text_key(name)], kind)
+  new_cuts(
+    cut_at_literals(literals, coarser$numbers), "as_is", coarser$labels %||% all_labels, literals,
+    coarser$least_rows
+  )
+}
+
+# A column with no values is never refused: it is read as logical, whatever it was meant to hold.
+refuser <- function(columns, name, args, call) {
   function(problem) {
-    stop_druid("Column {.val {name}} of {.arg {arg}} {problem}.", "column_types", call)
+    arg <- unlist(args[!vapply(columns, is_blank, NA)])
+    if (length(arg) > 0) {
+      stop_druid("Column {.val {name}} of {.arg {arg[[1]]}} {problem}.", "column_types", call)
+    }
   }
 }
 
-compile_column <- function(column, operators, values, refuse) {
-  needs_order <- any(operators %in% c("<", "<=", ">", ">="))
-  literals <- comparable_values(values, column, needs_order)
-  if (is.null(literals)) {
-    if (!is_blank(column)) refuse(describe_mismatch(column, values))
-    # A column with no values is read as logical, whatever it was meant to hold.
-    column <- list(kind = "number", values = rep(NA_real_, length(column$values)))
-    literals <- ifelse(unlist(lapply(values, is.na)), NA_real_, 0)
-  }
-  if (column$kind == "text") {
-    labels <- text_key(column$labels)
-    distinct <- unique(if (needs_order) labels else literals)
-    distinct <- distinct[!is.na(distinct)]
-    # After the named labels come one level for all others and one for NA as a factor's level.
-    n_levels <- length(distinct) + 2L
-    slot_levels <- match(labels, distinct, nomatch = n_levels - 1L)
-    slot_levels[is.na(labels)] <- n_levels
-    encoded <- encoded_column(column$values, c(slot_levels, NA), n_levels)
-    levels <- match(literals, distinct)
+order_operators <- c("<", "<=", ">", ">=")
+
+# The values of one column's `terms`, end to end, as it holds them. NULL if they do not fit it.
+comparable_literals <- function(scheme, terms, refuse) {
+  literals <- lapply(terms$value, comparable_value, kind = scheme$kind)
+  bad <- terms$kind[vapply(literals, is.null, NA)]
+  is_unordered <- scheme$kind == "text" && is.null(scheme$orders)
+  if (length(bad) > 0) {
+    kinds <- c(describe_kind(scheme$kind), describe_kind(bad[[1]]))
+    refuse(sprintf("holds %s, but a rule compares it with %s", kinds[[1]], kinds[[2]]))
+  } else if (is_unordered && any(terms$operator %in% order_operators)) {
+    refuse("holds text with no order, but a rule compares it by size")
   } else {
-    points <- sort(unique(literals))
-    n_levels <- 2L * length(points) + 1L
-    encoded <- encoded_column(column$values, c(seq_len(n_levels), NA), n_levels, points)
-    levels <- 2L * match(literals, points)
+    unlist(literals)
   }
-  levels[is.na(literals)] <- n_levels + 1L
-  levels <- vctrs::vec_chop(levels, run_indices(lengths(values)))
-  bounds <- Map(term_bounds, operators, levels, n_levels, column$kind == "text")
-  list(column = encoded, bounds = bounds)
 }
 
-run_indices <- function(lengths) {
-  Map(function(end, n) end - n + seq_len(n), cumsum(lengths), lengths)
-}
-
-# The terms' values, end to end, as the column holds them; NULL if they cannot be compared with it.
-comparable_values <- function(values, column, needs_order) {
-  values <- lapply(values, comparable_value, kind = column$kind)
-  unordered <- needs_order && column$kind == "text" && !isTRUE(column$ordered)
-  if (!unordered && !any(vapply(values, is.null, NA))) unlist(values)
+known_literals <- function(values, kind) {
+  literals <- unique(unlist(lapply(values, comparable_value, kind = kind)))
+  literals[!is.na(literals)]
 }
 
 # Follows R's own coercions, except those that would compare numbers as text.
@@ -92,35 +77,56 @@ comparable_value <- function(value, kind) {
   }
 }
 
-describe_mismatch <- function(column, values) {
-  bad <- Filter(function(value) is.null(comparable_value(value, column$kind)), values)
-  if (length(bad) == 0) {
-    return("holds text with no order, but a rule compares it by size")
+# Each term's bounds. After the `n` levels of values come a factor's NA level, and missing cells.
+column_bounds <- function(scheme, terms, refuse) {
+  n <- scheme$n_values
+  literals <- comparable_literals(scheme, terms, refuse)
+  is_missing <- is.na(literals %||% unlist(terms$value))
+  # The number of levels below each literal, and up to it.
+  if (is.null(literals)) {
+    below <- up_to <- integer(length(is_missing))
+  } else if (scheme$kind == "logical") {
+    below <- (literals > 0) + (literals > 1)
+    up_to <- (literals >= 0) + (literals >= 1)
+  } else {
+    up_to <- match(literals, scheme$labels %||% scheme$points, 0L) * (1L + (scheme$kind != "text"))
+    below <- up_to - (up_to > 0)
   }
-  sprintf(
-    "holds %s, but a rule compares it with %s",
-    describe_kind(column$kind), describe_kind(value_kind(bad[[1]]))
+  below[is_missing] <- n
+  up_to[is_missing] <- n + 2L
+  ends <- cumsum(lengths(terms$value))
+  lapply(seq_along(ends), function(t) {
+    operator <- terms$operator[[t]]
+    at <- ends[[t]] + 1L - seq_along(terms$value[[t]])
+    if (!is.null(scheme$orders) && operator %in% order_operators && !is.null(literals)) {
+      return(ordered_bounds(scheme, operator, literals[[at]], refuse))
+    }
+    term_bounds(operator, below[at], up_to[at], n)
+  })
+}
+
+term_bounds <- function(operator, below, up_to, n) {
+  switch(operator,
+    "==" = c(below, up_to),
+    "!=" = c(0L, below, up_to, n + 1L),
+    "<" = c(0L, below),
+    "<=" = c(0L, up_to),
+    ">" = c(up_to, n),
+    ">=" = c(below, n),
+    "is.na" = c(n + 1L, n + 2L),
+    "!is.na" = c(0L, n + 1L),
+    "%in%" = sort.int(c(rbind(below, up_to)[, !duplicated(replace(up_to, below == up_to, 0L))]))
   )
 }
 
-# Pairs of bounds on levels counted from 0, where `n_levels` is a missing cell. `at` counts from 1.
-term_bounds <- function(operator, at, n_levels, has_na_level) {
-  if (anyNA(at) && operator != "%in%") {
-    # An ordered factor lacks the value.
-    return(if (operator == "!=") c(0L, n_levels) else integer())
+# A factor that lacks the `label` has no level below or above it.
+ordered_bounds <- function(scheme, operator, label, refuse) {
+  holding <- lapply(scheme$orders, function(labels) {
+    labels[which(match.fun(operator)(seq_along(labels), match(label, labels)))]
+  })
+  if (any(unlist(Map(setdiff, scheme$orders, holding)) %in% unlist(holding))) {
+    refuse("has other levels, or another order, in the other frame, but a rule compares it by size")
   }
-  switch(operator,
-    "==" = c(at - 1L, at),
-    "!=" = c(0L, at - 1L, at, n_levels),
-    "<" = c(0L, at - 1L),
-    "<=" = c(0L, at),
-    ">" = c(at, n_levels - has_na_level),
-    ">=" = c(at - 1L, n_levels - has_na_level),
-    "is.na" = c(n_levels, n_levels + 1L),
-    "!is.na" = c(0L, n_levels),
-    "%in%" = {
-      at <- sort(unique(c(at, if (has_na_level && (n_levels + 1L) %in% at) n_levels)))
-      c(rbind(at - 1L, at))
-    }
-  )
+  levels <- which(scheme$labels %in% unlist(holding))
+  c(rbind(levels - 1L, levels))
 }

@@ -1,36 +1,41 @@
-# Rule text for reading: `age >= 30 & age < 45 & job == "nurse"` becomes
+# Rules for reading: `age >= 30 & age < 45 & job == "nurse"` becomes
 # "30 <= age < 45 and job = nurse". An empty body gives "". `value_labels` is a list, by column, of
 # named codes. Names and values are cut to `longest` characters.
-readable_rules <- function(text, value_labels = NULL, separator = " and ", call = caller_env(),
-                           longest = Inf) {
-  parsed <- parse_rules(text, call = call)
+readable_rules <- function(rules, value_labels = NULL, longest = Inf) {
+  rules <- drop_unused_terms(rules)
+  terms <- rules$terms
   labelled <- text_key(names(value_labels) %||% character())
-  column <- plain_text(parsed$column, "[=<>]")
+  column <- plain_text(terms$column, "[=<>]")
   value <- vapply(seq_along(column), function(i) {
-    readable_values(parsed$value[[i]], value_labels[match(parsed$column[[i]], labelled)][[1]])
+    readable_values(terms$value[[i]], value_labels[match(terms$column[[i]], labelled)][[1]])
   }, "")
   column <- elide(column, longest)
   value <- elide(value, longest)
   words <- c("==" = "=", "%in%" = "is one of", "is.na" = "is missing", "!is.na" = "is known")
-  operator <- ifelse(parsed$operator %in% names(words), words[parsed$operator], parsed$operator)
-  operator[operator == "is one of" & lengths(parsed$value) == 1] <- "="
+  operator <- ifelse(terms$operator %in% names(words), words[terms$operator], terms$operator)
+  operator[operator == "is one of" & lengths(terms$value) == 1] <- "="
   conditions <- trimws(paste(column, operator, value), "right")
-  is_missing <- operator == "=" & vapply(parsed$value, anyNA, NA)
+  is_missing <- operator == "=" & vapply(terms$value, anyNA, NA)
   conditions[is_missing] <- paste(column[is_missing], "is missing")
 
   # A lower bound followed by an upper bound on the same column reads as one interval.
-  term <- parsed$term
+  term <- rules$term
+  rule <- rule_of_use(rules)
   following <- c(term[-1], NA)
   opens <- which(
     operator[term] %in% c(">", ">=") & operator[following] %in% c("<", "<=") &
-      parsed$column[term] == parsed$column[following] &
-      parsed$rule == c(parsed$rule[-1], NA)
+      terms$column[term] == terms$column[following] & rule == c(rule[-1], NA)
   )
   uses <- conditions[term]
   lower <- term[opens]
   uses[opens + 1] <- paste(value[lower], mirrored_operators[operator[lower]], uses[opens + 1])
   kept <- setdiff(seq_along(uses), opens)
-  cpp_join_runs(uses, kept, tabulate(parsed$rule[kept], length(text)), separator, "")
+  cpp_join_runs(uses, kept, tabulate(rule[kept], length(rules$length)), " and ", "")
+}
+
+# The `body` and `head` of a table's rules, for reading.
+readable_parts <- function(table, value_labels, longest = Inf) {
+  lapply(parse_pairs(table$body, table$head), readable_rules, value_labels, longest)
 }
 
 readable_values <- function(values, labels) {

@@ -3,13 +3,13 @@
 #' Gives a sparse matrix with a row for each row of `data` and a column for each rule. Use it to
 #' drill down from a rule to its rows, or as the predictors of a model such as `glmnet::glmnet()`.
 #'
-#' @param rules A data frame with `body` and `head` columns of
-#'   [rule text][evaluate_rules], such as a result of [druid()].
+#' @param rules A data frame with `body` and `head` columns of [rule text][evaluate_rules], such as
+#'   a result of [druid()]; or a classifier, whose rules are those of its `tidy()` table.
 #' @param data A data frame with the columns that the rules mention.
 #' @param ... Must be empty.
 #' @param part `"both"` marks the rows that satisfy the body and the head, which are a rule's hits.
-#'   `"body"` and `"head"` mark those that satisfy that part. For a classifier's rules, whose heads
-#'   are the outcome, use `"body"`.
+#'   `"body"` and `"head"` mark those that satisfy that part. The default is `"body"` for a
+#'   classifier, whose heads are the outcome, and otherwise `"both"`.
 #' @inheritParams druid
 #' @return A `dgCMatrix` of 0 and 1, from the Matrix package. Its columns are named by the R code
 #'   that they stand for. A row where that code gives `NA` has 0.
@@ -20,20 +20,16 @@
 #' dim(hits)
 #' colnames(hits)[1]
 #' mtcars[hits[, 1] == 1, ]
-rule_matrix <- function(rules, data, ..., part = c("both", "body", "head"),
+rule_matrix <- function(rules, data, ..., part = NULL,
                         threads = getOption("druid.threads", 2)) {
   check_no_dots(...)
   call <- current_env()
-  part <- check_choice(part, c("both", "body", "head"))
   engine <- engine(threads)
   frame <- as_frame(data, "data", call)
-  text <- if (part == "both") {
-    hit_text(rule_column(rules, "body"), rule_column(rules, "head"), call)
-  } else {
-    rule_column(rules, part)
-  }
+  rules <- read_rules(rules, part, "rules", call)
+  text <- rules$text %||% rule_text(rules)
   cells <- with_memory_advice(advice = "Use fewer rules or rows at a time.", call = call, {
-    cpp_rule_rows(compile_bodies(text, frame, "data", call), engine)
+    cpp_rule_rows(compile_rules(rules, one_frame(frame, "data"), engine, call), engine)
   })
   # The slots are valid as they stand, so they are set without Matrix's sorting and checks.
   matrix <- Matrix::sparseMatrix(
@@ -46,22 +42,13 @@ rule_matrix <- function(rules, data, ..., part = c("both", "body", "head"),
   matrix
 }
 
-# The code of a body and its head together. Both are written afresh, since a comment that ended the
-# body would hide the head.
-hit_text <- function(body, head, call) {
-  n <- length(body)
-  conditions <- split_conditions(c(rbind(body, head)), call)
-  conditions$rule <- (conditions$rule + 1L) %/% 2L
-  join_bodies(conditions, n)
-}
-
 #' Which rules mention some columns
 #'
 #' Tells whether rule text has a condition on the given columns. It reads the rules, so `"age"`
 #' matches neither a column called `wage` nor a value `"age"`.
 #'
 #' @param text Rule text: the `body` or `head` column of a table of rules. Or the table itself, to
-#'   look in both.
+#'   look in both; or a classifier, to look in the bodies of its `tidy()` table.
 #' @param columns The names of columns, as strings.
 #' @param ... Must be empty.
 #' @param match Whether a rule must mention `"any"` of the columns, `"all"` of them, or `"only"`
@@ -79,16 +66,9 @@ mentions <- function(text, columns, ..., match = c("any", "all", "only")) {
   if (!is.character(columns) || anyNA(columns)) {
     stop_argument(columns, "columns", "the names of columns, as strings", call)
   }
-  n <- NROW(text)
-  if (is.data.frame(text)) {
-    text <- c(rule_column(text, "body", "text"), rule_column(text, "head", "text"))
-  } else if (!is.character(text) && !is.factor(text) && !is.logical(text)) {
-    stop_argument(text, "text", "rule text or a table of rules", call)
-  }
-  parsed <- parse_rules(as.character(text), "text", call)
-  uses <- vctrs::vec_unique(
-    vctrs::data_frame(rule = (parsed$rule - 1L) %% n + 1L, column = parsed$column[parsed$term])
-  )
+  rules <- read_rules(text, NULL, "text", call)
+  n <- length(rules$length)
+  uses <- split_conditions(rules)
   columns <- unique(text_key(columns))
   n_wanted <- tabulate(uses$rule[uses$column %in% columns], n)
   switch(match,

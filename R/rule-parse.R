@@ -1,7 +1,4 @@
-# Reads rule text with R's parser and walks the call tree. Nothing in it is ever evaluated.
-#
-# The result lists each distinct term once, as `column`, `operator` and `value` (a list of vectors),
-# and each use of a term as `rule` and `term`, in the order written.
+# Reads rule text (see R/rules.R) with R's parser, and walks the call tree. Nothing is evaluated.
 parse_rules <- function(text, arg = "rules", call = caller_env()) {
   refuse <- function(rule, problem) {
     stop_druid(
@@ -19,14 +16,17 @@ parse_rules <- function(text, arg = "rules", call = caller_env()) {
   terms <- lapply(first_use, function(use) {
     read_term(uses$call[[use]], function(problem) refuse(uses$rule[[use]], problem))
   })
-  list(
-    column = text_key(vapply(terms, `[[`, "", 1)),
-    operator = vapply(terms, `[[`, "", 2),
-    value = lapply(terms, `[[`, 3),
-    rule = uses$rule,
-    term = as.integer(term),
-    n_rules = length(text)
+  terms <- new_terms(
+    text_key(vapply(terms, `[[`, "", 1)), vapply(terms, `[[`, "", 2), lapply(terms, `[[`, 3)
   )
+  new_rules(terms, as.integer(term), tabulate(uses$rule, length(text)))
+}
+
+# Each `body` and `head`, with the same terms.
+parse_pairs <- function(body, head, arg = "rules", call = caller_env()) {
+  rules <- parse_rules(c(body, head), arg, call)
+  i <- seq_along(body)
+  list(body = pick_rules(rules, i), head = pick_rules(rules, length(body) + i))
 }
 
 parse_each <- function(text, refuse) {

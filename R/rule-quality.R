@@ -21,8 +21,11 @@
 #' the natural logarithm, which it requires, and makes no allowance for a rule having been chosen on
 #' the same data.
 #'
+#' Unless the heads all name classes of one column, as a classifier's do, each head is one of two
+#' classes, against the other rows where its column is known. So [druid()]'s rules can be measured.
+#'
 #' @inheritParams rule_classifier
-#' @param rules A data frame of `body` and `head` text as for [rule_classifier()], or a classifier.
+#' @param rules A data frame of `body` and `head` [text][evaluate_rules], or a classifier.
 #' @param data A data frame.
 #' @param m The weight of the prior in the m-estimate, in rows. `NULL` is the number of classes.
 #' @return A tibble with one row for each rule: `body`, `head` and the columns above.
@@ -39,11 +42,42 @@ rule_quality <- function(rules, data, ..., m = NULL, weights = NULL,
   call <- current_env()
   check_prior_weight(m)
   table <- read_rule_table(rules, call)
-  heads <- read_heads(table$head, call)
-  examples <- read_rule_examples(heads, data, enquo(weights), call)
-  classes <- match_classes(heads$labels, examples$outcome, "rules", call)
-  measures <- measure_bodies(table$body, classes, examples, engine(threads), call, m)
+  engine <- engine(threads)
+  parsed <- parse_pairs(table$body, table$head)
+  terms <- drop_unused_terms(parsed$head)$terms
+  if (all(parsed$head$length == 1, terms$operator == "==", terms$column == terms$column[1])) {
+    heads <- read_heads(parsed$head, call)
+    examples <- read_rule_examples(heads, data, enquo(weights), call)
+    classes <- match_classes(heads$labels, examples$outcome, "rules", call)
+    bodies <- drop_unused_terms(parsed$body)
+    compiled <- compile_rules(bodies, one_frame(examples$frame, "data"), engine, call)
+    measures <- measure_bodies(compiled, classes, examples, engine, m)
+  } else {
+    given <- as_given(parsed, table$head, record_of(rules)$missing %||% "omit", call)
+    measures <- measure_given(given, table$head, data, enquo(weights), engine, m, call)
+  }
   as_tibble(c(table[c("body", "head")], measures))
+}
+
+measure_given <- function(given, heads, data, weights, engine, m, call) {
+  frame <- as_frame(data, "data", call)
+  rows <- read_examples(frame, logical(nrow(frame)), "", eval_tidy(weights, frame), "data", call)
+  compiled <- compile_rules(given$body, one_frame(rows$frame, "data"), engine, call)
+  count <- function(rules) {
+    count_classes(with_rules(compiled, rules), rows, FALSE, engine)[seq_along(heads), 1]
+  }
+  by_class <- function(body) {
+    hits <- count(conjoin(body, given$head))
+    unknown <- count(conjoin(body, given$unknown)) * given$unknown$length
+    unname(cbind(hits, count(body) - unknown - hits))
+  }
+  counts <- by_class(given$body)
+  totals <- by_class(keep_uses(given$body, logical(length(given$body$term))))
+  groups <- vctrs::vec_group_loc(heads)$loc
+  measures <- lapply(groups, function(i) {
+    as_tibble(measure_rules(counts[i, , drop = FALSE], rep(1L, length(i)), totals[i[[1]], ], m))
+  })
+  vctrs::list_unchop(measures, indices = groups)
 }
 
 check_prior_weight <- function(m, call = caller_env()) {
@@ -52,10 +86,9 @@ check_prior_weight <- function(m, call = caller_env()) {
   }
 }
 
-measure_bodies <- function(bodies, classes, examples, engine, call, m = NULL) {
-  compiled <- compile_bodies(bodies, examples$frame, examples$arg, call)
+measure_bodies <- function(compiled, classes, examples, engine, m = NULL) {
   counts <- count_classes(compiled, examples, first_only = FALSE, engine)
-  measure_rules(counts[seq_along(bodies), , drop = FALSE], classes, examples$totals, m)
+  measure_rules(counts[seq_along(classes), , drop = FALSE], classes, examples$totals, m)
 }
 
 measure_rules <- function(counts, classes, totals, m = NULL) {

@@ -97,6 +97,39 @@ fits_record <- function(rules) {
   all(fits, na.rm = TRUE)
 }
 
+#' A table of rules as plain tibbles
+#'
+#' `tidy()` gives the rules without their record. `glance()` gives that record in one row.
+#'
+#' @param x A result of [druid()], [distinct_rules()] or [evaluate_rules()].
+#' @param ... Must be empty.
+#' @return `glance()` has the names and sizes of the populations (`population1`, `size1` and so on),
+#'   the number of `rules` and of those that are `significant`, `n_tests`, and for a search its
+#'   `max_length`, whether it was `complete`, and `n_discriminating`.
+#' @export
+#' @examples
+#' glance(druid(mtcars, by = am))
+tidy.druid_rules <- function(x, ...) {
+  check_no_dots(...)
+  as_tibble(x)
+}
+
+#' @rdname tidy.druid_rules
+#' @export
+glance.druid_rules <- function(x, ...) {
+  check_no_dots(...)
+  check_rule_table(x)
+  record <- record_of(x)
+  names <- record$labels %||% record$populations
+  tibble::tibble(
+    population1 = names[[1]], population2 = names[[2]],
+    size1 = record$sizes[[1]], size2 = record$sizes[[2]],
+    rules = nrow(x), significant = sum(is_significant(x)), n_tests = as.double(record$n_tests),
+    max_length = record$max_length %||% NA_real_, complete = record$complete %||% NA,
+    n_discriminating = record$n_discriminating %||% NA_real_
+  )
+}
+
 #' Name the two populations
 #'
 #' [druid()] and [evaluate_rules()] name the populations after their data frames, or after the

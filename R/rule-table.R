@@ -1,10 +1,8 @@
 rule_table_format <- 1L
 
 # What a rule table remembers of where it came from, as its "druid" attribute. `origin` is "search"
-# or "evaluation". Each of `columns` has a `name`, and maybe `value_labels`.
-rule_record <- function(origin, populations, n_tests, columns, details) {
-  value_labels <- lapply(columns, `[[`, "value_labels")
-  names(value_labels) <- vapply(columns, `[[`, "", "name")
+# or "evaluation".
+rule_record <- function(origin, populations, n_tests, schemes, details) {
   c(
     list(
       format = rule_table_format,
@@ -14,10 +12,15 @@ rule_record <- function(origin, populations, n_tests, columns, details) {
       sizes = populations$sizes,
       rows = populations$rows,
       n_tests = n_tests,
-      value_labels = value_labels[lengths(value_labels) > 0]
+      value_labels = value_labels_of(schemes)
     ),
     details
   )
+}
+
+value_labels_of <- function(schemes) {
+  value_labels <- set_names(lapply(schemes, `[[`, "value_labels"), scheme_names(schemes))
+  value_labels[lengths(value_labels) > 0]
 }
 
 record_of <- function(rules) {

@@ -1,4 +1,28 @@
 # Writes rules as R code that means the same in any locale and time zone. R/rule-parse.R reads it.
+rule_text <- function(rules, terms = term_text(rules$terms)) {
+  cpp_join_runs(terms, rules$term, rules$length, " & ", "TRUE")
+}
+
+term_text <- function(terms) {
+  n <- lengths(terms$value)
+  literals <- rep("NA", sum(n))
+  style <- terms$kind
+  is_time <- style == "time"
+  style[is_time] <- paste("time in", lapply(terms$value[is_time], attr, "tzone"))
+  for (own in vctrs::vec_group_loc(style)$loc) {
+    values <- unlist(terms$value[own], use.names = FALSE)
+    if (all(is.na(values))) next
+    known <- which(rep.int(style == style[[own[[1]]]], n))[!is.na(values)]
+    zone <- attr(terms$value[[own[[1]]]], "tzone")
+    literals[known] <- literal_text(values[!is.na(values)], terms$kind[[own[[1]]]], zone)
+  }
+  operands <- cpp_join_runs(literals, seq_along(literals), n, ", ", "")
+  operands[n > 1] <- paste0("c(", operands[n > 1], ")")
+  names <- unique(terms$column)
+  names <- name_text(names)[match(terms$column, names)]
+  text <- paste(names, terms$operator, operands)
+  replace(text, n == 0, sprintf("%s(%s)", terms$operator[n == 0], names[n == 0]))
+}
 
 name_text <- function(names) {
   is_ascii <- !grepl("[^ -~]", names, useBytes = TRUE)
@@ -47,8 +71,12 @@ literal_text <- function(x, kind, zone = NULL) {
     logical = as.character(as.logical(x)),
     number = number_text(x),
     date = date_text(x),
-    time = time_text(x, if (is_string(zone) && nzchar(zone)) zone else "UTC")
+    time = time_text(x, zone_or_utc(zone))
   )
+}
+
+zone_or_utc <- function(zone) {
+  if (is_string(zone) && nzchar(zone)) zone else "UTC"
 }
 
 date_text <- function(days) {
@@ -73,71 +101,4 @@ calendar_arguments <- function(text, exact, numbers) {
   ifelse(
     exact %in% TRUE, string_text(text), paste0(number_text(numbers), ', origin = "1970-01-01"')
   )
-}
-
-# The condition that each of a scheme's `levels` stands for. `name` is the column's `name_text()`.
-level_text <- function(scheme, levels, name = name_text(scheme$name)) {
-  is_value <- levels <= scheme$n_values
-  text <- rep(missing_text(scheme, name), length(levels))
-  levels <- levels[is_value]
-  text[is_value] <- switch(scheme$kind,
-    text = label_text(scheme, levels, name),
-    logical = paste(name, "==", levels == 2),
-    range_text(scheme, levels, name)
-  )
-  text
-}
-
-missing_text <- function(scheme, name) {
-  sprintf(if (isTRUE(scheme$has_na_level)) "%s %%in%% NA" else "is.na(%s)", name)
-}
-
-label_text <- function(scheme, levels, name) {
-  if (length(scheme$spellings) == scheme$n_values) {
-    return(paste(name, "==", string_text(scheme$spellings[levels])))
-  }
-  spellings <- split(scheme$spellings, match(text_key(scheme$spellings), scheme$labels))
-  vapply(spellings[levels], function(same) set_text(name, string_text(same)), "")
-}
-
-set_text <- function(name, literals) {
-  if (length(literals) == 1) {
-    paste(name, "==", literals)
-  } else {
-    paste0(name, " %in% c(", paste(literals, collapse = ", "), ")")
-  }
-}
-
-range_text <- function(scheme, levels, name) {
-  points <- c(NA, literal_text(scheme$points, scheme$kind, scheme$zone), NA)
-  n_slots <- length(scheme$slot_levels)
-  # Even slots are points, and odd slots the gaps around them.
-  first <- match(levels, scheme$slot_levels)
-  last <- n_slots + 1L - match(levels, rev(scheme$slot_levels))
-  lower <- paste(name, c(">=", ">")[first %% 2 + 1], points[first %/% 2 + 1])
-  upper <- paste(name, c("<=", "<")[last %% 2 + 1], points[(last + 1) %/% 2 + 1])
-  text <- paste(lower, "&", upper)
-  text[first == 1] <- upper[first == 1]
-  text[last == n_slots] <- lower[last == n_slots]
-  text[first == 1 & last == n_slots] <- sprintf("!is.na(%s)", name)
-  is_point <- first == last & first %% 2 == 0
-  text[is_point] <- paste(name, "==", points[first[is_point] / 2 + 1])
-  text
-}
-
-# Bodies from consecutive runs of `conditions[pieces]`, of the given lengths.
-join_conditions <- function(conditions, pieces, lengths) {
-  cpp_join_runs(conditions, pieces, lengths, " & ", "TRUE")
-}
-
-# The text of each pair of a column's position among `schemes` and a level.
-condition_text <- function(schemes, columns, levels) {
-  text <- character(length(columns))
-  used <- vctrs::vec_group_loc(columns)
-  names <- name_text(vapply(schemes[used$key], `[[`, "", "name"))
-  for (i in seq_along(names)) {
-    at <- used$loc[[i]]
-    text[at] <- level_text(schemes[[used$key[[i]]]], levels[at], names[[i]])
-  }
-  text
 }

@@ -48,7 +48,8 @@ read_min_support <- function(min_support, populations, call) {
 }
 
 # The `names` of the columns to search, and whether each may stand `in_bodies` and `in_heads`.
-column_roles <- function(frames, body_cols, head_cols, call) {
+search_columns <- function(populations, body_cols, head_cols, call) {
+  frames <- rep_len(lapply(populations$parts, `[[`, "frame"), 2)
   chosen <- function(selection, arg) {
     if (identical(quo_get_expr(selection), quote(everything()))) {
       return(NULL)
@@ -58,19 +59,19 @@ column_roles <- function(frames, body_cols, head_cols, call) {
     all <- c(frames[[1]], .subset(frames[[2]], extra))
     text_key(names(all)[select_columns(selection, all, arg, call)])
   }
-  roles <- list(
+  allowed <- list(
     in_bodies = chosen(body_cols, "body_cols"), in_heads = chosen(head_cols, "head_cols")
   )
-  is_among <- function(names, role) {
-    if (is.null(role)) rep(TRUE, length(names)) else text_key(names) %in% role
+  is_among <- function(names, wanted) {
+    if (is.null(wanted)) rep(TRUE, length(names)) else text_key(names) %in% wanted
   }
   used <- function(frame) {
     names <- names(frame)
-    names[is_among(names, roles$in_bodies) | is_among(names, roles$in_heads)]
+    names[is_among(names, allowed$in_bodies) | is_among(names, allowed$in_heads)]
   }
-  if (identical(roles$in_heads, character())) {
+  if (identical(allowed$in_heads, character())) {
     stop_druid("{.arg head_cols} must choose at least one column.", "selection", call)
   }
   names <- common_columns(used(frames[[1]]), used(frames[[2]]), call)
-  c(list(names = names), lapply(roles, is_among, names = names))
+  c(list(names = names), lapply(allowed, is_among, names = names))
 }

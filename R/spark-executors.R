@@ -53,17 +53,14 @@ count_partition <- function(blocks, bodies, plan) {
   n_levels <- vapply(plan$level_rows, nrow, 1L)
   types <- c(rep(list(0L), length(n_levels)), list(population = 0L, weight = 0))
   rows <- scan(text = blocks, what = types, na.strings = "0", quiet = TRUE)
-  tables <- lapply(1:2, function(p) {
-    own <- which(rows$population == p)
-    # A missing cell has a code here, which leaves NA for the cells that satisfy no item.
-    columns <- lapply(seq_along(n_levels), function(i) {
-      encoded_column(rows[[i]][own], c(seq_len(n_levels[[i]]), NA), n_levels[[i]])
-    })
-    encoded_table(columns, length(own), rows$weight[own], p)
+  # A missing cell has a code here, which leaves NA for the cells that satisfy no item.
+  columns <- lapply(seq_along(n_levels), function(i) {
+    encode_codes(rows[[i]], list(n_values = n_levels[[i]], missing = "omit"))
   })
+  part <- encoded_part(columns, length(rows$weight), rows$population, rows$weight)
   counts <- c(
     sum_weights(rows$population, 2, rows$weight),
-    cpp_count_bodies(bodies, tables, plan, engine(threads = 1))
+    cpp_count_bodies(bodies, list(part), plan, engine(threads = 1))
   )
   piece_size <- 1e5
   pieces <- split(sprintf("%.0f", counts), (seq_along(counts) - 1) %/% piece_size)

@@ -1,7 +1,7 @@
-# search_database() on Spark. The distinct rows are cached on the cluster. If they are few they come
+# with_search() on Spark. The distinct rows are cached on the cluster. If they are few they come
 # to R. Otherwise they stay, and each length of body is counted where they are.
-search_spark <- function(source, populations, roles, settings, code_column) {
-  db <- source$db
+with_spark_search <- function(populations, columns, settings, cuts, run) {
+  db <- populations$db
   most_rows <- getOption("druid.spark_rows", 1e6)
   check_whole(most_rows, 0, allow_infinite = TRUE, "options(druid.spark_rows)", db$call)
   views <- character()
@@ -11,35 +11,34 @@ search_spark <- function(source, populations, roles, settings, code_column) {
     cache_view(db, query, views[[length(views)]])
   }
   grouped <- NULL
-  fetched <- fetch_distinct_rows(source, code_column, fetch = function(source, query, is_wasteful) {
+  fetched <- fetch_coded(populations, columns$names, cuts, function(source, query, is_wasteful) {
     grouped <<- cache(query)
     if (grouped$n_rows <= most_rows) {
       fetch_rows(source, paste("SELECT * FROM", grouped$from), is_wasteful)
     }
   })
-  if (!is.null(fetched$rows)) {
-    return(search_distinct_rows(fetched, populations, roles, settings))
+  if (!is.null(fetched$parts)) {
+    encoded <- encode_columns(fetched, columns$names, cuts, db$engine, db$call)
+    return(run(plan_search(encoded, columns, settings, populations$sizes, db$engine)))
   }
 
   # The columns that were grouped as they are get their codes from the cache.
-  source$from <- grouped$from
+  source <- replace(fetched$source, "from", grouped$from)
   codings <- fetched$codings
   is_raw <- vapply(codings, function(coding) is.null(coding$sql), NA)
   recodings <- vector("list", length(codings))
   recodings[is_raw] <- codings[is_raw] <- lapply(which(is_raw), function(i) {
     db$engine$progress("Summarising columns", (i - 1) / length(codings))
-    search_coding(source, i, settings, roles$in_heads[[i]], must_code = TRUE)
+    lazy_coding(source, i, cuts, must_code = TRUE)
   })
   source$from <- paste0("(", grouping_sql(source, recodings), ") AS recoded")
   schemes <- lapply(codings, `[[`, "scheme")
-  level_rows <- count_coded_levels(source, schemes)
-  plan <- coded_plan(level_rows, schemes, codings, populations, roles, settings)
+  plan <- search_plan(settings, columns, source$sizes, count_coded_levels(source, codings), schemes)
 
   distinct <- cache(grouping_sql(source, item_codings(plan, schemes)))
   blocks <- cache(blocks_sql(db, distinct, length(schemes)))
-  count <- function(bodies) count_on_executors(db, blocks$from, bodies, plan)
-  found <- cpp_search_counts(count, distinct$n_rows, plan, db$engine)
-  list(found = found, schemes = schemes, plan = plan)
+  feed <- function(bodies) count_on_executors(db, blocks$from, bodies, plan)
+  run(list(schemes = schemes, plan = plan, feed = feed, distinct_rows = distinct$n_rows))
 }
 
 # A temporary view belongs to the Spark session, and is in no catalogue.
@@ -54,30 +53,29 @@ drop_view <- function(db, name) {
 }
 
 # cpp_count_levels() for a source whose columns are all coded.
-count_coded_levels <- function(source, schemes) {
+count_coded_levels <- function(source, codings) {
   db <- source$db
-  cells <- sprintf("posexplode(array(%s)) AS (place, code)", toString(column_aliases(schemes)))
+  cells <- sprintf("posexplode(array(%s)) AS (place, code)", toString(column_aliases(codings)))
   tally <- ask(
-    db, "SELECT place, code,", sizes_sql(db), "FROM (SELECT population, weight,", cells,
+    db, "SELECT place, code,", sizes_sql(db, 2), "FROM (SELECT population, weight,", cells,
     "FROM", source$from, ") AS cells GROUP BY place, code"
   )
-  lapply(seq_along(schemes), function(i) {
+  lapply(seq_along(codings), function(i) {
     own <- tally[tally$place == i - 1, ]
     if (!identical(c(sum(own$n1), sum(own$n2)), source$sizes)) {
       stop_changed(db)
     }
-    columns <- list(encode_codes(own$code, schemes[[i]]))
-    tables <- lapply(1:2, function(p) encoded_table(columns, nrow(own), own[[paste0("n", p)]], p))
-    cpp_count_levels(tables, db$engine)[[1]]
+    population <- rep(1:2, each = nrow(own))
+    count_codes(source, codings[[i]], rep(own$code, 2), population, c(own$n1, own$n2))
   })
 }
 
 # Codes that keep the levels that can appear in a rule, the missing one too, and make the others 0.
 item_codings <- function(plan, schemes) {
-  items <- cpp_item_levels(plan)
+  items <- cpp_search_items(plan)
   lapply(seq_along(schemes), function(i) {
     level <- sprintf("COALESCE(%s, %d)", column_aliases(schemes)[[i]], schemes[[i]]$n_values + 1L)
-    kept <- toString(c(0L, items$level[items$column == i]))
+    kept <- toString(c(0L, vapply(items$bounds[items$column == i], max, 1L)))
     list(sql = case_sql(sprintf("%s IN (%s)", level, kept), level, 0))
   })
 }

@@ -31,21 +31,25 @@ summary.druid_rules <- function(object, ..., n = 5) {
   call <- current_env()
   record <- record_of(object)
   differences <- utils::head(recorded_differences(record), n)
-  differences$sentence <- finding_sentences(differences, record)
-
   is_repeat <- object$length == 0 & object$head %in% differences$head
   best <- best_rules(object[is_significant(object) & !is_repeat, ], Inf)
-  best <- utils::head(best[!duplicated(split_conditions(best$head, call)$column), ], n)
-  sentences <- finding_sentences(best, record)
-  best <- as_tibble(best)
-  best$sentence <- sentences
-
+  best <- as_tibble(best[!duplicated(best$head), ])
   counted <- leading_rules(object)
+
+  tables <- list(differences, best, counted)
+  text <- function(part) unlist(lapply(tables, `[[`, part))
+  parsed <- parse_pairs(text("body"), text("head"), call = call)
+  table_of <- rep(seq_along(tables), vapply(tables, nrow, 1L))
+  own <- lapply(seq_along(tables), function(i) pick_given(parsed, table_of == i))
+  differences$sentence <- finding_sentences(differences, own[[1]], record)
+  shown <- utils::head(which(!duplicated(head_columns(own[[2]]$head))), n)
+  best <- best[shown, ]
+  best$sentence <- finding_sentences(best, pick_given(own[[2]], shown), record)
   structure(
     list(
       header = rule_header(object, marks = FALSE),
       differences = differences,
-      columns = utils::head(column_involvement(counted, call), n),
+      columns = utils::head(column_involvement(own[[3]]), n),
       rules = best,
       n_different = record$differences$n,
       counted = describe_leading(counted)
@@ -78,9 +82,9 @@ describe_leading <- function(rules) {
   )
 }
 
-column_involvement <- function(rules, call) {
-  bodies <- split_conditions(rules$body, call)$column
-  heads <- split_conditions(rules$head, call)$column
+column_involvement <- function(parsed) {
+  bodies <- split_conditions(parsed$body)$column
+  heads <- head_columns(parsed$head)
   column <- unique(c(bodies, heads))
   count <- function(uses) tabulate(match(uses, column), length(column))
   table <- tibble::tibble(column, in_body = count(bodies), in_head = count(heads))
@@ -88,9 +92,9 @@ column_involvement <- function(rules, call) {
 }
 
 # Each rule as a sentence that starts with the population where its confidence is higher.
-finding_sentences <- function(rules, record) {
-  body <- readable_rules(rules$body, record$value_labels)
-  head <- readable_rules(rules$head, record$value_labels)
+finding_sentences <- function(rules, parsed, record) {
+  body <- readable_rules(parsed$body, record$value_labels)
+  head <- readable_rules(parsed$head, record$value_labels)
   head <- sub(" is (missing|known)$", " \\1", head)
   names <- population_labels(record)
   if (is_named_by_column(record)) {

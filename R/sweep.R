@@ -7,7 +7,6 @@
 #' Every combination has the same depth. By default that is the depth of [druid()] at the lowest
 #' thresholds. Each row's counts are those of `druid()` with that row's thresholds and `max_length`.
 #'
-#' @param df1,df2 The two populations, as data frames. With `by`, give only `df1`.
 #' @param min_support,min_confidence,min_power The values of each threshold to try. A support
 #'   applies to both populations.
 #' @inheritParams druid
@@ -52,18 +51,18 @@ druid_sweep <- function(df1, df2, ...,
   settings$min_support <- rep(min(grid$min_support), 2)
   engine <- engine(threads)
   written <- list(substitute(df1), substitute(df2))
-  populations <- read_populations(df1, df2, enquo(by), groups, enquo(counts), written, call)
-  roles <- column_roles(populations$frames, enquo(body_cols), enquo(head_cols), call)
+  roles <- list(counts = enquo(counts), by = enquo(by))
+  populations <- read_populations(df1, df2, roles, groups, written, engine, call)
+  columns <- search_columns(populations, enquo(body_cols), enquo(head_cols), call)
+  plans <- lapply(vctrs::vec_chop(grid), function(point) {
+    plan <- replace(c(settings, list(sizes = populations$sizes)), names(point), point)
+    replace(plan, "min_support", list(rep(point$min_support, 2)))
+  })
 
   advice <- "Raise the lowest {.arg min_support}, lower {.arg max_length}, or use fewer columns."
   swept <- with_memory_advice(advice = advice, call = call, {
-    search <- prepare_search(populations, roles, settings, engine, call)
-    plans <- lapply(vctrs::vec_chop(grid), function(point) {
-      plan <- replace(search$plan, names(point), point)
-      plan$min_support <- rep(point$min_support, 2)
-      plan
-    })
-    cpp_sweep(search$tables, search$plan, plans, engine)
+    run <- function(search) cpp_sweep(search, plans, engine)
+    with_search(populations, columns, settings, engine, call, run)
   })
   report_depth(max_length, swept$max_length)
   tibble::new_tibble(vctrs::df_list(!!!grid, !!!swept), nrow = nrow(grid), class = "druid_sweep")

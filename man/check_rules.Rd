@@ -13,7 +13,7 @@ check_rules(
 )
 }
 \arguments{
-\item{rules}{A data frame with a \code{body} column as for \code{\link[=rule_classifier]{rule_classifier()}}, or a classifier.}
+\item{rules}{A data frame with a \code{body} column of \link[=evaluate_rules]{rule text}, or a classifier.}
 
 \item{data}{A data frame.}
 

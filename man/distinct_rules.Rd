@@ -22,8 +22,8 @@ folded_rules(rules)
 \item{rules}{A result of \code{\link[=druid]{druid()}} or \code{\link[=evaluate_rules]{evaluate_rules()}}, or some of its rows. For
 \code{folded_rules()}, a result of \code{distinct_rules()}.}
 
-\item{df1, df2, by, counts}{The data that \code{rules} was counted in, given as to \code{\link[=druid]{druid()}}. With one
-frame, \code{by} is by default the column that \code{rules} used.}
+\item{df1, df2, by, counts}{The data that \code{rules} was counted in, given as to \code{\link[=druid]{druid()}}: frames
+or lazy tables. With one, \code{by} is by default the column that \code{rules} used.}
 
 \item{...}{Must be empty. The arguments that follow need their full names.}
 

@@ -25,7 +25,8 @@ druid_sweep(
 )
 }
 \arguments{
-\item{df1, df2}{The two populations, as data frames. With \code{by}, give only \code{df1}.}
+\item{df1, df2}{The two populations: data frames, matrices or lazy tables, with the same columns.
+With \code{by}, give only \code{df1}.}
 
 \item{...}{Must be empty. The arguments that follow need their full names.}
 

@@ -26,7 +26,7 @@ With \code{by}, give only \code{df1}.}
 \item{...}{Must be empty. The arguments that follow need their full names.}
 
 \item{by}{<\code{\link[tidyselect:language]{tidy-select}}> A column of \code{df1} that says which population
-each row belongs to. Rows where it is missing are left out, with a message.}
+each row belongs to. With one frame, it is by default the column that \code{rules} used.}
 
 \item{groups}{The two values of \code{by} to compare. By default, those that \code{rules} was found with,
 or else the only two, in the order of the C locale.}
@@ -44,7 +44,8 @@ often each row occurred. Do not give sampling weights: they would falsify the p-
 A \code{druid_rules} table, as from \code{\link[=druid]{druid()}}, with the rules in the order given.
 \code{p_adjusted} and \code{p_body} are adjusted for the number of rules given, so they hold only for
 rules that were chosen without seeing these rows. Where a rule has no case in a population,
-its confidence there and its power are \code{NA}.
+its confidence there and its power are \code{NA}. The populations keep the names that
+\code{\link[=name_populations]{name_populations()}} gave them in \code{rules}, and frames that are not variables take its names.
 
 One more column, \code{same_direction}, says whether the population with the higher confidence in
 \code{rules} still has the higher one. It is \code{NA} if \code{rules} has no \code{confidence1} and \code{confidence2},

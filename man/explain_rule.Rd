@@ -19,8 +19,8 @@ explain_rule(
 \arguments{
 \item{rules}{A result of \code{\link[=druid]{druid()}}, which supplies the settings.}
 
-\item{df1, df2, by, counts}{The data that \code{rules} was counted in, given as to \code{\link[=druid]{druid()}}. With one
-frame, \code{by} is by default the column that \code{rules} used.}
+\item{df1, df2, by, counts}{The data that \code{rules} was counted in, given as to \code{\link[=druid]{druid()}}: frames
+or lazy tables. With one, \code{by} is by default the column that \code{rules} used.}
 
 \item{...}{Must be empty. The arguments that follow need their full names.}
 

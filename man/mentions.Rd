@@ -8,7 +8,7 @@ mentions(text, columns, ..., match = c("any", "all", "only"))
 }
 \arguments{
 \item{text}{Rule text: the \code{body} or \code{head} column of a table of rules. Or the table itself, to
-look in both.}
+look in both; or a classifier, to look in the bodies of its \code{tidy()} table.}
 
 \item{columns}{The names of columns, as strings.}
 

@@ -4,16 +4,23 @@
 \alias{rule_exprs}
 \title{Rules as dplyr expressions for a database table}
 \usage{
-rule_exprs(text, data)
+rule_exprs(text, data, ..., part = NULL)
 }
 \arguments{
-\item{text}{Bodies or heads, in the syntax of \code{\link[=evaluate_rules]{evaluate_rules()}}. They are never evaluated.}
+\item{text}{Bodies or heads in the syntax of \code{\link[=evaluate_rules]{evaluate_rules()}}, a table of rules, or a
+classifier. The text is never evaluated.}
 
 \item{data}{A lazy table from dbplyr or sparklyr. A few of its rows are read, to learn the types
 of the columns.}
+
+\item{...}{Must be empty.}
+
+\item{part}{\code{"both"} marks the rows that satisfy the body and the head, which are a rule's hits.
+\code{"body"} and \code{"head"} mark those that satisfy that part. The default is \code{"body"} for a
+classifier, whose heads are the outcome, and otherwise \code{"both"}.}
 }
 \value{
-A list with an expression for each element of \code{text}, to inject with \verb{!!} or \verb{!!!}.
+A list with an expression for each rule, to inject with \verb{!!} or \verb{!!!}.
 }
 \description{
 \code{rule_exprs()} turns rule text into expressions that \code{dplyr::filter()} and \code{dplyr::mutate()} run

@@ -8,21 +8,21 @@ rule_matrix(
   rules,
   data,
   ...,
-  part = c("both", "body", "head"),
+  part = NULL,
   threads = getOption("druid.threads", 2)
 )
 }
 \arguments{
-\item{rules}{A data frame with \code{body} and \code{head} columns of
-\link[=evaluate_rules]{rule text}, such as a result of \code{\link[=druid]{druid()}}.}
+\item{rules}{A data frame with \code{body} and \code{head} columns of \link[=evaluate_rules]{rule text}, such as
+a result of \code{\link[=druid]{druid()}}; or a classifier, whose rules are those of its \code{tidy()} table.}
 
 \item{data}{A data frame with the columns that the rules mention.}
 
 \item{...}{Must be empty.}
 
 \item{part}{\code{"both"} marks the rows that satisfy the body and the head, which are a rule's hits.
-\code{"body"} and \code{"head"} mark those that satisfy that part. For a classifier's rules, whose heads
-are the outcome, use \code{"body"}.}
+\code{"body"} and \code{"head"} mark those that satisfy that part. The default is \code{"body"} for a
+classifier, whose heads are the outcome, and otherwise \code{"both"}.}
 
 \item{threads}{The most threads to use.}
 }

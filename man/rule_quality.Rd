@@ -14,7 +14,7 @@ rule_quality(
 )
 }
 \arguments{
-\item{rules}{A data frame of \code{body} and \code{head} text as for \code{\link[=rule_classifier]{rule_classifier()}}, or a classifier.}
+\item{rules}{A data frame of \code{body} and \code{head} \link[=evaluate_rules]{text}, or a classifier.}
 
 \item{data}{A data frame.}
 
@@ -52,6 +52,9 @@ of all rows is \eqn{p}. The data hold \eqn{k} classes.\tabular{ll}{
 would have. The statistic is given in base 2, as textbooks on data mining print it. The test uses
 the natural logarithm, which it requires, and makes no allowance for a rule having been chosen on
 the same data.
+
+Unless the heads all name classes of one column, as a classifier's do, each head is one of two
+classes, against the other rows where its column is known. So \code{\link[=druid]{druid()}}'s rules can be measured.
 }
 \examples{
 rules <- data.frame(

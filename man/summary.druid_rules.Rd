@@ -26,8 +26,8 @@ prints as text and lists.
 \itemize{
 \item \strong{Single columns} do not depend on the thresholds. Each column is shown by its value whose
 shares lie furthest apart, among those that Fisher's test finds significant once adjusted for
-all the values of all the columns. Shares are of the rows where the column is known, and a value
-under 1\% in both populations is passed over. \code{\link[=druid]{druid()}} records the ten largest;
+all the values of all the columns. Shares are of the rows where the column is known, and a
+value under 1\% in both populations is passed over. \code{\link[=druid]{druid()}} records the ten largest;
 \code{\link[=evaluate_rules]{evaluate_rules()}} records none.
 \item \strong{Columns} are counted among the significant rules with no needless condition. If there are
 none, they are counted among all the rules.

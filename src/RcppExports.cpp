@@ -33,6 +33,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_rule_rows
+SEXP cpp_rule_rows(const Rcpp::List& compiled, const Rcpp::List& engine);
+RcppExport SEXP _druid_cpp_rule_rows(SEXP compiledSEXP, SEXP engineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type compiled(compiledSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_rule_rows(compiled, engine));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_sum_votes
 SEXP cpp_sum_votes(const Rcpp::List& compiled, const Rcpp::NumericMatrix& votes, const Rcpp::List& engine);
 RcppExport SEXP _druid_cpp_sum_votes(SEXP compiledSEXP, SEXP votesSEXP, SEXP engineSEXP) {
@@ -124,24 +135,14 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_count_levels
-SEXP cpp_count_levels(const Rcpp::List& tables, const Rcpp::List& engine);
-RcppExport SEXP _druid_cpp_count_levels(SEXP tablesSEXP, SEXP engineSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type tables(tablesSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_count_levels(tables, engine));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_evaluate_rules
-SEXP cpp_evaluate_rules(const Rcpp::List& parts, const Rcpp::List& engine);
-RcppExport SEXP _druid_cpp_evaluate_rules(SEXP partsSEXP, SEXP engineSEXP) {
+SEXP cpp_count_levels(const Rcpp::List& parts, int n_populations, const Rcpp::List& engine);
+RcppExport SEXP _druid_cpp_count_levels(SEXP partsSEXP, SEXP n_populationsSEXP, SEXP engineSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type parts(partsSEXP);
+    Rcpp::traits::input_parameter< int >::type n_populations(n_populationsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_evaluate_rules(parts, engine));
+    rcpp_result_gen = Rcpp::wrap(cpp_count_levels(parts, n_populations, engine));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -157,30 +158,28 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_explain_rule
-SEXP cpp_explain_rule(const Rcpp::List& tables, const Rcpp::List& plan, const Rcpp::IntegerVector& columns, const Rcpp::IntegerVector& levels, int most_nodes, const Rcpp::List& engine);
-RcppExport SEXP _druid_cpp_explain_rule(SEXP tablesSEXP, SEXP planSEXP, SEXP columnsSEXP, SEXP levelsSEXP, SEXP most_nodesSEXP, SEXP engineSEXP) {
+SEXP cpp_explain_rule(const Rcpp::List& search, const Rcpp::IntegerVector& columns, const Rcpp::IntegerVector& levels, int most_nodes, const Rcpp::List& engine);
+RcppExport SEXP _druid_cpp_explain_rule(SEXP searchSEXP, SEXP columnsSEXP, SEXP levelsSEXP, SEXP most_nodesSEXP, SEXP engineSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type tables(tablesSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type plan(planSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type search(searchSEXP);
     Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type columns(columnsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type levels(levelsSEXP);
     Rcpp::traits::input_parameter< int >::type most_nodes(most_nodesSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_explain_rule(tables, plan, columns, levels, most_nodes, engine));
+    rcpp_result_gen = Rcpp::wrap(cpp_explain_rule(search, columns, levels, most_nodes, engine));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_sweep
-SEXP cpp_sweep(const Rcpp::List& tables, const Rcpp::List& plan, const Rcpp::List& grid, const Rcpp::List& engine);
-RcppExport SEXP _druid_cpp_sweep(SEXP tablesSEXP, SEXP planSEXP, SEXP gridSEXP, SEXP engineSEXP) {
+SEXP cpp_sweep(const Rcpp::List& search, const Rcpp::List& grid, const Rcpp::List& engine);
+RcppExport SEXP _druid_cpp_sweep(SEXP searchSEXP, SEXP gridSEXP, SEXP engineSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type tables(tablesSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type plan(planSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type search(searchSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type grid(gridSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_sweep(tables, plan, grid, engine));
+    rcpp_result_gen = Rcpp::wrap(cpp_sweep(search, grid, engine));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -193,6 +192,44 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type sizes(sizesSEXP);
     Rcpp::traits::input_parameter< double >::type alpha(alphaSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_largest_differences(level_rows, sizes, alpha));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_evaluate_rules
+SEXP cpp_evaluate_rules(const Rcpp::List& compiled, double n_tests, const Rcpp::List& engine);
+RcppExport SEXP _druid_cpp_evaluate_rules(SEXP compiledSEXP, SEXP n_testsSEXP, SEXP engineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type compiled(compiledSEXP);
+    Rcpp::traits::input_parameter< double >::type n_tests(n_testsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_evaluate_rules(compiled, n_tests, engine));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_shorten_rules
+SEXP cpp_shorten_rules(const Rcpp::List& compiled, double alpha, const Rcpp::List& engine);
+RcppExport SEXP _druid_cpp_shorten_rules(SEXP compiledSEXP, SEXP alphaSEXP, SEXP engineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type compiled(compiledSEXP);
+    Rcpp::traits::input_parameter< double >::type alpha(alphaSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_shorten_rules(compiled, alpha, engine));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_fold_overlaps
+SEXP cpp_fold_overlaps(const Rcpp::List& hits, const std::vector<int>& heads, const Rcpp::NumericVector& sizes, double overlap, const Rcpp::List& engine);
+RcppExport SEXP _druid_cpp_fold_overlaps(SEXP hitsSEXP, SEXP headsSEXP, SEXP sizesSEXP, SEXP overlapSEXP, SEXP engineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type hits(hitsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type heads(headsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type sizes(sizesSEXP);
+    Rcpp::traits::input_parameter< double >::type overlap(overlapSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fold_overlaps(hits, heads, sizes, overlap, engine));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -246,76 +283,26 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_rule_rows
-SEXP cpp_rule_rows(const Rcpp::List& compiled, const Rcpp::List& engine);
-RcppExport SEXP _druid_cpp_rule_rows(SEXP compiledSEXP, SEXP engineSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type compiled(compiledSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_rule_rows(compiled, engine));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_fold_overlaps
-SEXP cpp_fold_overlaps(const Rcpp::List& parts, const Rcpp::IntegerVector& heads, const Rcpp::NumericVector& sizes, double overlap, const Rcpp::List& engine);
-RcppExport SEXP _druid_cpp_fold_overlaps(SEXP partsSEXP, SEXP headsSEXP, SEXP sizesSEXP, SEXP overlapSEXP, SEXP engineSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type parts(partsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type heads(headsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type sizes(sizesSEXP);
-    Rcpp::traits::input_parameter< double >::type overlap(overlapSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_fold_overlaps(parts, heads, sizes, overlap, engine));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_needed_columns
-SEXP cpp_needed_columns(const Rcpp::List& parts, double alpha, const Rcpp::List& engine);
-RcppExport SEXP _druid_cpp_needed_columns(SEXP partsSEXP, SEXP alphaSEXP, SEXP engineSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type parts(partsSEXP);
-    Rcpp::traits::input_parameter< double >::type alpha(alphaSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_needed_columns(parts, alpha, engine));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_item_levels
-SEXP cpp_item_levels(const Rcpp::List& plan);
-RcppExport SEXP _druid_cpp_item_levels(SEXP planSEXP) {
+// cpp_search_items
+SEXP cpp_search_items(const Rcpp::List& plan);
+RcppExport SEXP _druid_cpp_search_items(SEXP planSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type plan(planSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_item_levels(plan));
+    rcpp_result_gen = Rcpp::wrap(cpp_search_items(plan));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_count_bodies
-SEXP cpp_count_bodies(const Rcpp::IntegerMatrix& bodies, const Rcpp::List& tables, const Rcpp::List& plan, const Rcpp::List& engine);
-RcppExport SEXP _druid_cpp_count_bodies(SEXP bodiesSEXP, SEXP tablesSEXP, SEXP planSEXP, SEXP engineSEXP) {
+SEXP cpp_count_bodies(const Rcpp::IntegerMatrix& bodies, const Rcpp::List& parts, const Rcpp::List& plan, const Rcpp::List& engine);
+RcppExport SEXP _druid_cpp_count_bodies(SEXP bodiesSEXP, SEXP partsSEXP, SEXP planSEXP, SEXP engineSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::IntegerMatrix& >::type bodies(bodiesSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type tables(tablesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type parts(partsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type plan(planSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_count_bodies(bodies, tables, plan, engine));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_search_counts
-SEXP cpp_search_counts(const Rcpp::Function& count, double distinct_rows, const Rcpp::List& plan, const Rcpp::List& engine);
-RcppExport SEXP _druid_cpp_search_counts(SEXP countSEXP, SEXP distinct_rowsSEXP, SEXP planSEXP, SEXP engineSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::Function& >::type count(countSEXP);
-    Rcpp::traits::input_parameter< double >::type distinct_rows(distinct_rowsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type plan(planSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_search_counts(count, distinct_rows, plan, engine));
+    rcpp_result_gen = Rcpp::wrap(cpp_count_bodies(bodies, parts, plan, engine));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -343,15 +330,26 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_search_tables
-SEXP cpp_search_tables(const Rcpp::List& tables, const Rcpp::List& plan, const Rcpp::List& engine);
-RcppExport SEXP _druid_cpp_search_tables(SEXP tablesSEXP, SEXP planSEXP, SEXP engineSEXP) {
+// cpp_search
+SEXP cpp_search(const Rcpp::List& search, const Rcpp::List& engine);
+RcppExport SEXP _druid_cpp_search(SEXP searchSEXP, SEXP engineSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type tables(tablesSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type plan(planSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type search(searchSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_search_tables(tables, plan, engine));
+    rcpp_result_gen = Rcpp::wrap(cpp_search(search, engine));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_least_rows
+Rcpp::NumericVector cpp_least_rows(const Rcpp::List& plan, const Rcpp::NumericVector& n_missing, bool in_heads);
+RcppExport SEXP _druid_cpp_least_rows(SEXP planSEXP, SEXP n_missingSEXP, SEXP in_headsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type plan(planSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type n_missing(n_missingSEXP);
+    Rcpp::traits::input_parameter< bool >::type in_heads(in_headsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_least_rows(plan, n_missing, in_heads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -373,6 +371,7 @@ END_RCPP
 static const R_CallMethodDef CallEntries[] = {
     {"_druid_cpp_first_rule", (DL_FUNC) &_druid_cpp_first_rule, 2},
     {"_druid_cpp_fired_rules", (DL_FUNC) &_druid_cpp_fired_rules, 2},
+    {"_druid_cpp_rule_rows", (DL_FUNC) &_druid_cpp_rule_rows, 2},
     {"_druid_cpp_sum_votes", (DL_FUNC) &_druid_cpp_sum_votes, 3},
     {"_druid_cpp_count_classes", (DL_FUNC) &_druid_cpp_count_classes, 6},
     {"_druid_cpp_measure_rules", (DL_FUNC) &_druid_cpp_measure_rules, 5},
@@ -380,25 +379,24 @@ static const R_CallMethodDef CallEntries[] = {
     {"_druid_cpp_code_strings", (DL_FUNC) &_druid_cpp_code_strings, 1},
     {"_druid_cpp_rank_numbers", (DL_FUNC) &_druid_cpp_rank_numbers, 4},
     {"_druid_cpp_tally_numbers", (DL_FUNC) &_druid_cpp_tally_numbers, 4},
-    {"_druid_cpp_count_levels", (DL_FUNC) &_druid_cpp_count_levels, 2},
-    {"_druid_cpp_evaluate_rules", (DL_FUNC) &_druid_cpp_evaluate_rules, 2},
+    {"_druid_cpp_count_levels", (DL_FUNC) &_druid_cpp_count_levels, 3},
     {"_druid_cpp_meets_thresholds", (DL_FUNC) &_druid_cpp_meets_thresholds, 2},
-    {"_druid_cpp_explain_rule", (DL_FUNC) &_druid_cpp_explain_rule, 6},
-    {"_druid_cpp_sweep", (DL_FUNC) &_druid_cpp_sweep, 4},
+    {"_druid_cpp_explain_rule", (DL_FUNC) &_druid_cpp_explain_rule, 5},
+    {"_druid_cpp_sweep", (DL_FUNC) &_druid_cpp_sweep, 3},
     {"_druid_cpp_largest_differences", (DL_FUNC) &_druid_cpp_largest_differences, 3},
+    {"_druid_cpp_evaluate_rules", (DL_FUNC) &_druid_cpp_evaluate_rules, 3},
+    {"_druid_cpp_shorten_rules", (DL_FUNC) &_druid_cpp_shorten_rules, 3},
+    {"_druid_cpp_fold_overlaps", (DL_FUNC) &_druid_cpp_fold_overlaps, 5},
     {"_druid_cpp_select_among", (DL_FUNC) &_druid_cpp_select_among, 5},
     {"_druid_cpp_test_preference", (DL_FUNC) &_druid_cpp_test_preference, 3},
     {"_druid_cpp_run_kernels", (DL_FUNC) &_druid_cpp_run_kernels, 2},
     {"_druid_cpp_learn", (DL_FUNC) &_druid_cpp_learn, 4},
-    {"_druid_cpp_rule_rows", (DL_FUNC) &_druid_cpp_rule_rows, 2},
-    {"_druid_cpp_fold_overlaps", (DL_FUNC) &_druid_cpp_fold_overlaps, 5},
-    {"_druid_cpp_needed_columns", (DL_FUNC) &_druid_cpp_needed_columns, 3},
-    {"_druid_cpp_item_levels", (DL_FUNC) &_druid_cpp_item_levels, 1},
+    {"_druid_cpp_search_items", (DL_FUNC) &_druid_cpp_search_items, 1},
     {"_druid_cpp_count_bodies", (DL_FUNC) &_druid_cpp_count_bodies, 4},
-    {"_druid_cpp_search_counts", (DL_FUNC) &_druid_cpp_search_counts, 4},
     {"_druid_cpp_split_conjunctions", (DL_FUNC) &_druid_cpp_split_conjunctions, 1},
     {"_druid_cpp_join_runs", (DL_FUNC) &_druid_cpp_join_runs, 5},
-    {"_druid_cpp_search_tables", (DL_FUNC) &_druid_cpp_search_tables, 3},
+    {"_druid_cpp_search", (DL_FUNC) &_druid_cpp_search, 2},
+    {"_druid_cpp_least_rows", (DL_FUNC) &_druid_cpp_least_rows, 3},
     {"_druid_cpp_rank_rules", (DL_FUNC) &_druid_cpp_rank_rules, 5},
     {NULL, NULL, 0}
 };

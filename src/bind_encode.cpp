@@ -30,13 +30,15 @@ SEXP cpp_code_strings(const Rcpp::CharacterVector& strings) {
 
 namespace {
 
+using druid::wrap_each;
+using Rcpp::_;
+
 std::vector<druid::NumberCells> as_number_cells(const Rcpp::List& values,
                                                 const Rcpp::List& frequencies) {
   std::vector<druid::NumberCells> parts;
   for (R_xlen_t p = 0; p < values.size(); ++p) {
-    SEXP weights = frequencies[p];
     parts.push_back({druid::as_cells(values[p]), static_cast<std::size_t>(Rf_xlength(values[p])),
-                     weights == R_NilValue ? nullptr : druid::as_cells(weights).doubles});
+                     druid::as_weights(frequencies[p])});
   }
   return parts;
 }
@@ -48,17 +50,12 @@ Rcpp::List cpp_rank_numbers(const Rcpp::List& values, const Rcpp::List& frequenc
                             const std::vector<double>& ranks, const Rcpp::List& engine) {
   druid::Runtime runtime = druid::as_runtime(engine);
   const druid::RankFinder finder(as_number_cells(values, frequencies), runtime);
-  std::vector<double> numbers;
-  std::vector<double> below;
-  std::vector<double> rows;
-  for (const druid::RankFinder::Ranked& ranked : finder.find(ranks, runtime)) {
-    numbers.push_back(ranked.number);
-    below.push_back(ranked.below);
-    rows.push_back(ranked.rows);
-  }
-  using Rcpp::_;
-  return Rcpp::List::create(_["total"] = finder.total(), _["numbers"] = numbers, _["below"] = below,
-                            _["rows"] = rows);
+  const std::vector<druid::RankFinder::Ranked> found = finder.find(ranks, runtime);
+  return Rcpp::List::create(
+      _["total"] = finder.total(),
+      _["numbers"] = wrap_each<REALSXP>(found, [](auto& at) { return at.number; }),
+      _["below"] = wrap_each<REALSXP>(found, [](auto& at) { return at.below; }),
+      _["rows"] = wrap_each<REALSXP>(found, [](auto& at) { return at.rows; }));
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -67,31 +64,20 @@ SEXP cpp_tally_numbers(const Rcpp::List& values, const Rcpp::List& frequencies,
   druid::Runtime runtime = druid::as_runtime(engine);
   const std::vector<druid::NumberCount> tally =
       druid::tally_numbers(as_number_cells(values, frequencies), most, runtime);
-  return druid::build_safely([&] {
-    Rcpp::NumericVector numbers(Rcpp::no_init(static_cast<R_xlen_t>(tally.size())));
-    Rcpp::NumericVector rows(Rcpp::no_init(numbers.size()));
-    for (R_xlen_t i = 0; i < numbers.size(); ++i) {
-      numbers[i] = tally[i].number;
-      rows[i] = tally[i].rows;
-    }
-    return Rcpp::List::create(Rcpp::Named("numbers") = numbers, Rcpp::Named("rows") = rows);
-  });
+  return Rcpp::List::create(
+      _["numbers"] = wrap_each<REALSXP>(tally, [](auto& at) { return at.number; }),
+      _["rows"] = wrap_each<REALSXP>(tally, [](auto& at) { return at.rows; }));
 }
 
 // For each column, a matrix of the rows at each level (missing last) by population.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_count_levels(const Rcpp::List& tables, const Rcpp::List& engine) {
+SEXP cpp_count_levels(const Rcpp::List& parts, int n_populations, const Rcpp::List& engine) {
   druid::Runtime runtime = druid::as_runtime(engine);
-  const druid::LevelCounts counts = druid::count_levels(druid::as_tables(tables), runtime);
+  const auto counts = druid::count_levels(druid::as_parts(parts), n_populations, runtime);
   return druid::build_safely([&] {
-    Rcpp::List out(counts.size());
-    for (R_xlen_t c = 0; c < out.size(); ++c) {
-      Rcpp::NumericMatrix rows(static_cast<int>(counts[c].size()), 2);
-      for (int level = 0; level < rows.nrow(); ++level) {
-        for (unsigned p = 0; p < 2; ++p) rows(level, p) = static_cast<double>(counts[c][level][p]);
-      }
-      out[c] = rows;
-    }
-    return out;
+    return wrap_each<VECSXP>(counts, [&](const std::vector<double>& rows) -> SEXP {
+      const int height = static_cast<int>(rows.size() / n_populations);
+      return Rcpp::NumericMatrix(height, n_populations, rows.begin());
+    });
   });
 }

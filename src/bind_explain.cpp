@@ -1,49 +1,13 @@
 // Bindings that look behind a search: explain_rule(), druid_sweep() and summary().
-#include <algorithm>
 #include <cmath>
 
 #include "bind_search.h"
 #include "mine/differences.h"
 #include "mine/explanation.h"
-#include "mine/head_scan.h"
 #include "mine/sweep.h"
-#include "mine/table_counts.h"
 
-namespace {
-
-using druid::Item;
+using druid::wrap_each;
 using Rcpp::_;
-
-// `column` and `level` count from 1.
-Item find_item(const druid::Vocabulary& vocabulary, int column, int level) {
-  for (Item item = 0; item < vocabulary.size(); ++item) {
-    const druid::Vocabulary::Entry& entry = vocabulary[item];
-    if (static_cast<int>(entry.column) + 1 == column &&
-        static_cast<int>(entry.level) + 1 == level) {
-      return item;
-    }
-  }
-  return druid::kNoItem;
-}
-
-SEXP wrap_arcs(const druid::Explanation& explanation, const druid::Preference& preference) {
-  Rcpp::NumericMatrix arcs(static_cast<int>(explanation.arcs.size()), 6);
-  for (int a = 0; a < arcs.nrow(); ++a) {
-    const druid::ExplainedArc& arc = explanation.arcs[a];
-    arcs(a, 0) = druid::as_double(arc.shorter + 1);
-    arcs(a, 1) = druid::as_double(arc.longer + 1);
-    arcs(a, 2) = arc.is_longer_stronger ? 1 : 0;
-    arcs(a, 3) = arc.prefers_longer ? 1 : 0;
-    for (unsigned p = 0; p < 2; ++p) {
-      arcs(a, 4 + p) =
-          preference.p_value(druid::sample_of(explanation.nodes[arc.longer].rule.counts, p),
-                             druid::sample_of(explanation.nodes[arc.shorter].rule.counts, p));
-    }
-  }
-  return arcs;
-}
-
-}  // namespace
 
 // Whether a rule reaches each threshold: support in each population, confidence and power.
 // [[Rcpp::export(rng = false)]]
@@ -56,75 +20,47 @@ Rcpp::LogicalVector cpp_meets_thresholds(const Rcpp::List& evidence, const Rcpp:
           thresholds.is_confident(counts), thresholds.is_powerful(counts)};
 }
 
-// The rule's conditions are given by `columns` and `levels`, with the head last.
+// The rule's conditions are given by `columns` and `levels`, from 1, with the head last.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_explain_rule(const Rcpp::List& tables, const Rcpp::List& plan,
-                      const Rcpp::IntegerVector& columns, const Rcpp::IntegerVector& levels,
-                      int most_nodes, const Rcpp::List& engine) {
-  druid::Runtime runtime = druid::as_runtime(engine);
-  const druid::Settings settings = druid::as_settings(plan);
-  const druid::Vocabulary vocabulary = druid::as_vocabulary(plan, settings);
-  std::vector<Item> body;
+SEXP cpp_explain_rule(const Rcpp::List& search, const Rcpp::IntegerVector& columns,
+                      const Rcpp::IntegerVector& levels, int most_nodes, const Rcpp::List& engine) {
+  druid::BoundSearch bound(search, engine);
+  std::vector<druid::Item> items(columns.size());
   for (R_xlen_t i = 0; i < columns.size(); ++i) {
-    body.push_back(find_item(vocabulary, columns[i], levels[i]));
+    items[i] = bound.vocabulary.find(columns[i] - 1, levels[i] - 1);
   }
-  const Item head = body.back();
-  body.pop_back();
-  std::sort(body.begin(), body.end());
-
-  const std::vector<druid::EncodedTable> encoded = druid::as_tables(tables);
-  druid::TableCounts source(encoded, vocabulary, runtime);
-  druid::Lattice lattice(vocabulary, settings.thresholds.min_rows);
-  std::vector<druid::Rule> rules;
-  if (head != druid::kNoItem) {
-    druid::grow_lattice(lattice, vocabulary, settings, source, runtime);
-    druid::RuleStore store(vocabulary, lattice, 0, runtime);
-    druid::scan_heads(vocabulary, lattice, settings.thresholds, source, store, runtime);
-    store.for_each(head, [&](const druid::Rule& rule) { rules.push_back(rule); });
-  }
-  const druid::Preference preference(settings.prefer_test, settings.prefer_alpha);
-  const druid::Explanation explanation =
-      druid::explain(body, std::move(rules), most_nodes, vocabulary, lattice, preference, runtime);
-
-  std::vector<druid::FoundRule> found;
-  std::vector<int> fates;
-  for (const druid::ExplainedRule& node : explanation.nodes) {
-    found.push_back({node.rule, head});
-    fates.push_back(static_cast<int>(node.fate) + 1);
-  }
-  const Rcpp::List conditions = druid::wrap_conditions(found, vocabulary, lattice);
-  const Rcpp::NumericMatrix arcs = wrap_arcs(explanation, preference);
-  return Rcpp::List::create(_["conditions"] = conditions, _["fate"] = fates, _["arcs"] = arcs,
-                            _["has_own_node"] = explanation.has_own_node,
-                            _["n_related"] = druid::as_double(explanation.n_related));
+  const druid::Explanation why =
+      druid::explain(bound.search(), {items.begin(), items.end() - 1}, items.back(), most_nodes);
+  const Rcpp::List arcs = Rcpp::List::create(
+      _["shorter"] = wrap_each<INTSXP>(why.arcs, [](auto& arc) { return arc.shorter + 1; }),
+      _["longer"] = wrap_each<INTSXP>(why.arcs, [](auto& arc) { return arc.longer + 1; }),
+      _["prefers"] = wrap_each<LGLSXP>(why.arcs, [](auto& arc) { return arc.prefers_longer; }),
+      _["stronger"] = wrap_each<LGLSXP>(why.arcs, [](auto& arc) { return arc.is_longer_stronger; }),
+      _["p_value1"] = wrap_each<REALSXP>(why.arcs, [](auto& arc) { return arc.p_values[0]; }),
+      _["p_value2"] = wrap_each<REALSXP>(why.arcs, [](auto& arc) { return arc.p_values[1]; }));
+  const auto fate = [](auto& node) { return static_cast<int>(node.fate) + 1; };
+  return Rcpp::List::create(
+      _["rules"] = druid::wrap_rules(why.rules), _["evidence"] = druid::wrap_evidence(why.evidence),
+      _["fate"] = wrap_each<INTSXP>(why.nodes, fate), _["arcs"] = arcs,
+      _["has_own_node"] = why.has_own_node, _["n_related"] = druid::as_double(why.n_related));
 }
 
-// `plan` has the loosest thresholds, and `grid` a plan for each point.
+// `search` has the loosest thresholds, and `grid` a plan for each point.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_sweep(const Rcpp::List& tables, const Rcpp::List& plan, const Rcpp::List& grid,
-               const Rcpp::List& engine) {
-  druid::Runtime runtime = druid::as_runtime(engine);
-  const druid::Settings settings = druid::as_settings(plan);
-  const druid::Vocabulary vocabulary = druid::as_vocabulary(plan, settings);
-  const std::vector<druid::EncodedTable> encoded = druid::as_tables(tables);
-  druid::TableCounts source(encoded, vocabulary, runtime);
+SEXP cpp_sweep(const Rcpp::List& search, const Rcpp::List& grid, const Rcpp::List& engine) {
+  druid::BoundSearch bound(search, engine);
   std::vector<druid::Thresholds> thresholds;
   for (const Rcpp::List point : grid) thresholds.push_back(druid::as_settings(point).thresholds);
-  const druid::Sweep sweep = druid::sweep(vocabulary, settings, thresholds, source, runtime);
-
+  const druid::Sweep sweep = druid::sweep(bound.search(), thresholds);
   const auto column = [&](double druid::SweepPoint::*field) {
-    std::vector<double> values;
-    values.reserve(sweep.points.size());
-    for (const druid::SweepPoint& point : sweep.points) values.push_back(point.*field);
-    return values;
+    return wrap_each<REALSXP>(sweep.points, [&](auto& point) { return point.*field; });
   };
-  return Rcpp::List::create(
-      _["max_length"] = sweep.depth == druid::kAnyLength ? R_PosInf : druid::as_double(sweep.depth),
-      _["n_discriminating"] = column(&druid::SweepPoint::n_discriminating),
-      _["n_outstanding"] = column(&druid::SweepPoint::n_outstanding),
-      _["seconds_counting"] = sweep.seconds_counting,
-      _["seconds_filtering"] = column(&druid::SweepPoint::seconds_filtering),
-      _["seconds_selecting"] = column(&druid::SweepPoint::seconds_selecting));
+  return Rcpp::List::create(_["max_length"] = druid::wrap_depth(sweep.depth),
+                            _["n_discriminating"] = column(&druid::SweepPoint::n_discriminating),
+                            _["n_outstanding"] = column(&druid::SweepPoint::n_outstanding),
+                            _["seconds_counting"] = sweep.seconds_counting,
+                            _["seconds_filtering"] = column(&druid::SweepPoint::seconds_filtering),
+                            _["seconds_selecting"] = column(&druid::SweepPoint::seconds_selecting));
 }
 
 // A row for each column that has a difference below `alpha`: the column, the level, the two

@@ -54,13 +54,12 @@ std::vector<bool> cpp_select_among(const Rcpp::LogicalMatrix& bodies,
   druid::Runtime runtime = druid::as_runtime(engine);
   druid::Settings settings;
   settings.thresholds.min_rows = druid::Counts::of(1, 1);
-  settings.max_length = druid::kAnyLength;
   const druid::ColumnProfile column{{druid::Counts::of(1, 1), druid::Counts::of(1, 1)}};
   const druid::Vocabulary vocabulary({static_cast<std::size_t>(bodies.ncol()), column},
                                      druid::Counts::of(2, 2), settings);
   druid::Lattice lattice(vocabulary, settings.thresholds.min_rows);
   EveryBody source;
-  druid::grow_lattice(lattice, vocabulary, settings, source, runtime);
+  while (!lattice.is_complete()) lattice.grow(source, druid::kMostBodies, runtime);
 
   std::vector<druid::Rule> rules;
   for (int r = 0; r < bodies.nrow(); ++r) {

@@ -1,4 +1,4 @@
-// Runs a learner. `training` comes from `encode_training()` in R/learner.R.
+// Runs a learner. `training` comes from `learn_classifier()` in R/learner.R.
 #include <algorithm>
 #include <string>
 
@@ -39,27 +39,15 @@ learn::RuleList run_learner(const std::string& name, const Rcpp::List& options,
   return learn::sequential_covering(data, covering, runtime);
 }
 
-// Each condition's `column` and `bounds`, and each rule's `length`. Columns and labels count
-// from 1.
+// Labels count from 1.
 SEXP as_r_rules(const learn::RuleList& list) {
-  std::vector<int> lengths;
-  std::vector<int> labels;
-  std::vector<int> columns;
-  std::vector<std::vector<int>> bounds;
-  for (const learn::Rule& rule : list.rules) {
-    const learn::Body body = learn::one_for_each_column(rule.body);
-    lengths.push_back(static_cast<int>(body.size()));
-    labels.push_back(static_cast<int>(rule.label) + 1);
-    for (const druid::Condition& condition : body) {
-      columns.push_back(static_cast<int>(condition.column) + 1);
-      bounds.emplace_back(condition.bounds.begin(), condition.bounds.end());
-    }
-  }
-  return druid::build_safely([&] {
-    return Rcpp::List::create(Rcpp::Named("length") = lengths, Rcpp::Named("label") = labels,
-                              Rcpp::Named("column") = columns, Rcpp::Named("bounds") = bounds,
-                              Rcpp::Named("default") = static_cast<int>(list.default_label) + 1);
-  });
+  druid::Conjunctions bodies;
+  for (const learn::Rule& rule : list.rules) bodies.add(rule.body);
+  using Rcpp::_;
+  return Rcpp::List::create(
+      _["bodies"] = druid::wrap_conjunctions(bodies),
+      _["label"] = druid::wrap_each<INTSXP>(list.rules, [](auto& rule) { return rule.label + 1; }),
+      _["default"] = static_cast<int>(list.default_label) + 1);
 }
 
 }  // namespace
@@ -69,10 +57,8 @@ SEXP cpp_learn(const std::string& learner, const Rcpp::List& training, const Rcp
                const Rcpp::List& engine) {
   druid::Runtime runtime = druid::as_runtime(engine);
   const auto labels = Rcpp::as<std::vector<learn::Label>>(training["labels"]);
-  SEXP weights = training["weights"];
-  const learn::Labelling classes{
-      labels.data(), Rcpp::as<std::size_t>(training["n_labels"]),
-      weights == R_NilValue ? nullptr : druid::as_cells(weights).doubles};
+  const learn::Labelling classes{labels.data(), Rcpp::as<std::size_t>(training["n_labels"]),
+                                 druid::as_weights(training["weights"])};
   const learn::TrainingSet data(druid::as_table(training["table"]),
                                 Rcpp::as<std::vector<bool>>(training["ordered"]), classes, runtime);
   return as_r_rules(run_learner(learner, options, data, runtime));

@@ -1,43 +1,29 @@
 #include "bind_search.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstring>
 #include <limits>
-#include <numeric>
 
-#include "mine/found_evidence.h"
-#include "mine/head_scan.h"
+#include "mine/differences.h"
+#include "mine/fed_counts.h"
 #include "mine/table_counts.h"
 
 namespace druid {
 namespace {
 
-template <typename Get>
-Rcpp::NumericVector wrap_column(const std::vector<RuleEvidence>& evidence, Get get) {
-  Rcpp::NumericVector column(Rcpp::no_init(static_cast<R_xlen_t>(evidence.size())));
-  std::transform(evidence.begin(), evidence.end(), column.begin(), [&](const RuleEvidence& rule) {
-    const auto value = static_cast<double>(get(rule));
-    return std::isnan(value) ? NA_REAL : value;
-  });
-  return column;
-}
+using Rcpp::_;
 
-// Whether min_power, and not min_confidence, is why no rule is discriminating.
-bool has_confident_rule(const Vocabulary& vocabulary, const Lattice& lattice, Thresholds thresholds,
-                        CountSource& source, Runtime& runtime) {
-  if (vocabulary.has_constant_head()) return true;
-  thresholds.min_power = {};
-  const Lattice empty_body(vocabulary, thresholds.min_rows);
-  for (const Lattice* bodies : {&empty_body, &lattice}) {
-    RuleStore store(vocabulary, *bodies, 0, runtime);
-    scan_heads(vocabulary, *bodies, thresholds, source, store, runtime);
-    for (Item head = 0; head < vocabulary.size(); ++head) {
-      if (store.size(head) > 0) return true;
-    }
-  }
-  return false;
+// `feed(bodies)` returns the sum of cpp_count_bodies() over all partitions.
+FedCounts::Feed as_feed(const Rcpp::Function& feed) {
+  return [feed](const BodyList& bodies) {
+    const Rcpp::NumericVector sums = feed(Rcpp::IntegerMatrix(
+        static_cast<int>(bodies.length), static_cast<int>(bodies.size()), bodies.items.begin()));
+    std::vector<Counts> counts;
+    for (R_xlen_t i = 0; i + 1 < sums.size(); i += 2)
+      counts.push_back(as_counts(sums[i], sums[i + 1]));
+    return counts;
+  };
 }
 
 }  // namespace
@@ -88,96 +74,71 @@ Vocabulary as_vocabulary(const Rcpp::List& plan, const Settings& settings) {
   return {columns, as_counts(sizes[0], sizes[1]), settings};
 }
 
+BoundSearch::BoundSearch(const Rcpp::List& search, const Rcpp::List& engine)
+    : runtime(as_runtime(engine)),
+      settings(as_settings(search["plan"])),
+      vocabulary(as_vocabulary(search["plan"], settings)) {
+  if (search.containsElementNamed("feed")) {
+    source = std::make_unique<FedCounts>(
+        as_feed(search["feed"]), Rcpp::as<double>(search["distinct_rows"]), vocabulary, runtime);
+  } else {
+    parts = as_parts(search["parts"]);
+    source = std::make_unique<TableCounts>(parts, vocabulary, runtime);
+  }
+}
+
 Rcpp::List wrap_evidence(const std::vector<RuleEvidence>& evidence) {
-  using Rcpp::_;
-  using Row = const RuleEvidence&;
-  return build_safely([&] {
-    return Rcpp::List::create(
-        _["power"] = wrap_column(evidence, [](Row rule) { return rule.power; }),
-        _["rows1"] = wrap_column(evidence, [](Row rule) { return rule.support[0]; }),
-        _["rows2"] = wrap_column(evidence, [](Row rule) { return rule.support[1]; }),
-        _["cases1"] = wrap_column(evidence, [](Row rule) { return rule.counts.cases[0]; }),
-        _["hits1"] = wrap_column(evidence, [](Row rule) { return rule.counts.hits[0]; }),
-        _["cases2"] = wrap_column(evidence, [](Row rule) { return rule.counts.cases[1]; }),
-        _["hits2"] = wrap_column(evidence, [](Row rule) { return rule.counts.hits[1]; }),
-        _["log_p"] = wrap_column(evidence, [](Row rule) { return rule.log_p; }),
-        _["p_body"] = wrap_column(evidence, [](Row rule) { return rule.p_body; }));
-  });
-}
-
-// Each distinct body is given once, with its conditions in the order of their columns.
-Rcpp::List wrap_conditions(const std::vector<FoundRule>& rules, const Vocabulary& vocabulary,
-                           const Lattice& lattice) {
-  std::vector<int> columns;
-  std::vector<int> levels;
-  std::vector<int> places(vocabulary.size());
-  const auto place_of = [&](Item item) {
-    if (places[item] == 0) {
-      columns.push_back(static_cast<int>(vocabulary[item].column) + 1);
-      levels.push_back(static_cast<int>(vocabulary[item].level) + 1);
-      places[item] = static_cast<int>(columns.size());
-    }
-    return places[item];
+  const auto column = [&](auto get) {
+    return wrap_each<REALSXP>(evidence, [&](const RuleEvidence& rule) {
+      const auto value = static_cast<double>(get(rule));
+      return std::isnan(value) ? NA_REAL : value;
+    });
   };
-  std::vector<int> pieces;
-  std::vector<int> lengths;
-  std::vector<int> bodies;
-  std::vector<int> heads;
-  for (std::size_t r = 0; r < rules.size(); ++r) {
-    if (r == 0 || rules[r].rule.body != rules[r - 1].rule.body) {
-      std::array<Item, kLongestBody> items{};
-      Item* end = items.data() + lattice.items(rules[r].rule.body, items.data());
-      std::sort(items.data(), end,
-                [&](Item a, Item b) { return vocabulary[a].column < vocabulary[b].column; });
-      std::transform(items.data(), end, std::back_inserter(pieces), place_of);
-      lengths.push_back(static_cast<int>(end - items.data()));
-    }
-    bodies.push_back(static_cast<int>(lengths.size()));
-    heads.push_back(place_of(rules[r].head));
-  }
-  using Rcpp::_;
-  return build_safely([&] {
-    return Rcpp::List::create(_["column"] = columns, _["level"] = levels, _["pieces"] = pieces,
-                              _["lengths"] = lengths, _["body"] = bodies, _["head"] = heads);
-  });
+  return Rcpp::List::create(_["power"] = column([](auto& rule) { return rule.power; }),
+                            _["rows1"] = column([](auto& rule) { return rule.support[0]; }),
+                            _["rows2"] = column([](auto& rule) { return rule.support[1]; }),
+                            _["cases1"] = column([](auto& rule) { return rule.counts.cases[0]; }),
+                            _["hits1"] = column([](auto& rule) { return rule.counts.hits[0]; }),
+                            _["cases2"] = column([](auto& rule) { return rule.counts.cases[1]; }),
+                            _["hits2"] = column([](auto& rule) { return rule.counts.hits[1]; }),
+                            _["log_p"] = column([](auto& rule) { return rule.log_p; }),
+                            _["p_body"] = column([](auto& rule) { return rule.p_body; }));
 }
 
-SEXP search_rules(const Vocabulary& vocabulary, const Settings& settings, CountSource& source,
-                  Runtime& runtime) {
-  Lattice lattice(vocabulary, settings.thresholds.min_rows);
-  const std::size_t depth = grow_lattice(lattice, vocabulary, settings, source, runtime);
-  Selection selection;
-  {
-    RuleStore store(vocabulary, lattice, settings.outstanding_only ? 0 : kBytesPerResult, runtime);
-    scan_heads(vocabulary, lattice, settings.thresholds, source, store, runtime);
-    selection = select_rules(store, vocabulary, lattice, depth, settings, runtime);
-  }
-  const Coverage coverage = measure_coverage(vocabulary, lattice, depth);
-  const bool any_confident =
-      !selection.rules.empty() ||
-      has_confident_rule(vocabulary, lattice, settings.thresholds, source, runtime);
-  const Rcpp::List evidence = wrap_evidence(
-      weigh_found_rules(selection.rules, vocabulary, lattice, coverage.n_tests, source, runtime));
-  using Rcpp::_;
-  return Rcpp::List::create(
-      _["evidence"] = evidence,
-      _["conditions"] = wrap_conditions(selection.rules, vocabulary, lattice),
-      _["max_length"] = depth == kAnyLength ? R_PosInf : static_cast<double>(depth),
-      _["complete"] = lattice.is_complete(), _["n_bodies"] = coverage.n_bodies,
-      _["n_tests"] = coverage.n_tests, _["n_discriminating"] = selection.n_discriminating,
-      _["any_confident"] = any_confident, _["any_head"] = vocabulary.has_known_head());
+Rcpp::List wrap_rules(const WrittenRules& rules) {
+  const auto from_one = [](std::size_t place) { return place + 1; };
+  return Rcpp::List::create(_["conjunctions"] = wrap_conjunctions(rules.conjunctions),
+                            _["body"] = wrap_each<INTSXP>(rules.body, from_one),
+                            _["head"] = wrap_each<INTSXP>(rules.head, from_one));
 }
 
 }  // namespace druid
 
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_search_tables(const Rcpp::List& tables, const Rcpp::List& plan, const Rcpp::List& engine) {
-  druid::Runtime runtime = druid::as_runtime(engine);
-  const druid::Settings settings = druid::as_settings(plan);
-  const druid::Vocabulary vocabulary = druid::as_vocabulary(plan, settings);
-  const std::vector<druid::EncodedTable> encoded = druid::as_tables(tables);
-  druid::TableCounts source(encoded, vocabulary, runtime);
-  return druid::search_rules(vocabulary, settings, source, runtime);
+SEXP cpp_search(const Rcpp::List& search, const Rcpp::List& engine) {
+  druid::BoundSearch bound(search, engine);
+  const druid::SearchResult found = druid::search_rules(bound.search());
+  using Rcpp::_;
+  return Rcpp::List::create(
+      _["evidence"] = druid::wrap_evidence(found.evidence),
+      _["rules"] = druid::wrap_rules(found.rules), _["max_length"] = druid::wrap_depth(found.depth),
+      _["complete"] = found.is_complete, _["n_bodies"] = found.n_bodies,
+      _["n_tests"] = found.n_tests, _["n_discriminating"] = found.n_discriminating,
+      _["any_confident"] = found.has_confident_rule,
+      _["any_head"] = bound.vocabulary.has_known_head());
+}
+
+// A value with fewer rows than these in both populations plays no part in the search's result.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_least_rows(const Rcpp::List& plan, const Rcpp::NumericVector& n_missing,
+                                   bool in_heads) {
+  const druid::Thresholds thresholds = druid::as_settings(plan).thresholds;
+  const Rcpp::NumericVector sizes = plan["sizes"];
+  const druid::Counts missing = druid::as_counts(n_missing[0], n_missing[1]);
+  const druid::Counts least =
+      lesser_of_each(in_heads ? thresholds.least_hits(missing) : thresholds.min_rows,
+                     least_listed(druid::as_counts(sizes[0], sizes[1]) - missing));
+  return {druid::as_double(least[0]), druid::as_double(least[1])};
 }
 
 // The order of a result's rows. Text is compared only to break ties, which R's order() cannot do.

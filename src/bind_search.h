@@ -1,9 +1,9 @@
 // Conversions shared by the bindings that search for rules.
 #pragma once
 
+#include <memory>
+
 #include "bindings.h"
-#include "mine/evidence.h"
-#include "mine/given_rules.h"
 #include "mine/search.h"
 
 namespace druid {
@@ -15,22 +15,30 @@ inline Counts as_counts(double first, double second) {
 // From an element of cpp_count_levels().
 std::vector<Counts> as_level_rows(const Rcpp::NumericMatrix& rows);
 
-// From `read_given_rules()` in R/evaluate.R, once compiled.
-std::vector<GivenRule> as_given_rules(const Rcpp::List& compiled, ConditionSet& conditions);
-
-// From `search_plan()` in R/druid.R.
+// From `search_plan()` in R/search.R.
 Settings as_settings(const Rcpp::List& plan);
 Vocabulary as_vocabulary(const Rcpp::List& plan, const Settings& settings);
+
+// From `plan_search()` in R/search.R: the rows are in its `parts`, or are counted by its `feed`.
+struct BoundSearch {
+  BoundSearch(const Rcpp::List& search, const Rcpp::List& engine);
+  Search search() { return {vocabulary, settings, *source, runtime}; }
+
+  Runtime runtime;
+  Settings settings;
+  Vocabulary vocabulary;
+  std::vector<Part> parts;
+  std::unique_ptr<CountSource> source;
+};
 
 // The numeric columns that `rule_table()` in R/rule-table.R starts from.
 Rcpp::List wrap_evidence(const std::vector<RuleEvidence>& evidence);
 
 // What `found_text()` in R/druid.R reads.
-Rcpp::List wrap_conditions(const std::vector<FoundRule>& rules, const Vocabulary& vocabulary,
-                           const Lattice& lattice);
+Rcpp::List wrap_rules(const WrittenRules& rules);
 
-// Runs the whole search, and returns what `found_rules()` in R/druid.R reads.
-SEXP search_rules(const Vocabulary& vocabulary, const Settings& settings, CountSource& source,
-                  Runtime& runtime);
+inline double wrap_depth(std::size_t depth) {
+  return depth == kAnyLength ? R_PosInf : as_double(depth);
+}
 
 }  // namespace druid

@@ -1,7 +1,5 @@
 #include "bindings.h"
 
-#include <utility>
-
 namespace druid {
 namespace {
 
@@ -50,43 +48,65 @@ Cells as_cells(SEXP values) {
   }
 }
 
+const double* as_weights(SEXP weights) {
+  return weights == R_NilValue ? nullptr : as_cells(weights).doubles;
+}
+
 EncodedTable as_table(const Rcpp::List& table) {
   EncodedTable encoded;
   encoded.n_rows = Rcpp::as<std::size_t>(table["n_rows"]);
-  encoded.population = Rcpp::as<unsigned>(table["population"]) - 1;
-  SEXP frequencies = table["frequencies"];
-  if (frequencies != R_NilValue) encoded.frequencies = as_cells(frequencies).doubles;
   const Rcpp::List columns = table["columns"];
   for (SEXP column : columns) encoded.columns.push_back(as_column(column, encoded.n_rows));
   return encoded;
 }
 
-std::vector<EncodedTable> as_tables(const Rcpp::List& tables) {
-  std::vector<EncodedTable> encoded;
-  for (SEXP table : tables) encoded.push_back(as_table(table));
-  return encoded;
+std::vector<Part> as_parts(const Rcpp::List& parts) {
+  std::vector<Part> converted;
+  for (const Rcpp::List part : parts) {
+    SEXP population = part["population"];
+    converted.push_back({as_table(part["table"]), as_cells(population).integers,
+                         Rf_xlength(population) != 1, as_weights(part["frequencies"])});
+  }
+  return converted;
 }
 
-std::vector<std::vector<Item>> as_conjunctions(const Rcpp::List& rules, ConditionSet& conditions) {
-  const Rcpp::IntegerVector columns = rules["column"];
-  const Rcpp::List bounds = rules["bounds"];
-  std::vector<Condition> terms;
-  for (R_xlen_t t = 0; t < columns.size(); ++t) {
-    terms.push_back(
-        {static_cast<std::uint32_t>(columns[t] - 1), Rcpp::as<std::vector<Level>>(bounds[t])});
+Rcpp::List wrap_conjunctions(const Conjunctions& conjunctions) {
+  const std::vector<Condition>& conditions = conjunctions.conditions();
+  std::vector<int> items;
+  for (const Conjunction& rule : conjunctions.rules) {
+    for (const Item item : rule) items.push_back(static_cast<int>(item) + 1);
   }
-  const Rcpp::IntegerVector rule_of_use = rules["rule"];
-  const Rcpp::IntegerVector term_of_use = rules["term"];
-  std::vector<std::vector<Item>> conjunctions(Rcpp::as<std::size_t>(rules["n_rules"]));
-  for (R_xlen_t use = 0; use < rule_of_use.size();) {
-    const int rule = rule_of_use[use];
-    std::vector<Condition> own;
-    for (; use < rule_of_use.size() && rule_of_use[use] == rule; ++use) {
-      own.push_back(terms[term_of_use[use] - 1]);
-    }
-    conjunctions[rule - 1] = conditions.add_conjunction(std::move(own));
+  const auto bounds = [](const Condition& own) -> SEXP {
+    return Rcpp::IntegerVector(own.bounds.begin(), own.bounds.end());
+  };
+  using Rcpp::_;
+  return build_safely([&] {
+    return Rcpp::List::create(
+        _["column"] = wrap_each<INTSXP>(conditions, [](auto& own) { return own.column + 1; }),
+        _["bounds"] = wrap_each<VECSXP>(conditions, bounds), _["item"] = items,
+        _["length"] = wrap_each<INTSXP>(conjunctions.rules, [](auto& own) { return own.size(); }));
+  });
+}
+
+CompiledRules as_compiled(const Rcpp::List& compiled) {
+  const Rcpp::IntegerVector columns = compiled["column"];
+  const Rcpp::List bounds = compiled["bounds"];
+  const Rcpp::IntegerVector items = compiled["item"];
+  CompiledRules rules;
+  rules.parts = as_parts(compiled["parts"]);
+  std::vector<Condition> conditions;
+  for (R_xlen_t c = 0; c < columns.size(); ++c) {
+    conditions.push_back(
+        {static_cast<std::uint32_t>(columns[c] - 1), Rcpp::as<std::vector<Level>>(bounds[c])});
   }
-  return conjunctions;
+  const int* item = items.begin();
+  const Rcpp::IntegerVector lengths = compiled["length"];
+  for (const int length : lengths) {
+    std::vector<Condition> terms(length);
+    for (Condition& term : terms) term = conditions.at(*item++ - 1);
+    rules.add(terms);
+  }
+  return rules;
 }
 
 }  // namespace druid

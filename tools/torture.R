@@ -29,7 +29,7 @@ for (name in bindings) {
 testthat::test_local(load_package = "installed", reporter = "check")
 # The tests call these only on long columns, and on Spark.
 invisible(core$cpp_rank_numbers(list(c(3, 1, 2)), list(NULL), 2, core$engine()))
-invisible(core$cpp_item_levels(calls$cpp_search_tables[[2]]))
+invisible(core$cpp_search_items(calls$cpp_search[[1]]$plan))
 
 invisible(callr::r(show = TRUE, args = list(as.list(calls)), function(calls) {
   compiler::enableJIT(0)

@@ -1,7 +1,6 @@
 #include "core/encoded_table.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 namespace druid {
@@ -30,36 +29,6 @@ std::size_t number_slot(const double* points, std::size_t n_points, double numbe
          static_cast<std::size_t>(points[low] < number);
 }
 
-void add_level_counts(const EncodedTable& table, const EncodedColumn& column,
-                      std::vector<Counts>& counts, Runtime& runtime) {
-  // Neighbouring rows add to separate tallies, or each would wait for the last one's store.
-  constexpr std::size_t kMostLevelsToSpread = 1024;
-  const std::size_t spread = counts.size() <= kMostLevelsToSpread ? 4 : 1;
-  std::vector<std::uint32_t> tallies(counts.size() * spread);
-  std::array<std::uint32_t*, 4> lanes{};
-  for (std::size_t lane = 0; lane < 4; ++lane)
-    lanes[lane] = &tallies[lane % spread * counts.size()];
-
-  std::array<Level, kReadRows> levels;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-  for (std::size_t first = 0; first < table.n_rows; first += kReadRows) {
-    const RowSpan rows = table.rows().part(first, kReadRows);
-    column.read(rows, levels.data());
-    std::size_t i = 0;
-    for (; table.frequencies == nullptr && i + 4 <= rows.size; i += 4) {
-#pragma GCC unroll 4
-      for (std::size_t lane = 0; lane < 4; ++lane) ++lanes[lane][levels[i + lane]];
-    }
-    for (; i < rows.size; ++i) {
-      tallies[levels[i]] += static_cast<std::uint32_t>(table.frequency(first + i));
-    }
-    if (first % (kReadRows * kReadRows) == 0) runtime.check();
-  }
-  for (std::size_t i = 0; i < tallies.size(); ++i) {
-    counts[i % counts.size()].packed += std::uint64_t{tallies[i]}
-                                        << (table.population * Counts::kBits);
-  }
-}
-
 }  // namespace
 
 void EncodedColumn::read_as(RowSpan rows, const std::uint32_t* slot_values,
@@ -83,22 +52,6 @@ void EncodedColumn::read_as(RowSpan rows, const std::uint32_t* slot_values,
       return slot_values[std::isnan(number) ? missing : slot];
     });
   }
-}
-
-LevelCounts count_levels(const std::vector<EncodedTable>& tables, Runtime& runtime) {
-  LevelCounts counts(tables.front().columns.size());
-  std::size_t n_rows = 0;
-  for (const EncodedTable& table : tables) n_rows += table.n_rows;
-  runtime.begin_stage("Reading columns", counts.size());
-  runtime.for_each(counts.size(), static_cast<double>(n_rows * counts.size()),
-                   [&](std::size_t c, unsigned /*worker*/) {
-                     counts[c].resize(tables.front().columns[c].n_levels + 1);
-                     for (const EncodedTable& table : tables) {
-                       add_level_counts(table, table.columns[c], counts[c], runtime);
-                     }
-                     runtime.advance(1);
-                   });
-  return counts;
 }
 
 }  // namespace druid

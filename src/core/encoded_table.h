@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -51,22 +52,11 @@ struct EncodedColumn {
   void read_as(RowSpan rows, const std::uint32_t* slot_values, std::uint32_t* out) const;
 };
 
-// Rows of one population. Several tables with the same columns may make up a population.
 struct EncodedTable {
   std::size_t n_rows = 0;
   std::vector<EncodedColumn> columns;
-  const double* frequencies = nullptr;  // Whole numbers; null if each row counts once.
-  unsigned population = 0;
 
   RowSpan rows() const { return {0, n_rows, nullptr}; }
-  std::uint64_t frequency(std::size_t row) const {
-    return frequencies == nullptr ? 1 : static_cast<std::uint64_t>(frequencies[row]);
-  }
 };
-
-// For each column, the rows at each level, missing last.
-using LevelCounts = std::vector<std::vector<Counts>>;
-
-LevelCounts count_levels(const std::vector<EncodedTable>& tables, Runtime& runtime);
 
 }  // namespace druid

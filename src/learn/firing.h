@@ -1,42 +1,64 @@
+// Applies rules to the rows of one plain part. Matrices are by column.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
+#include <utility>
 #include <vector>
 
-#include "core/conditions.h"
+#include "core/matching.h"
 
 namespace druid::learn {
-
-// Rules that are ready to be matched against one table.
-struct CompiledRules {
-  std::vector<EncodedTable> tables;
-  ConditionSet conditions;
-  std::vector<std::vector<Item>> bodies;
-
-  std::size_t n_rows() const { return tables.front().n_rows; }
-};
 
 // Calls visit(row, rule, worker) for each rule that covers a row, or only for the first. The rule
 // after the last stands for none. One worker sees all of a row's rules, in order.
 template <typename Visit>
-void for_each_firing(const CompiledRules& rules, bool first_only, Runtime& runtime, Visit visit) {
-  const std::size_t n_rules = rules.bodies.size();
-  const auto visit_block = [&](const MatchedBlock& block, unsigned worker) {
+void for_each_firing(const CompiledRules& compiled, bool first_only, Runtime& runtime,
+                     Visit visit) {
+  const std::size_t n_rules = compiled.rules.size();
+  for_each_block(compiled, 8 * n_rules, runtime, [&](const MatchedBlock& block, unsigned worker) {
     RowSet uncovered = block.items.all();
     RowSet covered;
     const auto fire = [&](const RowSet& rows, std::size_t rule) {
       rows.for_each([&](std::size_t i) { visit(block.rows.first + i, rule, worker); });
     };
     for (std::size_t rule = 0; rule < n_rules; ++rule) {
-      block.match(rules.bodies[rule], covered);
+      block.match(compiled.rules[rule], covered);
       if (first_only) covered &= uncovered;
       uncovered -= covered;
       fire(covered, rule);
     }
     fire(uncovered, n_rules);
+  });
+}
+
+// Adds to each row of `sums` the rows of `votes` whose rules cover it.
+inline void sum_votes(const CompiledRules& compiled, const double* votes, std::size_t n_classes,
+                      double* sums, Runtime& runtime) {
+  const std::size_t n_rules = compiled.rules.size();
+  std::vector<std::vector<std::pair<double*, double>>> ballots(n_rules + 1);
+  for (std::size_t i = 0; i < n_rules * n_classes; ++i) {
+    double* column = sums + i / n_rules * compiled.parts.front().table.n_rows;
+    if (votes[i] != 0) ballots[i % n_rules].emplace_back(column, votes[i]);
+  }
+  for_each_firing(compiled, false, runtime, [&](std::size_t row, std::size_t rule, unsigned) {
+    for (const auto& [column, vote] : ballots[rule]) column[row] += vote;
+  });
+}
+
+// The weight of each class (from 1) among each rule's rows, and last among the rows of no rule.
+inline std::vector<double> count_classes(const CompiledRules& compiled, const int* classes,
+                                         std::size_t n_classes, const double* weights,
+                                         bool first_only, Runtime& runtime) {
+  const std::size_t height = compiled.rules.size() + 1;
+  std::vector<std::vector<double>> sums(runtime.threads(), std::vector<double>(height * n_classes));
+  const auto add = [&](std::size_t row, std::size_t rule, unsigned worker) {
+    sums[worker][(classes[row] - 1) * height + rule] += weights == nullptr ? 1 : weights[row];
   };
-  for_each_block(rules.tables, rules.conditions, 8 * n_rules, runtime, visit_block);
+  for_each_firing(compiled, first_only, runtime, add);
+  for (; sums.size() > 1; sums.pop_back()) {
+    for (std::size_t i = 0; i < height * n_classes; ++i) sums.front()[i] += sums.back()[i];
+  }
+  return sums.front();
 }
 
 }  // namespace druid::learn

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/conditions.h"
+#include "core/condition.h"
 
 namespace druid::learn {
 
@@ -22,18 +22,5 @@ struct RuleList {
   std::vector<Rule> rules;
   Label default_label = 0;
 };
-
-// The same conjunction with one condition for each column, in order of first mention.
-inline Body one_for_each_column(const Body& body) {
-  ConditionSet set;
-  Body merged;
-  for (const Item item : set.add_conjunction(body)) merged.push_back(set[item]);
-  const auto mention = [&](const Condition& of) {
-    return std::find_if(body.begin(), body.end(), [&](auto& c) { return c.column == of.column; });
-  };
-  std::sort(merged.begin(), merged.end(),
-            [&](auto& a, auto& b) { return mention(a) < mention(b); });
-  return merged;
-}
 
 }  // namespace druid::learn

@@ -18,8 +18,8 @@ struct Value {
 class RuleSpace {
  public:
   RuleSpace(const CompiledRules& rules, double budget, Runtime& runtime)
-      : rules_(rules), budget_(budget), runtime_(runtime) {
-    const EncodedTable& table = rules.tables.front();
+      : compiled_(rules), budget_(budget), runtime_(runtime) {
+    const EncodedTable& table = rules.parts.front().table;
     std::vector<Level> levels(table.n_rows);
     for (const EncodedColumn& column : table.columns) {
       column.read(table.rows(), levels.data());
@@ -33,7 +33,7 @@ class RuleSpace {
   }
 
   SpaceCheck find_overlap() {
-    for (std::size_t a = 0; a < rules_.bodies.size() && budget_ >= 0; ++a) {
+    for (std::size_t a = 0; a < compiled_.rules.size() && budget_ >= 0; ++a) {
       runtime_.check();
       for (std::size_t b = 0; b < a && budget_ >= 0; ++b) {
         if (!satisfy_both(a, a, b) || !satisfy_both(b, a, b)) continue;
@@ -46,7 +46,7 @@ class RuleSpace {
   }
 
   SpaceCheck find_gap() {
-    std::vector<std::size_t> all(rules_.bodies.size());
+    std::vector<std::size_t> all(compiled_.rules.size());
     std::iota(all.begin(), all.end(), 0);
     return result(escape(all, 0));
   }
@@ -60,9 +60,9 @@ class RuleSpace {
 
   bool admits(std::size_t rule, std::size_t column, Level level) {
     --budget_;
-    for (const Item item : rules_.bodies[rule]) {
-      if (rules_.conditions[item].column != column) continue;
-      const std::vector<Level>& bounds = rules_.conditions[item].bounds;
+    for (const Item item : compiled_.rules[rule]) {
+      if (compiled_.conditions()[item].column != column) continue;
+      const std::vector<Level>& bounds = compiled_.conditions()[item].bounds;
       return (std::upper_bound(bounds.begin(), bounds.end(), level) - bounds.begin()) % 2 == 1;
     }
     return true;
@@ -70,8 +70,8 @@ class RuleSpace {
 
   // Gives each column of `rule` a value that both `a` and `b` admit.
   bool satisfy_both(std::size_t rule, std::size_t a, std::size_t b) {
-    for (const Item item : rules_.bodies[rule]) {
-      const std::size_t column = rules_.conditions[item].column;
+    for (const Item item : compiled_.rules[rule]) {
+      const std::size_t column = compiled_.conditions()[item].column;
       const auto shared = std::find_if(
           values_[column].begin(), values_[column].end(),
           [&](Value v) { return admits(a, column, v.level) && admits(b, column, v.level); });
@@ -85,14 +85,14 @@ class RuleSpace {
   std::size_t column_to_split(const std::vector<std::size_t>& live) const {
     std::vector<double> uses(values_.size());
     const auto is_open = [&](Item item) {
-      return example_[rules_.conditions[item].column] == kNone;
+      return example_[compiled_.conditions()[item].column] == kNone;
     };
     for (const std::size_t rule : live) {
-      const std::vector<Item>& body = rules_.bodies[rule];
+      const std::vector<Item>& body = compiled_.rules[rule];
       const auto n_open = static_cast<double>(std::count_if(body.begin(), body.end(), is_open));
       if (n_open == 0) return kNone;
       for (const Item item : body) {
-        if (is_open(item)) uses[rules_.conditions[item].column] += 1 / n_open;
+        if (is_open(item)) uses[compiled_.conditions()[item].column] += 1 / n_open;
       }
     }
     return std::max_element(uses.begin(), uses.end()) - uses.begin();
@@ -121,7 +121,7 @@ class RuleSpace {
     return false;
   }
 
-  const CompiledRules& rules_;
+  const CompiledRules& compiled_;
   double budget_;
   Runtime& runtime_;
   std::vector<std::vector<Value>> values_;

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "learn/firing.h"
+#include "core/matching.h"
 
 namespace druid::learn {
 

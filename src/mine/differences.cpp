@@ -13,13 +13,12 @@ std::optional<Difference> largest_difference(const std::vector<Counts>& level_ro
   const Counts cases = totals - level_rows.back();
   if (cases[0] == 0 || cases[1] == 0) return std::nullopt;
 
-  // common_labels() in R/database-search.R keeps at least these values apart.
-  constexpr std::uint64_t kRarestListed = 100;
+  const Counts least = least_listed(cases);
   // Of two equal gaps, the one that favours the first population comes first.
   std::map<std::tuple<std::uint64_t, bool, std::uint64_t>, Level, std::greater<>> by_gap;
   for (Level level = 0; level + 1 < level_rows.size(); ++level) {
     const Counts hits = level_rows[level];
-    if (hits[0] * kRarestListed < cases[0] && hits[1] * kRarestListed < cases[1]) continue;
+    if (hits[0] < least[0] && hits[1] < least[1]) continue;
     const std::uint64_t first = hits[0] * cases[1];
     const std::uint64_t second = hits[1] * cases[0];
     by_gap.try_emplace(

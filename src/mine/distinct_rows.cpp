@@ -36,7 +36,7 @@ struct KeyLayout {
 class alignas(64) RowTally {
  public:
   struct Row {
-    std::uint32_t table;
+    std::uint32_t part;
     std::uint32_t row;
     std::uint64_t frequency;
   };
@@ -44,13 +44,13 @@ class alignas(64) RowTally {
   explicit RowTally(const KeyLayout& layout) : layout_(&layout), keys_(layout.width) {}
 
   void add_rows(const ItemCodes& codes, std::uint32_t t, RowSpan rows) {
-    const EncodedTable& table = codes.tables()[t];
+    const Part& part = codes.parts()[t];
     const std::size_t width = layout_->width;
     block_.assign(rows.size * width, 0);
-    for (std::size_t i = 0; i < rows.size; ++i) block_[i * width] = table.population;
+    for (std::size_t i = 0; i < rows.size; ++i) block_[i * width] = part.population(rows.first + i);
     CodeBuffer buffer;
     for (std::size_t c = 0; c < codes.columns().size(); ++c) {
-      codes.read(codes.columns()[c], table, rows, buffer);
+      codes.read(codes.columns()[c], part, rows, buffer);
       const KeyLayout::Field field = layout_->fields[c];
       std::uint64_t* words = &block_[field.word];
 #pragma GCC unroll 4
@@ -61,7 +61,7 @@ class alignas(64) RowTally {
     for (std::size_t i = 0; i < rows.size; ++i) {
       const auto row = static_cast<std::uint32_t>(rows.first + i);
       const std::uint32_t id = width == 1 ? keys_.id(block_[i]) : keys_.id(&block_[i * width]);
-      add(id, {t, row, table.frequency(row)});
+      add(id, {t, row, part.frequency(row)});
     }
   }
 
@@ -95,8 +95,8 @@ DistinctRows merge_rows(const ItemCodes& codes, Runtime& runtime) {
   constexpr std::size_t kTaskRows = 4 * kReadRows;
   std::vector<std::pair<std::uint32_t, RowSpan>> tasks;
   std::size_t n_rows = 0;
-  for (std::uint32_t t = 0; t < codes.tables().size(); ++t) {
-    const RowSpan rows = codes.tables()[t].rows();
+  for (std::uint32_t t = 0; t < codes.parts().size(); ++t) {
+    const RowSpan rows = codes.parts()[t].table.rows();
     for (std::size_t first = 0; first < rows.size; first += kTaskRows) {
       tasks.emplace_back(t, rows.part(first, kTaskRows));
     }
@@ -108,17 +108,17 @@ DistinctRows merge_rows(const ItemCodes& codes, Runtime& runtime) {
   runtime.begin_stage("Merging equal rows", tasks.size());
   runtime.for_each(tasks.size(), as_double(n_rows * (codes.columns().size() + 5)),
                    [&](std::size_t task, unsigned worker) {
-                     const auto& [table, rows] = tasks[task];
+                     const auto& [part, rows] = tasks[task];
                      for (std::size_t first = 0; first < rows.size; first += kReadRows) {
-                       tallies[worker].add_rows(codes, table, rows.part(first, kReadRows));
+                       tallies[worker].add_rows(codes, part, rows.part(first, kReadRows));
                      }
                      runtime.advance(1);
                    });
   for (; tallies.size() > 1; tallies.pop_back()) tallies.front().absorb(tallies.back(), runtime);
 
-  std::vector<RunBuilder> builders(codes.tables().begin(), codes.tables().end());
+  std::vector<RunBuilder> builders(codes.parts().begin(), codes.parts().end());
   for (const RowTally::Row& row : tallies.front().rows()) {
-    builders[row.table].add(row.row, row.frequency);
+    builders[row.part].add(row.row, row.frequency);
   }
   DistinctRows distinct{{}, tallies.front().rows().size()};
   for (RunBuilder& builder : builders) builder.move_runs_to(distinct.runs);

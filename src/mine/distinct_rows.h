@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "core/row_runs.h"
+#include "core/parts.h"
 #include "core/runtime.h"
 #include "mine/item_codes.h"
 

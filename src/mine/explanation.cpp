@@ -7,7 +7,6 @@
 #include <unordered_set>
 
 #include "mine/body_index.h"
-#include "mine/search.h"
 #include "mine/selection.h"
 
 namespace druid {
@@ -59,8 +58,14 @@ std::vector<ExplainedArc> arcs_among(const std::vector<ExplainedRule>& nodes,
     for (std::size_t l = 0; l < nodes.size(); ++l) {
       const Rule& longer = nodes[l].rule;
       if (!strictly_contains(Items(lattice, longer.body), inner)) continue;
-      arcs.push_back({s, l, is_stronger(longer.counts, shorter.counts),
-                      preference.prefers_longer(longer.counts, shorter.counts)});
+      const auto p_value = [&](unsigned p) {
+        return preference.p_value(sample_of(longer.counts, p), sample_of(shorter.counts, p));
+      };
+      arcs.push_back({s,
+                      l,
+                      is_stronger(longer.counts, shorter.counts),
+                      preference.prefers_longer(longer.counts, shorter.counts),
+                      {p_value(0), p_value(1)}});
     }
     runtime.require(as_double(arcs.size()) * kBytesPerResult);
     runtime.check();
@@ -70,16 +75,24 @@ std::vector<ExplainedArc> arcs_among(const std::vector<ExplainedRule>& nodes,
 
 }  // namespace
 
-Explanation explain(const std::vector<Item>& body, std::vector<Rule> rules, std::size_t most_nodes,
-                    const Vocabulary& vocabulary, const Lattice& lattice,
-                    const Preference& preference, Runtime& runtime) {
+Explanation explain(const Search& search, std::vector<Item> body, Item head,
+                    std::size_t most_nodes) {
   Explanation explanation;
+  if (head == kNoItem) return explanation;
+  const auto& [vocabulary, settings, source, runtime] = search;
+  std::sort(body.begin(), body.end());
+  Scan scan(search);
+  const Lattice& lattice = scan.lattice;
+  std::vector<Rule> rules;
+  scan.store->for_each(head, [&](const Rule& rule) { rules.push_back(rule); });
+  scan.store.reset();
   if (rules.empty()) return explanation;
   // Threads store rules in any order, which must not decide which candidate is named.
   std::sort(rules.begin(), rules.end(),
             [](const Rule& a, const Rule& b) { return a.body < b.body; });
   const ScopedCharge graph(runtime, as_double(rules.size()) * RuleGraph::kBytesPerNode);
   const BodyIndex index(vocabulary, lattice, runtime);
+  const Preference preference(settings.prefer_test, settings.prefer_alpha);
   Selector selector(lattice, index, preference, runtime);
   const Candidates& candidates = selector.select(rules, true);
 
@@ -116,6 +129,13 @@ Explanation explain(const std::vector<Item>& body, std::vector<Rule> rules, std:
     explanation.nodes.push_back(trace(*rule, candidates, lattice));
     runtime.check();
   }
+  std::vector<FoundRule> found;
+  for (const ExplainedRule& node : explanation.nodes) {
+    found.push_back({node.rule, head});
+    const Counts support = lattice[node.rule.body].support;
+    explanation.evidence.push_back(weigh_rule(node.rule.counts, support, nullptr, 0, 1));
+  }
+  explanation.rules = WrittenRules(found, vocabulary, lattice);
   explanation.arcs = arcs_among(explanation.nodes, lattice, preference, runtime);
   return explanation;
 }

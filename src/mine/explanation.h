@@ -1,11 +1,11 @@
 // What the selection did with one rule, and with the rules around it.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <vector>
 
-#include "mine/preference.h"
-#include "mine/rule_store.h"
+#include "mine/search.h"
 
 namespace druid {
 
@@ -23,20 +23,20 @@ struct ExplainedArc {
   std::size_t longer;
   bool is_longer_stronger;
   bool prefers_longer;
+  std::array<double, 2> p_values;
 };
 
 struct Explanation {
-  std::vector<ExplainedRule>
-      nodes;  // The rule itself, if it is a node, then its cause, then others.
+  std::vector<ExplainedRule> nodes;  // The rule, if it is a node, then its cause, then others.
+  WrittenRules rules;
+  std::vector<RuleEvidence> evidence;  // Without p_body.
   std::vector<ExplainedArc> arcs;
   bool has_own_node = false;
   std::size_t n_related = 0;  // The rules inside or around it, shown or not.
 };
 
-// `rules` are all the discriminating rules of one head. `body` is in increasing order, with kNoItem
-// for any condition that is not an item.
-Explanation explain(const std::vector<Item>& body, std::vector<Rule> rules, std::size_t most_nodes,
-                    const Vocabulary& vocabulary, const Lattice& lattice,
-                    const Preference& preference, Runtime& runtime);
+// `body` and `head` have kNoItem for any condition that is not an item.
+Explanation explain(const Search& search, std::vector<Item> body, Item head,
+                    std::size_t most_nodes);
 
 }  // namespace druid

@@ -9,10 +9,10 @@
 
 namespace druid {
 
-std::vector<Counts> count_bodies(const BodyList& bodies, const std::vector<EncodedTable>& tables,
+std::vector<Counts> count_bodies(const BodyList& bodies, const std::vector<Part>& parts,
                                  const Vocabulary& vocabulary, Runtime& runtime) {
   ItemRows packed;
-  pack_rows(runs_of(tables), ItemCodes(tables, vocabulary), vocabulary, runtime, packed);
+  pack_rows(runs_of(parts), ItemCodes(parts, vocabulary), vocabulary, runtime, packed);
   std::vector<Item> items(vocabulary.size());
   std::iota(items.begin(), items.end(), Item{0});
   std::vector<Counts> counts(bodies.size() * items.size());

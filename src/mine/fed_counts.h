@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "core/runtime.h"
+#include "core/parts.h"
 #include "mine/count_source.h"
 #include "mine/vocabulary.h"
 
@@ -19,9 +19,9 @@ struct BodyList {
   std::size_t size() const { return items.size() / length; }
 };
 
-// For each body and then each item, the rows of `tables` that satisfy both. These add up over the
-// parts of the data.
-std::vector<Counts> count_bodies(const BodyList& bodies, const std::vector<EncodedTable>& tables,
+// For each body and then each item, the rows of `parts` that satisfy both. These add up over the
+// machines.
+std::vector<Counts> count_bodies(const BodyList& bodies, const std::vector<Part>& parts,
                                  const Vocabulary& vocabulary, Runtime& runtime);
 
 // Holds no rows. It asks once for each length, for what count_bodies() gives on all the data.

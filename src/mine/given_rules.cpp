@@ -47,15 +47,12 @@ class alignas(64) GivenCounts::BlockCounter {
   RowSet rows_;
 };
 
-GivenCounts::GivenCounts(const std::vector<GivenRule>& rules) {
+GivenCounts::GivenCounts(const CompiledRules& compiled, const std::vector<GivenRule>& rules,
+                         Runtime& runtime) {
   for (const GivenRule& rule : rules) starts_.push_back(starts_.back() + rule.body.size() + 1);
   tallies_.resize(starts_.back());
-}
-
-void GivenCounts::add(const std::vector<EncodedTable>& tables, const ConditionSet& conditions,
-                      const std::vector<GivenRule>& rules, Runtime& runtime) {
   std::vector<BlockCounter> counters(runtime.threads());
-  for_each_block(tables, conditions, 6 * tallies_.size(), runtime,
+  for_each_block(compiled, 6 * tallies_.size(), runtime,
                  [&](const MatchedBlock& block, unsigned worker) {
                    BlockCounter& counter = counters[worker];
                    counter.tallies.resize(tallies_.size());
@@ -73,7 +70,7 @@ void GivenCounts::add(const std::vector<EncodedTable>& tables, const ConditionSe
   }
 }
 
-std::vector<RuleEvidence> GivenCounts::weigh(Runtime& runtime) const {
+std::vector<RuleEvidence> GivenCounts::weigh(double n_tests, Runtime& runtime) const {
   std::vector<RuleCounts> counts;
   counts.reserve(tallies_.size());
   for (const Tally& tally : tallies_) counts.push_back(tally.counts());
@@ -82,7 +79,7 @@ std::vector<RuleEvidence> GivenCounts::weigh(Runtime& runtime) const {
   runtime.begin_stage("Weighing evidence", evidence.size());
   runtime.for_each(evidence.size(), n_rules * 1000, [&](std::size_t r, unsigned /*worker*/) {
     const RuleCounts* own = &counts[starts_[r]];
-    evidence[r] = weigh_rule(*own, tallies_[starts_[r]].rows, own + 1, length(r), n_rules);
+    evidence[r] = weigh_rule(*own, tallies_[starts_[r]].rows, own + 1, length(r), n_tests);
     runtime.advance(1);
   });
   return evidence;

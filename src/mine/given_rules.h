@@ -3,33 +3,29 @@
 #include <cstddef>
 #include <vector>
 
-#include "core/conditions.h"
+#include "core/matching.h"
 #include "mine/evidence.h"
 
 namespace druid {
 
-// A rule that was given as text. Its body has one item for each column.
+// A rule that was given, not found. Its body has one item for each column.
 struct GivenRule {
-  std::vector<Item> body;
+  Conjunction body;
   Item head;
   Item unknown;  // The rows that are not cases, or kNoItem.
 };
 
-// What weighing given rules needs from the data. Counts from different rows add up.
+// What weighing given rules needs from the data. Their items are those of `compiled`.
 class GivenCounts {
  public:
-  explicit GivenCounts(const std::vector<GivenRule>& rules);
-
-  // `rules` must have the shape of those given at first, but their items are the tables' own.
-  void add(const std::vector<EncodedTable>& tables, const ConditionSet& conditions,
-           const std::vector<GivenRule>& rules, Runtime& runtime);
+  GivenCounts(const CompiledRules& compiled, const std::vector<GivenRule>& rules, Runtime& runtime);
 
   std::size_t length(std::size_t rule) const { return starts_[rule + 1] - starts_[rule] - 1; }
   RuleCounts counts(std::size_t rule) const { return tallies_[starts_[rule]].counts(); }
   RuleCounts counts_without(std::size_t rule, std::size_t condition) const {
     return tallies_[starts_[rule] + 1 + condition].counts();
   }
-  std::vector<RuleEvidence> weigh(Runtime& runtime) const;
+  std::vector<RuleEvidence> weigh(double n_tests, Runtime& runtime) const;
 
  private:
   struct Tally {

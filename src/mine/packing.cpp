@@ -19,7 +19,7 @@ void pack_column(const std::vector<RowRun>& runs, const ItemCodes& codes,
   for (const RowRun& run : runs) {
     for (std::size_t first = 0; first < run.rows().size; first += kReadRows) {
       const RowSpan rows = run.rows().part(first, kReadRows);
-      codes.read(column, *run.table, rows, buffer);
+      codes.read(column, *run.part, rows, buffer);
       const std::size_t word = (start + first) / kWordBits;
       // Going down the words, neighbouring stores never wait for each other.
       for (std::size_t bit = 0; bit < kWordBits; ++bit) {

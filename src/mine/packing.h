@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "core/item_rows.h"
-#include "core/row_runs.h"
+#include "core/parts.h"
 #include "core/runtime.h"
 #include "mine/item_codes.h"
 

@@ -5,6 +5,8 @@
 #include <memory>
 #include <utility>
 
+#include "mine/found_evidence.h"
+#include "mine/head_scan.h"
 #include "mine/selection.h"
 
 namespace druid {
@@ -48,8 +50,6 @@ struct alignas(64) SelectionWorker {
   double n_discriminating = 0;
 };
 
-}  // namespace
-
 std::size_t grow_lattice(Lattice& lattice, const Vocabulary& vocabulary, const Settings& settings,
                          CountSource& source, Runtime& runtime) {
   std::size_t depth = settings.max_length.value_or(kAnyLength);
@@ -70,6 +70,63 @@ std::size_t grow_lattice(Lattice& lattice, const Vocabulary& vocabulary, const S
   }
   runtime.charge(as_double(lattice.size()) * kBytesPerBody);
   return depth;
+}
+
+void measure_coverage(const Vocabulary& vocabulary, const Lattice& lattice, std::size_t depth,
+                      SearchResult& coverage) {
+  const std::size_t n_left_out = vocabulary.n_left_out();
+  // The heads that each parent allows.
+  std::vector<double> n_heads(lattice.first_of_length(lattice.max_length()) + 1,
+                              vocabulary.n_heads());
+  for (std::size_t length = 0; length <= lattice.max_length(); ++length) {
+    const BodyId first = lattice.first_of_length(length);
+    const BodyId end = lattice.first_of_length(length + 1);
+    double n_pairs = length == 0 ? vocabulary.n_heads() : 0;
+    for (BodyId b = std::max<BodyId>(first, 1); b < end; ++b) {
+      const std::uint32_t column = vocabulary[lattice[b].item].column;
+      const double own = n_heads[lattice[b].parent] - vocabulary.n_heads(column);
+      if (b < n_heads.size()) n_heads[b] = own;
+      n_pairs += own;
+    }
+    // A left-out condition is a head only for the copies of a body that lack it.
+    const double n_bodies = end - first;
+    const double constant_pairs = n_bodies * as_double(vocabulary.n_left_out_heads());
+    coverage.n_bodies += n_bodies * copies(n_left_out, length, depth);
+    if (n_pairs > constant_pairs) {
+      coverage.n_tests += (n_pairs - constant_pairs) * copies(n_left_out, length, depth);
+    }
+    if (constant_pairs > 0)
+      coverage.n_tests += constant_pairs * copies(n_left_out - 1, length, depth);
+  }
+}
+
+// Whether min_power, and not min_confidence, is why no rule is discriminating.
+bool has_confident_rule(const Search& search, const Lattice& lattice) {
+  const Vocabulary& vocabulary = search.vocabulary;
+  if (vocabulary.has_constant_head()) return true;
+  Thresholds thresholds = search.settings.thresholds;
+  thresholds.min_power = {};
+  const Lattice empty_body(vocabulary, thresholds.min_rows);
+  for (const Lattice* bodies : {&empty_body, &lattice}) {
+    RuleStore store(vocabulary, *bodies, 0, search.runtime);
+    scan_heads(vocabulary, *bodies, thresholds, search.source, store, search.runtime);
+    for (Item head = 0; head < vocabulary.size(); ++head) {
+      if (store.size(head) > 0) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+Scan::Scan(const Search& search)
+    : lattice(search.vocabulary, search.settings.thresholds.min_rows),
+      depth(grow_lattice(lattice, search.vocabulary, search.settings, search.source,
+                         search.runtime)) {
+  const auto& [vocabulary, settings, source, runtime] = search;
+  store = std::make_unique<RuleStore>(vocabulary, lattice,
+                                      settings.outstanding_only ? 0 : kBytesPerResult, runtime);
+  scan_heads(vocabulary, lattice, settings.thresholds, source, *store, runtime);
 }
 
 Selection select_rules(const RuleStore& store, const Vocabulary& vocabulary, const Lattice& lattice,
@@ -137,33 +194,46 @@ Selection select_rules(const RuleStore& store, const Vocabulary& vocabulary, con
   return selection;
 }
 
-Coverage measure_coverage(const Vocabulary& vocabulary, const Lattice& lattice, std::size_t depth) {
-  Coverage coverage;
-  const std::size_t n_left_out = vocabulary.n_left_out();
-  // The heads that each parent allows.
-  std::vector<double> n_heads(lattice.first_of_length(lattice.max_length()) + 1,
-                              vocabulary.n_heads());
-  for (std::size_t length = 0; length <= lattice.max_length(); ++length) {
-    const BodyId first = lattice.first_of_length(length);
-    const BodyId end = lattice.first_of_length(length + 1);
-    double n_pairs = length == 0 ? vocabulary.n_heads() : 0;
-    for (BodyId b = std::max<BodyId>(first, 1); b < end; ++b) {
-      const std::uint32_t column = vocabulary[lattice[b].item].column;
-      const double own = n_heads[lattice[b].parent] - vocabulary.n_heads(column);
-      if (b < n_heads.size()) n_heads[b] = own;
-      n_pairs += own;
-    }
-    // A left-out condition is a head only for the copies of a body that lack it.
-    const double n_bodies = end - first;
-    const double constant_pairs = n_bodies * as_double(vocabulary.n_left_out_heads());
-    coverage.n_bodies += n_bodies * copies(n_left_out, length, depth);
-    if (n_pairs > constant_pairs) {
-      coverage.n_tests += (n_pairs - constant_pairs) * copies(n_left_out, length, depth);
-    }
-    if (constant_pairs > 0)
-      coverage.n_tests += constant_pairs * copies(n_left_out - 1, length, depth);
+WrittenRules::WrittenRules(const std::vector<FoundRule>& rules, const Vocabulary& vocabulary,
+                           const Lattice& lattice) {
+  // The first conjunctions are the heads, one each, so a head's place is its item.
+  std::vector<Item> places(vocabulary.size(), kNoItem);
+  const auto place_of = [&](Item item) {
+    if (places[item] == kNoItem) places[item] = conjunctions.item_of(vocabulary[item].condition());
+    return places[item];
+  };
+  for (const FoundRule& found : rules) head.push_back(place_of(found.head));
+  for (Item item = 0; item < conjunctions.conditions().size(); ++item) {
+    conjunctions.rules.push_back({item});
   }
-  return coverage;
+  for (std::size_t r = 0; r < rules.size(); ++r) {
+    if (r == 0 || rules[r].rule.body != rules[r - 1].rule.body) {
+      Conjunction& items = conjunctions.rules.emplace_back(lattice.length(rules[r].rule.body));
+      lattice.items(rules[r].rule.body, items.data());
+      std::sort(items.begin(), items.end(),
+                [&](Item a, Item b) { return vocabulary[a].column < vocabulary[b].column; });
+      std::transform(items.begin(), items.end(), items.begin(), place_of);
+    }
+    body.push_back(conjunctions.rules.size() - 1);
+  }
+}
+
+SearchResult search_rules(const Search& search) {
+  const auto& [vocabulary, settings, source, runtime] = search;
+  Scan scan(search);
+  Selection selection =
+      select_rules(*scan.store, vocabulary, scan.lattice, scan.depth, settings, runtime);
+  scan.store.reset();
+  SearchResult result;
+  result.depth = scan.depth;
+  result.is_complete = scan.lattice.is_complete();
+  result.has_confident_rule = !selection.rules.empty() || has_confident_rule(search, scan.lattice);
+  result.n_discriminating = selection.n_discriminating;
+  measure_coverage(vocabulary, scan.lattice, scan.depth, result);
+  result.evidence =
+      weigh_found_rules(selection.rules, vocabulary, scan.lattice, result.n_tests, source, runtime);
+  result.rules = WrittenRules(selection.rules, vocabulary, scan.lattice);
+  return result;
 }
 
 }  // namespace druid

@@ -1,11 +1,13 @@
-// The steps of DRUID, in the order in which they are called.
+// DRUID: grow the lattice of bodies, try every head on it, select, and weigh the evidence.
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <vector>
 
-#include "core/runtime.h"
+#include "core/matching.h"
 #include "mine/count_source.h"
+#include "mine/evidence.h"
 #include "mine/lattice.h"
 #include "mine/rule_store.h"
 #include "mine/settings.h"
@@ -13,12 +15,22 @@
 
 namespace druid {
 
-// Grows the lattice to the depth that the settings ask for, or that the budget of work allows.
-// Returns that depth, which is kAnyLength if nothing limited it.
-std::size_t grow_lattice(Lattice& lattice, const Vocabulary& vocabulary, const Settings& settings,
-                         CountSource& source, Runtime& runtime);
+// What to search for, and in what.
+struct Search {
+  const Vocabulary& vocabulary;
+  const Settings& settings;
+  CountSource& source;
+  Runtime& runtime;
+};
 
-// Then scan_heads(), in head_scan.h.
+// The lattice, as deep as the settings ask or the budget allows, and its discriminating rules.
+struct Scan {
+  explicit Scan(const Search& search);
+
+  Lattice lattice;
+  std::size_t depth;  // kAnyLength if nothing limited it.
+  std::unique_ptr<RuleStore> store;
+};
 
 struct FoundRule {
   Rule rule;
@@ -37,14 +49,30 @@ struct Selection {
 Selection select_rules(const RuleStore& store, const Vocabulary& vocabulary, const Lattice& lattice,
                        std::size_t depth, const Settings& settings, Runtime& runtime);
 
-// The bodies and the pairs of a body and a head that the search covered, whatever it skipped.
-struct Coverage {
+// Each rule's `body` and `head` are places among `conjunctions`, where a repeated one is given
+// once. A body's conditions are in the order of their columns.
+struct WrittenRules {
+  WrittenRules() = default;
+  WrittenRules(const std::vector<FoundRule>& rules, const Vocabulary& vocabulary,
+               const Lattice& lattice);
+
+  Conjunctions conjunctions;
+  std::vector<std::size_t> body;
+  std::vector<std::size_t> head;
+};
+
+struct SearchResult {
+  WrittenRules rules;
+  std::vector<RuleEvidence> evidence;
+  std::size_t depth = 0;
+  bool is_complete = false;
+  bool has_confident_rule = false;  // Whatever its power.
+  double n_discriminating = 0;
+  // The bodies and the pairs of a body and a head that the search covered, whatever it skipped.
   double n_bodies = 0;
   double n_tests = 0;
 };
 
-Coverage measure_coverage(const Vocabulary& vocabulary, const Lattice& lattice, std::size_t depth);
-
-// Last comes weigh_found_rules(), in found_evidence.h.
+SearchResult search_rules(const Search& search);
 
 }  // namespace druid

@@ -37,6 +37,14 @@ struct Thresholds {
     const Fraction power{ratio.denominator - ratio.numerator, ratio.denominator};
     return ratio.denominator > 0 && !(power < min_power);
   }
+  // A value with fewer rows in both populations is in no head, if its column has `missing` cells.
+  Counts least_hits(Counts missing) const {
+    const auto in = [&](unsigned p) {
+      const std::uint64_t least_cases = std::max(min_rows[p], missing[p] + 1) - missing[p];
+      return std::max<std::uint64_t>(min_confidence.least_of(least_cases), 1);
+    };
+    return Counts::of(in(0), in(1));
+  }
   // Given that the body is co-supported.
   bool is_discriminating(RuleCounts rule) const { return is_powerful(rule) && is_confident(rule); }
 };

@@ -47,28 +47,16 @@ std::optional<std::size_t> needless_condition(const GivenCounts& counts, std::si
   return needless;
 }
 
-GivenCounts count_some(const std::vector<GivenPart>& parts, const std::vector<std::size_t>& chosen,
-                       Runtime& runtime) {
-  const auto rules_of = [&](const GivenPart& part) {
-    std::vector<GivenRule> rules;
-    rules.reserve(chosen.size());
-    for (const std::size_t r : chosen) rules.push_back(part.rules[r]);
-    return rules;
-  };
-  GivenCounts counts(rules_of(parts.front()));
-  for (const GivenPart& part : parts) {
-    counts.add(part.tables, part.conditions, rules_of(part), runtime);
-  }
-  return counts;
-}
-
 }  // namespace
 
-void drop_needless_conditions(std::vector<GivenPart>& parts, double log_alpha, Runtime& runtime) {
-  std::vector<std::size_t> open(parts.front().rules.size());
+void drop_needless_conditions(const CompiledRules& compiled, std::vector<GivenRule>& rules,
+                              double log_alpha, Runtime& runtime) {
+  std::vector<std::size_t> open(rules.size());
   std::iota(open.begin(), open.end(), 0);
   while (!open.empty()) {
-    const GivenCounts counts = count_some(parts, open, runtime);
+    std::vector<GivenRule> counted(open.size());
+    for (std::size_t r = 0; r < open.size(); ++r) counted[r] = rules[open[r]];
+    const GivenCounts counts(compiled, counted, runtime);
     std::vector<std::optional<std::size_t>> needless(open.size());
     runtime.for_each(open.size(), as_double(open.size()) * 5000, [&](std::size_t r, unsigned) {
       needless[r] = needless_condition(counts, r, log_alpha);
@@ -78,10 +66,8 @@ void drop_needless_conditions(std::vector<GivenPart>& parts, double log_alpha, R
       const std::optional<std::size_t> place = needless[r];
       if (!place) continue;
       shortened.push_back(open[r]);
-      for (GivenPart& part : parts) {
-        std::vector<Item>& body = part.rules[open[r]].body;
-        body.erase(body.begin() + static_cast<std::ptrdiff_t>(*place));
-      }
+      Conjunction& body = rules[open[r]].body;
+      body.erase(body.begin() + static_cast<std::ptrdiff_t>(*place));
     }
     open = std::move(shortened);
   }

@@ -3,8 +3,6 @@
 #include <chrono>
 #include <utility>
 
-#include "mine/head_scan.h"
-
 namespace druid {
 namespace {
 
@@ -40,15 +38,13 @@ void copy_discriminating(const RuleStore& from, RuleStore& to, const Thresholds&
 
 }  // namespace
 
-Sweep sweep(const Vocabulary& vocabulary, const Settings& loosest,
-            const std::vector<Thresholds>& grid, CountSource& source, Runtime& runtime) {
-  Sweep result;
+Sweep sweep(const Search& search, const std::vector<Thresholds>& grid) {
+  const auto& [vocabulary, loosest, source, runtime] = search;
   Stopwatch watch;
-  Lattice lattice(vocabulary, loosest.thresholds.min_rows);
-  result.depth = grow_lattice(lattice, vocabulary, loosest, source, runtime);
-  RuleStore all(vocabulary, lattice, 0, runtime);
-  scan_heads(vocabulary, lattice, loosest.thresholds, source, all, runtime);
-  result.seconds_counting = watch.lap();
+  const Scan scan(search);
+  const Lattice& lattice = scan.lattice;
+  const RuleStore& all = *scan.store;
+  Sweep result{{}, scan.depth, watch.lap()};
   double n_rules = 0;
   for (Item head = 0; head < vocabulary.size(); ++head) n_rules += as_double(all.size(head));
 

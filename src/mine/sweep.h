@@ -20,8 +20,7 @@ struct Sweep {
   double seconds_counting = 0;
 };
 
-// Counts once, under `loosest`, and then selects under each of `grid`, none of which is looser.
-Sweep sweep(const Vocabulary& vocabulary, const Settings& loosest,
-            const std::vector<Thresholds>& grid, CountSource& source, Runtime& runtime);
+// Counts once, under the search's thresholds, and selects under each of `grid`, none looser.
+Sweep sweep(const Search& search, const std::vector<Thresholds>& grid);
 
 }  // namespace druid

@@ -95,10 +95,10 @@ class PathCounter : public BodyCounter {
 
 }  // namespace
 
-TableCounts::TableCounts(const std::vector<EncodedTable>& tables, const Vocabulary& vocabulary,
+TableCounts::TableCounts(const std::vector<Part>& parts, const Vocabulary& vocabulary,
                          Runtime& runtime)
-    : vocabulary_(vocabulary), runtime_(runtime), codes_(tables, vocabulary) {
-  for (const EncodedTable& table : tables) n_rows_ += as_double(table.n_rows);
+    : vocabulary_(vocabulary), runtime_(runtime), codes_(parts, vocabulary) {
+  for (const Part& part : parts) n_rows_ += as_double(part.table.n_rows);
   double patterns = 2;
   for (const ItemCodes::Column& column : codes_.columns()) {
     Counts covered;
@@ -134,7 +134,7 @@ bool TableCounts::is_merging_worthwhile(double n_bodies) const {
 
 void TableCounts::prepare(const Lattice& /*lattice*/, double n_bodies) {
   if (is_merging_worthwhile(n_bodies)) distinct_rows();
-  if (packed_.n_words() == 0) pack(runs_of(codes_.tables()));
+  if (packed_.n_words() == 0) pack(runs_of(codes_.parts()));
 }
 
 std::unique_ptr<BodyCounter> TableCounts::counter(const Lattice& lattice) const {

@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "core/row_runs.h"
+#include "core/parts.h"
 #include "mine/count_source.h"
 #include "mine/item_codes.h"
 
@@ -13,8 +13,7 @@ namespace druid {
 // merged only when that costs less than the counting that it saves.
 class TableCounts : public CountSource {
  public:
-  TableCounts(const std::vector<EncodedTable>& tables, const Vocabulary& vocabulary,
-              Runtime& runtime);
+  TableCounts(const std::vector<Part>& parts, const Vocabulary& vocabulary, Runtime& runtime);
 
   double distinct_rows() override;
   double most_distinct_rows() const override { return most_distinct_rows_; }

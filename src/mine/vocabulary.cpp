@@ -1,7 +1,6 @@
 #include "mine/vocabulary.h"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 namespace druid {
@@ -28,6 +27,13 @@ Item Vocabulary::add(std::uint32_t column, Level level, Counts rows) {
   return static_cast<Item>(entries_.size() - 1);
 }
 
+Item Vocabulary::find(std::uint32_t column, Level level) const {
+  for (Item item = 0; item < size(); ++item) {
+    if (entries_[item].column == column && entries_[item].level == level) return item;
+  }
+  return kNoItem;
+}
+
 void Vocabulary::add_body_items(const std::vector<ColumnProfile>& columns,
                                 const Settings& settings) {
   for (std::uint32_t c = 0; c < columns.size(); ++c) {
@@ -51,13 +57,8 @@ void Vocabulary::add_heads(std::uint32_t column, const ColumnProfile& profile,
                            const std::vector<Item>& body_items, const Thresholds& thresholds) {
   const auto n_levels = static_cast<Level>(profile.level_rows.size() - 1);
   const Counts missing = profile.level_rows[n_levels];
-  std::array<std::uint64_t, 2> least_hits{};
-  for (unsigned p = 0; p < 2; ++p) {
-    if (missing[p] == totals_[p]) return;
-    const std::uint64_t least_cases = std::max(thresholds.min_rows[p], missing[p] + 1) - missing[p];
-    least_hits[p] = std::max<std::uint64_t>(thresholds.min_confidence.least_of(least_cases), 1);
-  }
-
+  if (missing[0] == totals_[0] || missing[1] == totals_[1]) return;
+  const Counts least_hits = thresholds.least_hits(missing);
   has_known_head_ = true;
 
   std::vector<Item> item_of_level(n_levels, kNoItem);

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/encoded_table.h"
+#include "core/condition.h"
 #include "core/item_rows.h"
 #include "mine/settings.h"
 
@@ -21,10 +21,13 @@ struct ColumnProfile {
 // first, the rarest first, which keeps the lattice's branches short of rows.
 class Vocabulary {
  public:
+  // A condition of one level, packed.
   struct Entry {
     std::uint32_t column = 0;
     Level level = 0;
     Counts rows;
+
+    Condition condition() const { return {column, {level, level + 1}}; }
   };
   struct HeadColumn {
     std::uint32_t column;
@@ -36,6 +39,8 @@ class Vocabulary {
 
   std::size_t size() const { return entries_.size(); }
   const Entry& operator[](Item item) const { return entries_[item]; }
+  // The item for a level, or kNoItem.
+  Item find(std::uint32_t column, Level level) const;
   Item n_body_items() const { return n_body_items_; }
   const std::vector<HeadColumn>& head_columns() const { return head_columns_; }
   Counts totals() const { return totals_; }

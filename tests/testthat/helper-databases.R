@@ -85,6 +85,19 @@ expect_same_predictions <- function(table, conflicts = c("first", "laplace")) {
   }
 }
 
+expect_same_explanations <- function(table) {
+  collected <- dplyr::collect(table)
+  expect_same <- function(run) testthat::expect_identical(run(table), run(collected))
+  for (missing in c("omit", "level")) {
+    rules <- druid(collected, by = "side", max_length = 2, missing = missing)
+    expect_same(function(data) distinct_rules(rules, data))
+    own <- rbind(as.data.frame(rules)[c(1, nrow(rules)), 1:2], shopper_rules[c(1, 3, 4), ])
+    own <- rbind(own, c("spend > 0.1", 'id == "u7"'), c('plan != "free"', 'id != "guest"'))
+    for (i in seq_len(nrow(own))) expect_same(function(x) explain_rule(rules, x, rule = own[i, ]))
+  }
+  expect_same(function(data) druid_sweep(data, by = "side", max_length = 2)[1:6])
+}
+
 expect_engine_agrees <- function(con, has_dates = TRUE) {
   table <- put_table(con, shoppers())
   expect_as_collected(table, by = "side", max_length = 2)
@@ -92,6 +105,7 @@ expect_engine_agrees <- function(con, has_dates = TRUE) {
   expect_same_evaluation(table, rbind(shopper_rules, if (has_dates) dated_rules))
   expect_same_filters(table, c(shopper_rules$body, if (has_dates) unname(unlist(dated_rules))))
   expect_same_predictions(table)
+  expect_same_explanations(table)
 }
 
 # `table` has `side`, and `answer` under a collation that ignores case.

@@ -54,14 +54,11 @@ test_that("rare values are merged, even when the first rows do not show them", {
   table <- put_table(con, data)
   expect_as_collected(table, by = side)
 
-  populations <- read_lazy_populations(
-    table, , rlang::quo(side), NULL, rlang::quo(NULL), NULL, NULL,
-    engine = engine()
-  )
-  source <- lazy_source(populations, "id")
-  settings <- list(min_support = c(0.1, 0.1), min_confidence = 0.1, missing = "omit")
-  fetched <- fetch_distinct_rows(source, function(i) search_coding(source, i, settings, TRUE))
-  expect_identical(nrow(fetched$rows), 3L)
+  populations <- read_populations(table, , list(by = quo(side)), NULL, NULL, engine(), NULL)
+  settings <- search_settings(0.1, 0.5, NULL, "outstanding", 0.05, "binomial", "omit", 4, NULL)
+  settings$min_support <- c(0.1, 0.1)
+  cuts <- search_cuts(list(names = "id", in_heads = TRUE), settings, populations$sizes)
+  expect_identical(nrow(fetch_coded(populations, "id", cuts)$parts[[1]]$frame), 3L)
 })
 
 test_that("distinct rows arrive in several chunks, within the memory limit", {
@@ -115,9 +112,9 @@ test_that("a table that changes between queries is an error", {
       DBI::dbExecute(con, paste("DELETE FROM", dbplyr::remote_name(table), "WHERE stars = 1"))
     }
   }
-  populations <- lazy_reader(engine)(table, , rlang::quo(side), NULL, rlang::quo(NULL), NULL, NULL)
+  populations <- read_populations(table, , list(by = quo(side)), NULL, NULL, engine, NULL)
   rules <- parse_rules("spend > 1")
-  expect_error(fetch_for_rules(populations, rules), class = "druid_error_changed")
+  expect_error(compile_rules(rules, populations, engine, NULL), class = "druid_error_changed")
 })
 
 test_that("every way of settling conflicts predicts in the database as in R", {
@@ -134,16 +131,15 @@ test_that("counts fed from partitions, a length at a time, give the same search"
   withr::local_seed(5)
   codes <- matrix(sample(3L, 2400, TRUE), ncol = 6)
   population <- 1L + (codes[, 1] + codes[, 2] + sample(2, 400, TRUE) > 5)
-  tables <- lapply(1:2, function(p) {
-    own <- codes[population == p, ]
-    columns <- lapply(1:6, function(i) encoded_column(own[, i], c(1:2, NA, NA), 2L))
-    encoded_table(columns, sum(population == p), NULL, p)
-  })
+  scheme <- list(n_values = 2L, missing = "omit")
+  columns <- lapply(1:6, function(i) encode_codes(replace(codes[, i], codes[, i] == 3, NA), scheme))
+  encoded <- list(parts = list(encoded_part(columns, 400, population)))
   settings <- search_settings(0.1, 0.2, NULL, "outstanding", 0.05, "binomial", "omit", 4, NULL)
   settings$min_support <- c(0.02, 0.02)
   roles <- list(in_bodies = rep(TRUE, 6), in_heads = rep(TRUE, 6))
   sizes <- as.double(tabulate(population))
-  plan <- search_plan(settings, roles, sizes, cpp_count_levels(tables, engine()))
+  search <- plan_search(encoded, roles, settings, sizes, engine())
+  plan <- search$plan
   partitions <- split(apply(cbind(codes, population, 1), 1, paste, collapse = " "), 1:4)
   lengths <- integer()
   count <- function(bodies) {
@@ -152,8 +148,8 @@ test_that("counts fed from partitions, a length at a time, give the same search"
     counts <- lapply(partitions, function(blocks) on_executor(list(block = blocks), job)$counts)
     Reduce(`+`, lapply(counts, function(text) scan(text = text, quiet = TRUE)))[-(1:2)]
   }
-  fed <- cpp_search_counts(count, 400, plan, engine())
-  expect_identical(fed, cpp_search_tables(tables, plan, engine()))
+  fed <- cpp_search(list(plan = plan, feed = count, distinct_rows = 400), engine())
+  expect_identical(fed, cpp_search(search, engine()))
   expect_identical(lengths, seq_len(max(lengths, 2)))
   expect_match(on_executor(NULL, list(version = "0.0.1"))$problem, "it has druid")
 })

@@ -57,6 +57,7 @@ test_that("Spark gives the answers of the collected table, in R and on its execu
   withr::local_options(druid.spark_rows = 0, druid.spark_partitions = 3)
   narrow <- dplyr::select(table, side, plan, id, spend, stars, member)
   expect_as_collected(narrow, by = side)
+  expect_as_collected(narrow, by = side, run = function(...) druid_sweep(...)[1:6])
   # Fewer distinct rows than partitions.
   withr::local_options(druid.spark_partitions = 5)
   pair <- dplyr::filter(dplyr::select(table, side, member), !is.na(member))

@@ -1,4 +1,4 @@
-conditions_of <- function(body) split_conditions(body, NULL)$text
+conditions_of <- function(body) rule_text(split_conditions(parse_rules(body)))
 
 test_that("verdicts agree with druid(), and causes lie inside or around the rule", {
   verdicts <- character()

@@ -49,7 +49,7 @@ test_that("long columns, which are not sorted, have the order statistics that so
     distribution <- ranked_distribution(halves(x), halves(frequencies), engine())
     sorted <- sort(rep(x, frequencies))
     ranks <- c(1, length(sorted), sample(length(sorted), 20))
-    expect_equal(distribution$total, length(sorted))
+    expect_equal(distribution$total(), length(sorted))
     expect_identical(distribution$at(ranks), as.double(sorted[ranks]))
     value <- sorted[ranks[[3]]]
     expect_equal(distribution$ranks(value), c(sum(sorted < value), sum(sorted <= value)))

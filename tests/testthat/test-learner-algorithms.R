@@ -91,7 +91,7 @@ test_that("sequential covering keeps to its class order and its stopping rule", 
   )
   rules <- head(tidy(model), -1)
   expect_gt(nrow(rules), 1)
-  expect_true(all(rules$hits >= 8 & rules$accuracy >= 0.6 & count_conditions(rules$body) <= 2))
+  expect_true(all(rules$hits >= 8 & rules$accuracy >= 0.6 & parse_rules(rules$body)$length <= 2))
   expect_lte(max(table(rules$class)), 2)
 })
 

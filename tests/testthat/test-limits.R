@@ -81,19 +81,17 @@ test_that("a long search reports its progress, and stops if the report fails", {
   withr::local_seed(3)
   frames <- dense_frames(100, 20000)
   call <- current_env()
-  populations <- read_populations(
-    frames[[1]], frames[[2]], quo(NULL), NULL, quo(NULL), list(1, 2), call
-  )
+  populations <- read_populations(frames[[1]], frames[[2]], list(), NULL, list(1, 2), NULL, call)
   settings <- c(
     search_settings(0.1, 0.9, 4, "outstanding", 0.05, "binomial", "omit", 4, call),
     list(min_support = c(0.1, 0.1))
   )
-  roles <- column_roles(frames, quo(everything()), quo(everything()), call)
-  search <- prepare_search(populations, roles, settings, engine(), call)
+  columns <- search_columns(populations, quo(everything()), quo(everything()), call)
+  search <- with_search(populations, columns, settings, engine(), call, identity)
   failing <- replace(
     engine(), "progress", list(function(stage, share_done) abort(stage, "reported"))
   )
-  expect_error(cpp_search_tables(search$tables, search$plan, failing), class = "reported")
+  expect_error(cpp_search(search, failing), class = "reported")
 
   withr::local_options(cli.progress_show_after = 0, cli.progress_handlers_only = "logger")
   report <- function() {

@@ -18,7 +18,7 @@ test_that("rewritten conditions read back as the same terms", {
     '`a b` %in% c("x\\n", NA)', "x %in% NA", "!is.na(x)", "x >= -0.1 & x < 1e+22", "y == TRUE",
     'd > as.Date("2024-01-31")', 't <= as.POSIXct("2024-01-31 09:30:00", tz = "Asia/Tokyo")'
   )
-  expect_identical(split_conditions(text, NULL)$text, text)
+  expect_identical(rule_text(split_conditions(parse_rules(text))), text)
 })
 
 test_that("mentions() reads columns, not text", {
