@@ -57,8 +57,8 @@ cpp_sweep <- function(search, grid, engine) {
     .Call(`_druid_cpp_sweep`, search, grid, engine)
 }
 
-cpp_largest_differences <- function(level_rows, sizes, alpha) {
-    .Call(`_druid_cpp_largest_differences`, level_rows, sizes, alpha)
+cpp_largest_differences <- function(plan, alpha) {
+    .Call(`_druid_cpp_largest_differences`, plan, alpha)
 }
 
 cpp_evaluate_rules <- function(compiled, n_tests, engine) {

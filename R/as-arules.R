@@ -42,8 +42,8 @@ as_arules <- function(rules, df1, df2, ..., by = NULL, counts = NULL,
     roles <- list(counts = enquo(counts), by = enquo(by))
     populations <- read_like(record, df1, df2, roles, engine, call)
     compiled <- compile_source(rules, given, populations, engine, call)
-    empty <- list(keep_uses(given$body, logical(length(given$body$term))))
-    overall <- weigh_given(compiled, replace(given, "body", empty), 1, engine)$evidence
+    empty <- replace(given, "body", list(keep_uses(given$body, NULL)))
+    overall <- weigh_given(compiled, empty, 1, engine)$evidence
     quality$lift <- quality$confidence / (favoured(overall, "hits") / favoured(overall, "cases"))
   }
   quality$count <- favoured(rules, "hits")

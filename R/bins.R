@@ -22,8 +22,8 @@ tally_distribution <- function(columns, frequencies, engine) {
   list(
     total = function() below[[length(below)]],
     few = function(limit) if (length(numbers) <= limit) numbers,
-    at = function(ranks) numbers[findInterval(ranks - 1, below)],
-    ranks = function(value) below[findInterval(value, numbers) + 0:1]
+    at = function(ranks) numbers[.bincode(ranks, below)],
+    ranks = function(value) below[match(value, numbers) + 0:1]
   )
 }
 

@@ -69,10 +69,11 @@ predict_types <- function(model, new_data, types, engine, call) {
   bodies <- parse_rules(model$rules$body, call = call)
   compiled <- compile_rules(bodies, one_frame(frame, "new_data"), engine, call)
   warn_unseen_labels(model$labels, text_labels(compiled))
+  names <- paste0(".pred_", model$outcome$levels)
   columns <- lapply(types, function(type) {
     switch(type,
       class = list(.pred_class = class_factor(classify(model, compiled, engine), model$outcome)),
-      prob = probability_columns(class_probabilities(model, compiled, engine), model$outcome),
+      prob = class_columns(class_probabilities(model, compiled, engine), names),
       rule = list(
         .pred_rule = cpp_first_rule(compiled, engine),
         .pred_rules = cpp_fired_rules(compiled, engine)
@@ -80,10 +81,6 @@ predict_types <- function(model, new_data, types, engine, call) {
     )
   })
   tibble::new_tibble(do.call(c, columns), nrow = nrow(frame))
-}
-
-probability_columns <- function(probabilities, outcome) {
-  class_columns(probabilities, paste0(".pred_", outcome$levels))
 }
 
 class_columns <- function(matrix, names) {

@@ -57,12 +57,16 @@ count_training_rows <- function(model, compiled, examples, engine) {
   used <- pick_encoded(compiled, unique(compiled$column[compiled$item]))
   model$labels <- text_labels(used)
   model$value_labels <- value_labels_of(used$schemes)
-  n_classes <- length(model$outcome$levels)
-  cells <- examples$classes + n_classes * (classify(model, compiled, engine) - 1L)
-  model$confusion <- matrix(
-    sum_weights(cells, n_classes^2, examples$weights), n_classes,
-    dimnames = list(truth = model$outcome$levels, prediction = model$outcome$levels)
-  )
+  levels <- model$outcome$levels
+  n <- length(levels)
+  model$confusion <- matrix(0, n, n, dimnames = list(truth = levels, prediction = levels))
+  if (model$conflict == "first") {
+    classes <- rule_classes(model)
+    model$confusion[, unique(classes)] <- t(rowsum(model$counts, classes, reorder = FALSE))
+  } else {
+    cells <- examples$classes + n * (classify(model, compiled, engine) - 1L)
+    model$confusion[] <- sum_weights(cells, n^2, examples$weights)
+  }
   model
 }
 

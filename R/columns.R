@@ -47,8 +47,7 @@ as_text <- function(x, what, arg, call) {
       "encoding", call
     )
   }
-  latin1 <- encoding == "latin1"
-  if (any(latin1)) {
+  if (any(latin1 <- encoding == "latin1")) {
     x[latin1] <- enc2utf8(x[latin1])
   }
   x
@@ -58,7 +57,7 @@ find_columns <- function(names, frame, arg, call) {
   positions <- match(text_key(names), text_key(names(frame)))
   if (anyNA(positions)) {
     stop_druid(
-      "The rules use {.val {names[is.na(positions)]}}, but {.arg {arg}} has no such column{?s}.",
+      "The rules need {.val {names[is.na(positions)]}}, but {.arg {arg}} has no such column{?s}.",
       "missing_column", call
     )
   }

@@ -19,10 +19,6 @@ shared_database <- function(tables, engine, call) {
   database_of(tables[[1]], engine, call)
 }
 
-lazy_header <- function(db, table) {
-  with_database(db, dplyr::collect(utils::head(dplyr::ungroup(table), 0)))
-}
-
 # A lazy part's frame has no rows. Its `by` role and its `frequencies` have one for each group, with
 # the `n_rows` that it stands for, of which `n_counted` have a count above 0.
 tally_lazy_part <- function(db, part, table) {

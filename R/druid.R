@@ -207,7 +207,7 @@ found_rules <- function(found, schemes, populations, settings, plan) {
       is_cut_short = is_cut_short,
       columns = plan[c("names", "in_bodies", "in_heads")],
       differences = differences[c("condition", "confidence1", "confidence2", "p_adjusted", "n")],
-      emptied_by = if (length(order) == 0) emptying_threshold(found, settings)
+      emptied_by = if (length(order) == 0) emptying_threshold(found)
     )
   )
   rule_table(
@@ -216,6 +216,6 @@ found_rules <- function(found, schemes, populations, settings, plan) {
   )
 }
 
-emptying_threshold <- function(found, settings) {
+emptying_threshold <- function(found) {
   if (found$any_confident) "min_power" else if (found$any_head) "min_confidence" else "no_head"
 }

@@ -47,10 +47,7 @@ encode_columns <- function(data, names, cuts, engine, call) {
 new_cuts <- function(numbers, missing = "omit", labels = all_labels,
                      literals = function(name, kind) NULL,
                      least_rows = function(name, n_missing) 1) {
-  list(
-    numbers = numbers, missing = missing, labels = labels, literals = literals,
-    least_rows = least_rows
-  )
+  as.list(environment())
 }
 
 all_labels <- function(columns) {
@@ -99,7 +96,7 @@ text_scheme <- function(columns, labels) {
   scheme <- list(n_values = length(keys), labels = keys, spellings = spellings)
   for (column in columns) {
     scheme$has_na_level <- any(scheme$has_na_level, column$has_na_level)
-    if (isTRUE(column$ordered)) {
+    if (any(column$ordered)) {
       scheme$orders <- unique(c(scheme$orders, list(setdiff(text_key(column$labels), NA))))
     }
   }
@@ -120,7 +117,7 @@ has_order <- function(scheme) {
 }
 
 shared_value_labels <- function(columns, name, call) {
-  codes <- unlist(lapply(columns, `[[`, "value_labels"))
+  codes <- c(columns[[1]]$value_labels, columns[[length(columns)]]$value_labels)
   if (is.null(codes)) {
     return(NULL)
   }

@@ -105,19 +105,7 @@ read_one_rule <- function(rule, rules, call) {
 repeat_search <- function(rules, given, populations, engine, call) {
   record <- record_of(rules)
   columns <- record$columns
-  for (part in populations$parts) {
-    absent <- setdiff(text_key(columns$names), text_key(names(part$frame)))
-    if (length(absent) > 0) {
-      stop_druid(
-        "The search used {.val {absent}}, which {.arg {part$arg}} lacks.", "missing_column", call
-      )
-    }
-  }
-  used <- c(
-    "min_support", "min_confidence", "min_power", "max_length", "prefer_alpha", "prefer_test",
-    "missing", "bins"
-  )
-  settings <- c(record[used], keep = "outstanding")
+  settings <- replace(record, "keep", "outstanding")
   cuts <- replace(search_cuts(columns, settings, record$sizes), "labels", list(sorted_labels))
   names <- c(columns$names, setdiff(given$body$terms$column, text_key(columns$names)))
   compiled <- compile_source(

@@ -72,10 +72,7 @@ lone_labels <- function(schemes, level_rows) {
   most <- 500
   lone <- lapply(seq_along(schemes), function(i) {
     rows <- level_rows[[i]]
-    if (schemes[[i]]$kind != "text") {
-      return(NULL)
-    }
-    levels <- which((rows[, 1] == 0) != (rows[, 2] == 0))
+    levels <- if (schemes[[i]]$kind == "text") which((rows[, 1] == 0) != (rows[, 2] == 0))
     if (length(levels) < 2) {
       return(NULL)
     }

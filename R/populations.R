@@ -51,7 +51,8 @@ check_population_arguments <- function(lacks_df1, lacks_df2, has_by, groups, cal
 }
 
 read_part <- function(table, arg, roles, db, call) {
-  frame <- as_frame(if (is.null(db)) table else lazy_header(db, table), arg, call)
+  none <- if (!is.null(db)) with_database(db, dplyr::collect(utils::head(dplyr::ungroup(table), 0)))
+  frame <- as_frame(none %||% table, arg, call)
   part <- list(arg = arg, roles = list(), role_names = list())
   for (role in names(roles)) {
     position <- select_column(roles[[role]], frame, role, call)
@@ -97,7 +98,8 @@ drop_unused_rows <- function(part) {
 
 population_names <- function(written) {
   names <- vapply(written, function(code) if (is.symbol(code)) as.character(code) else "", "")
-  if (all(grepl("^[^.]", names)) && names[[1]] != names[[2]]) names else c("df1", "df2")
+  are_usable <- all(nzchar(names), !startsWith(names, "."), names[[1]] != names[[2]])
+  if (are_usable) names else c("df1", "df2")
 }
 
 check_sizes <- function(sizes, names, call) {

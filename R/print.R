@@ -23,7 +23,9 @@ print.druid_rules <- function(x, ..., n = 10, width = getOption("width")) {
   shown <- x[seq_len(min(n, nrow(x))), ]
   writeLines(c(
     comment_lines(rule_header(x), width),
-    if (nrow(shown) > 0) rule_lines(shown, width),
+    if (nrow(shown) > 0) {
+      sentence_lines(rule_sentences(shown), titled_columns(rule_figures(shown)), width)
+    },
     comment_lines(rule_footer(x, nrow(shown)), width)
   ))
   invisible(x)
@@ -183,10 +185,6 @@ rule_figures <- function(rules) {
     stands_for = if (is.numeric(rules[["stands_for"]])) format_count(rules$stands_for)
   )
   c(set_names(shares, short_population_labels(record_of(rules))), figures[lengths(figures) > 0])
-}
-
-rule_lines <- function(rules, width) {
-  sentence_lines(rule_sentences(rules), titled_columns(rule_figures(rules)), width)
 }
 
 # Numbered sentences, wrapped to leave room for the titled columns of `figures`.

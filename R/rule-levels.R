@@ -2,53 +2,35 @@
 # wrap_conjunctions() in src/bindings.h. A condition is a run of a number's levels, or any set of
 # labels or of single numbers, missing among them.
 level_rules <- function(schemes, found) {
-  used <- vctrs::vec_group_loc(found$column)
-  pieces <- lapply(seq_along(used$key), function(i) {
-    condition_terms(schemes[[used$key[[i]]]], found$bounds[used$loc[[i]]], used$loc[[i]])
+  pieces <- lapply(vctrs::vec_group_loc(found$column)$loc, function(at) {
+    condition_terms(schemes[[found$column[[at[[1]]]]]], found$bounds[at], at)
   })
   field <- function(name) unlist(lapply(pieces, `[[`, name), recursive = FALSE)
   condition <- as.integer(field("condition"))
-  about <- function(name) {
-    vapply(schemes[used$key], `[[`, "", name)[match(found$column[condition], used$key)]
-  }
-  terms <- new_terms(
-    about("name"), as.character(field("operator")), as.list(field("value")), about("kind")
-  )
-  conditions <- new_rules(terms, order(condition), tabulate(condition, length(found$column)))
-  if (length(condition) == length(found$column)) {
-    return(new_rules(terms, conditions$term[found$item], found$length))
-  }
-  uses <- pick_rules(conditions, found$item)
-  new_rules(terms, uses$term, diff(c(0L, cumsum(uses$length))[c(0L, cumsum(found$length)) + 1L]))
+  about <- function(name) vapply(schemes, `[[`, "", name)[found$column[condition]]
+  terms <- new_terms(about("name"), as.character(field("operator")), field("value"), about("kind"))
+  n_terms <- tabulate(condition, length(found$column))[found$item]
+  term <- sequence.default(n_terms, match(seq_along(found$column), condition)[found$item])
+  ends <- c(0L, cumsum(n_terms))[cumsum(found$length) + 1L]
+  new_rules(terms, term, ends - c(0L, ends[-length(ends)]))
 }
 
 # The `operator` and `value` of each term of one column's conditions, and its `condition`.
 condition_terms <- function(scheme, bounds, condition) {
-  if (is.null(scheme$points)) {
-    return(set_terms(scheme, bounds, condition))
-  }
-  is_run <- lengths(bounds) == 2 & vapply(bounds, max, 1) <= scheme$n_values
-  runs <- if (any(is_run)) interval_terms(scheme, unlist(bounds[is_run]), condition[is_run])
-  if (all(is_run)) {
-    return(runs)
-  }
-  sets <- set_terms(scheme, bounds[!is_run], condition[!is_run])
-  if (is.null(runs)) sets else Map(c, sets, runs)
-}
-
-# The levels, from 1, that `bounds` enclose.
-levels_within <- function(bounds) {
-  low <- bounds[c(TRUE, FALSE)]
-  sequence(bounds[c(FALSE, TRUE)] - low, low + 1L)
-}
-
-# Levels of an ordered factor are listed too, so that a rule does not depend on their order.
-set_terms <- function(scheme, bounds, condition) {
   flat <- unlist(bounds)
-  low <- flat[c(TRUE, FALSE)]
-  is_single <- length(low) == length(bounds) && all(flat[c(FALSE, TRUE)] == low + 1L)
-  value <- if (is_single && length(scheme$spellings) <= scheme$n_values) {
-    as.list(level_values(scheme, low + 1L))
+  is_runs <- length(flat) == 2 * length(bounds)
+  if (!is.null(scheme$points) && is_runs && max(flat) <= scheme$n_values) {
+    return(interval_terms(scheme, flat, condition))
+  }
+  if (!is.null(scheme$points) && length(bounds) > 1) {
+    each <- Map(function(own, at) condition_terms(scheme, list(own), at), bounds, condition)
+    return(do.call(Map, c(c, each)))
+  }
+  # Levels of an ordered factor are listed too, so that a rule does not depend on their order.
+  last <- flat[c(FALSE, TRUE)]
+  are_single <- is_runs && all(last - flat[c(TRUE, FALSE)] == 1) && is.null(scheme$points)
+  value <- if (are_single && length(scheme$spellings) <= scheme$n_values) {
+    as.vector(level_values(scheme, last), "list")
   } else {
     lapply(bounds, function(own) level_values(scheme, levels_within(own)))
   }
@@ -59,6 +41,12 @@ set_terms <- function(scheme, bounds, condition) {
     value[is_missing] <- list(NULL)
   }
   list(condition = condition, operator = operator, value = value)
+}
+
+# The levels, from 1, that `bounds` enclose.
+levels_within <- function(bounds) {
+  low <- bounds[c(TRUE, FALSE)]
+  sequence(bounds[c(FALSE, TRUE)] - low, low + 1L)
 }
 
 # The values at `levels`, with NA for missing.
@@ -83,31 +71,32 @@ typed_numbers <- function(x, scheme) {
   switch(scheme$kind, date = .Date(x), time = .POSIXct(x, zone_or_utc(scheme$zone)), x)
 }
 
+# `bounds` has the lower and the upper bound of each condition in turn, and each may give a term.
 interval_terms <- function(scheme, bounds, condition) {
-  first <- bounds[c(TRUE, FALSE)] + 1L
-  last <- bounds[c(FALSE, TRUE)]
-  is_used <- rbind(first > 1, last < scheme$n_values)
+  upper <- 2L * seq_along(condition)
+  is_used <- bounds > 0 & bounds < scheme$n_values
   if (isTRUE(scheme$fall_between)) {
-    operator <- matrix(c(">=", "<"), 2, length(first))
-    value <- rbind(first - 1, last)
-    value[is_used] <- cuts_above(scheme, value[is_used])
+    operator <- rep(c(">=", "<"), length(condition))
+    value <- replace(as.double(bounds), is_used, cuts_above(scheme, bounds[is_used]))
   } else {
-    # Even slots are points, and odd slots the gaps around them.
-    n_slots <- length(scheme$slot_levels)
-    low <- match(first, scheme$slot_levels)
-    high <- n_slots + 1L - match(last, rev(scheme$slot_levels))
-    operator <- rbind(c(">=", ">")[low %% 2 + 1], c("<=", "<")[high %% 2 + 1])
-    value <- rbind(c(NA, scheme$points)[low %/% 2 + 1], scheme$points[(high + 1) %/% 2])
-    is_point <- low == high & low %% 2 == 0
-    operator[1, is_point] <- "=="
-    is_used[, first == last] <- rbind(low > 1, high < n_slots & !is_point)[, first == last]
+    # The first slot of the run, and the first after it. Even slots are points, and odd ones gaps.
+    slots <- scheme$slot_levels
+    edges <- match(bounds + 1L, slots)
+    edges[upper] <- length(slots) + 2L - match(bounds[upper], rev.default(slots))
+    operator <- c(">=", ">", "<", "<=")[edges %% 2L + c(1L, 3L)]
+    value <- c(NA, scheme$points)[edges %/% 2L + 1L]
+    is_used <- is_used | (!is.na(value) & rep(bounds[upper] - bounds[-upper] == 1, each = 2))
+    point <- upper[edges[upper] - edges[-upper] == 1 & edges[upper] %% 2L == 1]
+    operator[point - 1L] <- "=="
+    is_used[point] <- FALSE
   }
-  is_whole <- !is_used[1, ] & !is_used[2, ]
-  operator[1, is_whole] <- "!is.na"
-  is_used[1, is_whole] <- TRUE
-  value <- as.list(typed_numbers(value[is_used], scheme))
-  value[operator[is_used] == "!is.na"] <- list(NULL)
-  list(condition = rep(condition, each = 2)[is_used], operator = operator[is_used], value = value)
+  value <- vctrs::vec_chop(typed_numbers(value, scheme))
+  whole <- upper[!is_used[upper] & !is_used[-upper]]
+  operator[whole] <- "!is.na"
+  value[whole] <- list(NULL)
+  is_used[whole] <- TRUE
+  condition <- rep(condition, each = 2)
+  list(condition = condition[is_used], operator = operator[is_used], value = value[is_used])
 }
 
 # A round number near the middle of the gap above each of `levels`, which are single values.

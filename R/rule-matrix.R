@@ -6,7 +6,6 @@
 #' @param rules A data frame with `body` and `head` columns of [rule text][evaluate_rules], such as
 #'   a result of [druid()]; or a classifier, whose rules are those of its `tidy()` table.
 #' @param data A data frame with the columns that the rules mention.
-#' @param ... Must be empty.
 #' @param part `"both"` marks the rows that satisfy the body and the head, which are a rule's hits.
 #'   `"body"` and `"head"` mark those that satisfy that part. The default is `"body"` for a
 #'   classifier, whose heads are the outcome, and otherwise `"both"`.

@@ -72,7 +72,7 @@ measure_given <- function(given, heads, data, weights, engine, m, call) {
     unname(cbind(hits, count(body) - unknown - hits))
   }
   counts <- by_class(given$body)
-  totals <- by_class(keep_uses(given$body, logical(length(given$body$term))))
+  totals <- by_class(keep_uses(given$body, NULL))
   groups <- vctrs::vec_group_loc(heads)$loc
   measures <- lapply(groups, function(i) {
     as_tibble(measure_rules(counts[i, , drop = FALSE], rep(1L, length(i)), totals[i[[1]], ], m))

@@ -47,9 +47,7 @@ restore_rules <- function(x, record) {
 }
 
 #' @export
-`[[<-.druid_rules` <- function(x, ..., value) {
-  restore_rules(NextMethod(), record_of(x))
-}
+`[[<-.druid_rules` <- `[<-.druid_rules`
 
 #' @export
 `$<-.druid_rules` <- function(x, name, value) { # nolint: object_name_linter.

@@ -7,17 +7,19 @@ term_text <- function(terms) {
   n <- lengths(terms$value)
   literals <- rep("NA", sum(n))
   style <- terms$kind
-  is_time <- style == "time"
-  style[is_time] <- paste("time in", lapply(terms$value[is_time], attr, "tzone"))
-  for (own in vctrs::vec_group_loc(style)$loc) {
-    values <- unlist(terms$value[own], use.names = FALSE)
-    if (all(is.na(values))) next
-    known <- which(rep.int(style == style[[own[[1]]]], n))[!is.na(values)]
-    zone <- attr(terms$value[[own[[1]]]], "tzone")
-    literals[known] <- literal_text(values[!is.na(values)], terms$kind[[own[[1]]]], zone)
+  for (i in which(style == "time")) style[[i]] <- paste("time", attr(terms$value[[i]], "tzone"))
+  for (own in unique(style[n > 0])) {
+    at <- which(style == own & n > 0)
+    values <- unlist(terms$value[at], use.names = FALSE)
+    known <- which(rep.int(style == own, n))[!is.na(values)]
+    zone <- attr(terms$value[[at[[1]]]], "tzone")
+    literals[known] <- literal_text(values[!is.na(values)], terms$kind[[at[[1]]]], zone)
   }
-  operands <- cpp_join_runs(literals, seq_along(literals), n, ", ", "")
-  operands[n > 1] <- paste0("c(", operands[n > 1], ")")
+  operands <- c("", literals)[cumsum(n) + 1L]
+  if (any(is_set <- n > 1)) {
+    sets <- cpp_join_runs(literals, which(rep.int(is_set, n)), n[is_set], ", ", "")
+    operands[is_set] <- paste0("c(", sets, ")")
+  }
   names <- unique(terms$column)
   names <- name_text(names)[match(terms$column, names)]
   text <- paste(names, terms$operator, operands)

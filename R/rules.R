@@ -19,7 +19,8 @@ rule_of_use <- function(rules) {
 
 pick_rules <- function(rules, i) {
   starts <- cumsum(rules$length) - rules$length + 1L
-  new_rules(rules$terms, rules$term[sequence(rules$length[i], starts[i])], rules$length[i])
+  n <- rules$length[i]
+  new_rules(rules$terms, rules$term[sequence.default(n, starts[i])], n)
 }
 
 keep_uses <- function(rules, is_kept) {
@@ -43,8 +44,8 @@ split_conditions <- function(rules) {
   uses <- list(rule = rule_of_use(rules), column = rules$terms$column[rules$term])
   condition <- vctrs::vec_group_id(vctrs::new_data_frame(uses))
   n_terms <- tabulate(condition, attr(condition, "n"))
-  first <- !duplicated(as.integer(condition))
-  c(new_rules(rules$terms, rules$term[order(condition)], n_terms), lapply(uses, `[`, first))
+  sorted <- order(as.integer(condition))
+  c(new_rules(rules$terms, rules$term[sorted], n_terms), lapply(uses, `[`, sorted[cumsum(n_terms)]))
 }
 
 # Brings each rule's terms on one column together.

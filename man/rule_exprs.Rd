@@ -13,7 +13,7 @@ classifier. The text is never evaluated.}
 \item{data}{A lazy table from dbplyr or sparklyr. A few of its rows are read, to learn the types
 of the columns.}
 
-\item{...}{Must be empty.}
+\item{...}{Must be empty. The arguments that follow need their full names.}
 
 \item{part}{\code{"both"} marks the rows that satisfy the body and the head, which are a rule's hits.
 \code{"body"} and \code{"head"} mark those that satisfy that part. The default is \code{"body"} for a

@@ -18,7 +18,7 @@ a result of \code{\link[=druid]{druid()}}; or a classifier, whose rules are thos
 
 \item{data}{A data frame with the columns that the rules mention.}
 
-\item{...}{Must be empty.}
+\item{...}{Must be empty. The arguments that follow need their full names.}
 
 \item{part}{\code{"both"} marks the rows that satisfy the body and the head, which are a rule's hits.
 \code{"body"} and \code{"head"} mark those that satisfy that part. The default is \code{"body"} for a

@@ -184,14 +184,13 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_largest_differences
-Rcpp::NumericMatrix cpp_largest_differences(const Rcpp::List& level_rows, const Rcpp::NumericVector& sizes, double alpha);
-RcppExport SEXP _druid_cpp_largest_differences(SEXP level_rowsSEXP, SEXP sizesSEXP, SEXP alphaSEXP) {
+SEXP cpp_largest_differences(const Rcpp::List& plan, double alpha);
+RcppExport SEXP _druid_cpp_largest_differences(SEXP planSEXP, SEXP alphaSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type level_rows(level_rowsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type sizes(sizesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type plan(planSEXP);
     Rcpp::traits::input_parameter< double >::type alpha(alphaSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_largest_differences(level_rows, sizes, alpha));
+    rcpp_result_gen = Rcpp::wrap(cpp_largest_differences(plan, alpha));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -383,7 +382,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_druid_cpp_meets_thresholds", (DL_FUNC) &_druid_cpp_meets_thresholds, 2},
     {"_druid_cpp_explain_rule", (DL_FUNC) &_druid_cpp_explain_rule, 5},
     {"_druid_cpp_sweep", (DL_FUNC) &_druid_cpp_sweep, 3},
-    {"_druid_cpp_largest_differences", (DL_FUNC) &_druid_cpp_largest_differences, 3},
+    {"_druid_cpp_largest_differences", (DL_FUNC) &_druid_cpp_largest_differences, 2},
     {"_druid_cpp_evaluate_rules", (DL_FUNC) &_druid_cpp_evaluate_rules, 3},
     {"_druid_cpp_shorten_rules", (DL_FUNC) &_druid_cpp_shorten_rules, 3},
     {"_druid_cpp_fold_overlaps", (DL_FUNC) &_druid_cpp_fold_overlaps, 5},

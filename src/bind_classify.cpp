@@ -88,8 +88,7 @@ SEXP cpp_measure_rules(const Rcpp::NumericMatrix& counts, const Rcpp::IntegerVec
 SEXP cpp_check_space(const Rcpp::List& compiled, bool exclusive, double budget,
                      const Rcpp::List& engine) {
   druid::Runtime runtime = druid::as_runtime(engine);
-  const auto check = exclusive ? learn::check_exclusive : learn::check_exhaustive;
-  const learn::SpaceCheck found = check(druid::as_compiled(compiled), budget, runtime);
+  const auto found = learn::check_space(druid::as_compiled(compiled), exclusive, budget, runtime);
   return Rcpp::List::create(Rcpp::Named("known") = found.verdict != learn::Verdict::kUnknown,
                             Rcpp::Named("holds") = found.verdict == learn::Verdict::kHolds,
                             Rcpp::Named("example") = found.example);

@@ -63,27 +63,15 @@ SEXP cpp_sweep(const Rcpp::List& search, const Rcpp::List& grid, const Rcpp::Lis
                             _["seconds_selecting"] = column(&druid::SweepPoint::seconds_selecting));
 }
 
-// A row for each column that has a difference below `alpha`: the column, the level, the two
-// confidences and the p-value.
+// The largest difference of each column that has one below `alpha`.
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericMatrix cpp_largest_differences(const Rcpp::List& level_rows,
-                                            const Rcpp::NumericVector& sizes, double alpha) {
-  std::vector<std::pair<int, druid::Difference>> found;
-  for (int c = 0; c < level_rows.size(); ++c) {
-    const auto difference = druid::largest_difference(
-        druid::as_level_rows(level_rows[c]), druid::as_counts(sizes[0], sizes[1]), std::log(alpha));
-    if (difference) found.emplace_back(c, *difference);
-  }
-  Rcpp::NumericMatrix table(static_cast<int>(found.size()), 5);
-  for (int row = 0; row < table.nrow(); ++row) {
-    const auto& [column, difference] = found[row];
-    table(row, 0) = column + 1;
-    table(row, 1) = difference.level + 1;
-    for (unsigned p = 0; p < 2; ++p) {
-      table(row, 2 + p) =
-          druid::Fraction{difference.counts.hits[p], difference.counts.cases[p]}.value();
-    }
-    table(row, 4) = std::exp(difference.log_p);
-  }
-  return table;
+SEXP cpp_largest_differences(const Rcpp::List& plan, double alpha) {
+  const std::vector<druid::Difference> found = druid::largest_differences(
+      druid::as_profiles(plan), druid::as_counts(plan["sizes"]), std::log(alpha));
+  return Rcpp::List::create(
+      _["column"] = wrap_each<INTSXP>(found, [](auto& own) { return own.column + 1; }),
+      _["level"] = wrap_each<INTSXP>(found, [](auto& own) { return own.level + 1; }),
+      _["confidence1"] = wrap_each<REALSXP>(found, [](auto& own) { return own.share(0); }),
+      _["confidence2"] = wrap_each<REALSXP>(found, [](auto& own) { return own.share(1); }),
+      _["p_value"] = wrap_each<REALSXP>(found, [](auto& own) { return std::exp(own.log_p); }));
 }

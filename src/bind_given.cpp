@@ -2,9 +2,7 @@
 #include <cmath>
 
 #include "bind_search.h"
-#include "mine/given_rules.h"
-#include "mine/overlap.h"
-#include "mine/shortening.h"
+#include "mine/folding.h"
 
 namespace {
 
@@ -21,7 +19,7 @@ std::vector<druid::GivenRule> as_given(const druid::CompiledRules& compiled) {
                      unknown.empty() ? druid::kNoItem : unknown[0]});
     // Between equally needless conditions, the order of their mention must not decide.
     std::sort(rules[r].body.begin(), rules[r].body.end(), [&](druid::Item a, druid::Item b) {
-      return compiled.conditions()[a].column < compiled.conditions()[b].column;
+      return compiled.conditions[a].column < compiled.conditions[b].column;
     });
   }
   return rules;
@@ -57,7 +55,7 @@ SEXP cpp_fold_overlaps(const Rcpp::List& hits, const std::vector<int>& heads,
                        const Rcpp::NumericVector& sizes, double overlap, const Rcpp::List& engine) {
   druid::Runtime runtime = druid::as_runtime(engine);
   const std::vector<druid::Fold> folds = druid::fold_overlaps(
-      druid::as_compiled(hits), heads, druid::as_counts(sizes[0], sizes[1]), overlap, runtime);
+      druid::as_compiled(hits), heads, druid::as_counts(sizes), overlap, runtime);
   return Rcpp::List::create(
       _["into"] = wrap_each<INTSXP>(folds, [](auto& fold) { return fold.into + 1; }),
       _["is_narrower"] = wrap_each<LGLSXP>(folds, [](auto& fold) { return fold.is_narrower; }));

@@ -43,8 +43,7 @@ SEXP cpp_split_conjunctions(const Rcpp::List& expressions) {
     }
   }
   return druid::build_safely([&] {
-    Rcpp::List calls(terms.size());
-    for (R_xlen_t t = 0; t < calls.size(); ++t) SET_VECTOR_ELT(calls, t, terms[t]);
+    const Rcpp::List calls = druid::wrap_each<VECSXP>(terms, [](SEXP term) { return term; });
     return Rcpp::List::create(Rcpp::Named("call") = calls, Rcpp::Named("rule") = rules);
   });
 }
@@ -54,7 +53,7 @@ SEXP cpp_split_conjunctions(const Rcpp::List& expressions) {
 SEXP cpp_join_runs(const Rcpp::CharacterVector& text, const Rcpp::IntegerVector& pieces,
                    const Rcpp::IntegerVector& lengths, const std::string& separator,
                    const std::string& empty) {
-  std::vector<std::string> utf8;
+  std::vector<const char*> utf8;
   for (SEXP piece : text) utf8.emplace_back(Rf_translateCharUTF8(piece));
   std::string line;
   return druid::build_safely([&] {

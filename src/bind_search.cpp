@@ -28,14 +28,6 @@ FedCounts::Feed as_feed(const Rcpp::Function& feed) {
 
 }  // namespace
 
-std::vector<Counts> as_level_rows(const Rcpp::NumericMatrix& rows) {
-  std::vector<Counts> counts(rows.nrow());
-  for (int level = 0; level < rows.nrow(); ++level) {
-    counts[level] = as_counts(rows(level, 0), rows(level, 1));
-  }
-  return counts;
-}
-
 Settings as_settings(const Rcpp::List& plan) {
   const Rcpp::NumericVector sizes = plan["sizes"];
   const Rcpp::NumericVector min_support = plan["min_support"];
@@ -60,24 +52,26 @@ Settings as_settings(const Rcpp::List& plan) {
   return settings;
 }
 
-Vocabulary as_vocabulary(const Rcpp::List& plan, const Settings& settings) {
+std::vector<ColumnProfile> as_profiles(const Rcpp::List& plan) {
   const Rcpp::List level_rows = plan["level_rows"];
   const Rcpp::NumericVector n_values = plan["n_values"];
   const Rcpp::LogicalVector in_bodies = plan["in_bodies"];
   const Rcpp::LogicalVector in_heads = plan["in_heads"];
   std::vector<ColumnProfile> columns;
   for (R_xlen_t c = 0; c < level_rows.size(); ++c) {
-    columns.push_back(
-        {as_level_rows(level_rows[c]), n_values[c], in_bodies[c] != 0, in_heads[c] != 0});
+    const Rcpp::NumericMatrix rows = level_rows[c];
+    columns.push_back({{}, n_values[c], in_bodies[c] != 0, in_heads[c] != 0});
+    for (int level = 0; level < rows.nrow(); ++level) {
+      columns.back().level_rows.push_back(as_counts(rows(level, 0), rows(level, 1)));
+    }
   }
-  const Rcpp::NumericVector sizes = plan["sizes"];
-  return {columns, as_counts(sizes[0], sizes[1]), settings};
+  return columns;
 }
 
 BoundSearch::BoundSearch(const Rcpp::List& search, const Rcpp::List& engine)
     : runtime(as_runtime(engine)),
       settings(as_settings(search["plan"])),
-      vocabulary(as_vocabulary(search["plan"], settings)) {
+      vocabulary(as_vocabulary(search["plan"])) {
   if (search.containsElementNamed("feed")) {
     source = std::make_unique<FedCounts>(
         as_feed(search["feed"]), Rcpp::as<double>(search["distinct_rows"]), vocabulary, runtime);
@@ -133,11 +127,10 @@ SEXP cpp_search(const Rcpp::List& search, const Rcpp::List& engine) {
 Rcpp::NumericVector cpp_least_rows(const Rcpp::List& plan, const Rcpp::NumericVector& n_missing,
                                    bool in_heads) {
   const druid::Thresholds thresholds = druid::as_settings(plan).thresholds;
-  const Rcpp::NumericVector sizes = plan["sizes"];
-  const druid::Counts missing = druid::as_counts(n_missing[0], n_missing[1]);
+  const druid::Counts missing = druid::as_counts(n_missing);
   const druid::Counts least =
       lesser_of_each(in_heads ? thresholds.least_hits(missing) : thresholds.min_rows,
-                     least_listed(druid::as_counts(sizes[0], sizes[1]) - missing));
+                     least_listed(druid::as_counts(plan["sizes"]) - missing));
   return {druid::as_double(least[0]), druid::as_double(least[1])};
 }
 

@@ -12,12 +12,14 @@ inline Counts as_counts(double first, double second) {
   return Counts::of(static_cast<std::uint64_t>(first), static_cast<std::uint64_t>(second));
 }
 
-// From an element of cpp_count_levels().
-std::vector<Counts> as_level_rows(const Rcpp::NumericMatrix& rows);
+inline Counts as_counts(const Rcpp::NumericVector& both) { return as_counts(both[0], both[1]); }
 
 // From `search_plan()` in R/search.R.
 Settings as_settings(const Rcpp::List& plan);
-Vocabulary as_vocabulary(const Rcpp::List& plan, const Settings& settings);
+std::vector<ColumnProfile> as_profiles(const Rcpp::List& plan);
+inline Vocabulary as_vocabulary(const Rcpp::List& plan) {
+  return {as_profiles(plan), as_counts(plan["sizes"]), as_settings(plan)};
+}
 
 // From `plan_search()` in R/search.R: the rows are in its `parts`, or are counted by its `feed`.
 struct BoundSearch {

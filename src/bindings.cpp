@@ -71,13 +71,15 @@ std::vector<Part> as_parts(const Rcpp::List& parts) {
 }
 
 Rcpp::List wrap_conjunctions(const Conjunctions& conjunctions) {
-  const std::vector<Condition>& conditions = conjunctions.conditions();
+  const std::vector<Condition>& conditions = conjunctions.conditions;
   std::vector<int> items;
   for (const Conjunction& rule : conjunctions.rules) {
     for (const Item item : rule) items.push_back(static_cast<int>(item) + 1);
   }
-  const auto bounds = [](const Condition& own) -> SEXP {
-    return Rcpp::IntegerVector(own.bounds.begin(), own.bounds.end());
+  const auto bounds = [](const Condition& own) {
+    SEXP copy = Rf_allocVector(INTSXP, static_cast<R_xlen_t>(own.bounds.size()));
+    std::copy(own.bounds.begin(), own.bounds.end(), INTEGER(copy));
+    return copy;
   };
   using Rcpp::_;
   return build_safely([&] {

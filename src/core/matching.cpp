@@ -32,8 +32,8 @@ struct ColumnItems {
 
 std::map<std::uint32_t, ColumnItems> items_by_column(const CompiledRules& compiled) {
   std::map<std::uint32_t, ColumnItems> columns;
-  for (Item item = 0; item < compiled.conditions().size(); ++item) {
-    const Condition& condition = compiled.conditions()[item];
+  for (Item item = 0; item < compiled.conditions.size(); ++item) {
+    const Condition& condition = compiled.conditions[item];
     ColumnItems& column = columns[condition.column];
     column.items.push_back(item);
     column.edges.insert(column.edges.end(), condition.bounds.begin(), condition.bounds.end());
@@ -54,7 +54,7 @@ class BlockMatcher {
  public:
   const ItemRows& match(const RowRun& run, RowSpan rows, const CompiledRules& compiled,
                         const std::map<std::uint32_t, ColumnItems>& columns) {
-    items_.lay_out({{rows.size, run.shift}}, compiled.conditions().size());
+    items_.lay_out({{rows.size, run.shift}}, compiled.conditions.size());
     spans_.resize(rows.size);
     for (const auto& [c, column] : columns) {
       const std::size_t part = run.part - compiled.parts.data();
@@ -64,7 +64,7 @@ class BlockMatcher {
         RowSet& marked = items_.entry(item).marked;
         marked.reset(items_.n_positions());
         // The sets are nested, so toggling each bound's set leaves the rows between the bounds.
-        for (const Level bound : compiled.conditions()[item].bounds) {
+        for (const Level bound : compiled.conditions[item].bounds) {
           marked ^= below_[column.span_of(bound) - 1];
         }
       }
@@ -87,12 +87,6 @@ class BlockMatcher {
 
 }  // namespace
 
-Item Conjunctions::item_of(const Condition& condition) {
-  const auto [place, is_new] = items_.try_emplace(condition, static_cast<Item>(items_.size()));
-  if (is_new) conditions_.push_back(condition);
-  return place->second;
-}
-
 void Conjunctions::add(const std::vector<Condition>& terms) {
   std::vector<Condition> merged;
   for (const Condition& term : terms) {
@@ -105,7 +99,11 @@ void Conjunctions::add(const std::vector<Condition>& terms) {
     }
   }
   Conjunction& rule = rules.emplace_back();
-  for (const Condition& condition : merged) rule.push_back(item_of(condition));
+  for (const Condition& condition : merged) {
+    const auto [place, is_new] = items_.try_emplace(condition, conditions.size());
+    if (is_new) conditions.push_back(condition);
+    rule.push_back(place->second);
+  }
 }
 
 void MatchedBlock::match(const Conjunction& rule, RowSet& out) const {

@@ -17,16 +17,13 @@ using Conjunction = std::vector<Item>;
 // Conjunctions, whose distinct conditions are numbered as items.
 class Conjunctions {
  public:
-  Item item_of(const Condition& condition);
   // Adds a conjunction with one item for each column that it mentions, in order of first mention.
   void add(const std::vector<Condition>& terms);
 
-  const std::vector<Condition>& conditions() const { return conditions_; }
-
+  std::vector<Condition> conditions;
   std::vector<Conjunction> rules;
 
  private:
-  std::vector<Condition> conditions_;
   std::map<Condition, Item> items_;
 };
 

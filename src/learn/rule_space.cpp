@@ -61,8 +61,8 @@ class RuleSpace {
   bool admits(std::size_t rule, std::size_t column, Level level) {
     --budget_;
     for (const Item item : compiled_.rules[rule]) {
-      if (compiled_.conditions()[item].column != column) continue;
-      const std::vector<Level>& bounds = compiled_.conditions()[item].bounds;
+      if (compiled_.conditions[item].column != column) continue;
+      const std::vector<Level>& bounds = compiled_.conditions[item].bounds;
       return (std::upper_bound(bounds.begin(), bounds.end(), level) - bounds.begin()) % 2 == 1;
     }
     return true;
@@ -71,7 +71,7 @@ class RuleSpace {
   // Gives each column of `rule` a value that both `a` and `b` admit.
   bool satisfy_both(std::size_t rule, std::size_t a, std::size_t b) {
     for (const Item item : compiled_.rules[rule]) {
-      const std::size_t column = compiled_.conditions()[item].column;
+      const std::size_t column = compiled_.conditions[item].column;
       const auto shared = std::find_if(
           values_[column].begin(), values_[column].end(),
           [&](Value v) { return admits(a, column, v.level) && admits(b, column, v.level); });
@@ -85,14 +85,14 @@ class RuleSpace {
   std::size_t column_to_split(const std::vector<std::size_t>& live) const {
     std::vector<double> uses(values_.size());
     const auto is_open = [&](Item item) {
-      return example_[compiled_.conditions()[item].column] == kNone;
+      return example_[compiled_.conditions[item].column] == kNone;
     };
     for (const std::size_t rule : live) {
       const std::vector<Item>& body = compiled_.rules[rule];
       const auto n_open = static_cast<double>(std::count_if(body.begin(), body.end(), is_open));
       if (n_open == 0) return kNone;
       for (const Item item : body) {
-        if (is_open(item)) uses[compiled_.conditions()[item].column] += 1 / n_open;
+        if (is_open(item)) uses[compiled_.conditions[item].column] += 1 / n_open;
       }
     }
     return std::max_element(uses.begin(), uses.end()) - uses.begin();
@@ -130,12 +130,10 @@ class RuleSpace {
 
 }  // namespace
 
-SpaceCheck check_exclusive(const CompiledRules& rules, double budget, Runtime& runtime) {
-  return RuleSpace(rules, budget, runtime).find_overlap();
-}
-
-SpaceCheck check_exhaustive(const CompiledRules& rules, double budget, Runtime& runtime) {
-  return RuleSpace(rules, budget, runtime).find_gap();
+SpaceCheck check_space(const CompiledRules& rules, bool exclusive, double budget,
+                       Runtime& runtime) {
+  RuleSpace space(rules, budget, runtime);
+  return exclusive ? space.find_overlap() : space.find_gap();
 }
 
 }  // namespace druid::learn

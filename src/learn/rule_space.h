@@ -17,9 +17,9 @@ struct SpaceCheck {
   std::vector<std::size_t> example;
 };
 
-// Each column of the rules' table lists the values that the column can take; its rows mean nothing.
-// `budget` bounds the number of comparisons between a rule and a value.
-SpaceCheck check_exclusive(const CompiledRules& rules, double budget, Runtime& runtime);
-SpaceCheck check_exhaustive(const CompiledRules& rules, double budget, Runtime& runtime);
+// Whether the rules are `exclusive`, or else exhaustive. Each column of their table lists the
+// values that the column can take; its rows mean nothing. `budget` bounds the number of comparisons
+// between a rule and a value.
+SpaceCheck check_space(const CompiledRules& rules, bool exclusive, double budget, Runtime& runtime);
 
 }  // namespace druid::learn

@@ -1,8 +1,7 @@
-#include "mine/distinct_rows.h"
-
 #include <utility>
 
 #include "core/dictionary.h"
+#include "mine/packing.h"
 
 namespace druid {
 namespace {

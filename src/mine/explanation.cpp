@@ -1,7 +1,6 @@
 #include "mine/explanation.h"
 
 #include <algorithm>
-#include <array>
 #include <stdexcept>
 #include <tuple>
 #include <unordered_set>
@@ -14,34 +13,20 @@ namespace {
 
 using Candidates = std::vector<Selector::Candidate>;
 
-class Items {
- public:
-  Items(const Lattice& lattice, BodyId body) : size_(lattice.items(body, items_.data())) {}
-
-  const Item* begin() const { return items_.data(); }
-  const Item* end() const { return items_.data() + size_; }
-  std::size_t size() const { return size_; }
-
- private:
-  std::array<Item, kLongestBody> items_{};
-  std::size_t size_;
-};
-
-template <typename Outer, typename Inner>
-bool strictly_contains(const Outer& outer, const Inner& inner) {
+bool strictly_contains(const Conjunction& outer, const Conjunction& inner) {
   return outer.size() > inner.size() &&
          std::includes(outer.begin(), outer.end(), inner.begin(), inner.end());
 }
 
 // Replays the candidates. The first inside the rule removes it, and the first around it blocks it.
 ExplainedRule trace(const Rule& rule, const Candidates& candidates, const Lattice& lattice) {
-  const Items own(lattice, rule.body);
+  const Conjunction own = lattice.items(rule.body);
   BodyId blocker = kNoBody;
   for (const Selector::Candidate& candidate : candidates) {
     if (candidate.rule.body == rule.body) {
       return {rule, candidate.is_outstanding ? Fate::kOutstanding : Fate::kBlocked, blocker};
     }
-    const Items other(lattice, candidate.rule.body);
+    const Conjunction other = lattice.items(candidate.rule.body);
     if (strictly_contains(own, other)) return {rule, Fate::kRemoved, candidate.rule.body};
     if (blocker == kNoBody && strictly_contains(other, own)) blocker = candidate.rule.body;
   }
@@ -54,10 +39,10 @@ std::vector<ExplainedArc> arcs_among(const std::vector<ExplainedRule>& nodes,
   std::vector<ExplainedArc> arcs;
   for (std::size_t s = 0; s < nodes.size(); ++s) {
     const Rule& shorter = nodes[s].rule;
-    const Items inner(lattice, shorter.body);
+    const Conjunction inner = lattice.items(shorter.body);
     for (std::size_t l = 0; l < nodes.size(); ++l) {
       const Rule& longer = nodes[l].rule;
-      if (!strictly_contains(Items(lattice, longer.body), inner)) continue;
+      if (!strictly_contains(lattice.items(longer.body), inner)) continue;
       const auto p_value = [&](unsigned p) {
         return preference.p_value(sample_of(longer.counts, p), sample_of(shorter.counts, p));
       };
@@ -99,7 +84,7 @@ Explanation explain(const Search& search, std::vector<Item> body, Item head,
   const BodyId own = lattice.find(body.data(), body.size());
   std::vector<Rule> related;
   for (const Rule& rule : rules) {
-    const Items items(lattice, rule.body);
+    const Conjunction items = lattice.items(rule.body);
     if (rule.body == own) {
       explanation.nodes.push_back(trace(rule, candidates, lattice));
     } else if (strictly_contains(items, body) || strictly_contains(body, items)) {

@@ -1,9 +1,9 @@
-#include "mine/found_evidence.h"
-
 #include <algorithm>
 #include <array>
 #include <memory>
 #include <numeric>
+
+#include "mine/search.h"
 
 namespace druid {
 namespace {

@@ -1,10 +1,9 @@
-#include "mine/head_scan.h"
-
 #include <algorithm>
 #include <memory>
 #include <vector>
 
 #include "mine/head_bounds.h"
+#include "mine/search.h"
 
 namespace druid {
 namespace {

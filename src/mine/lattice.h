@@ -55,6 +55,11 @@ class Lattice {
 
   // Writes a body's items in increasing order, and returns their number.
   std::size_t items(BodyId body, Item* out) const;
+  std::vector<Item> items(BodyId body) const {
+    std::vector<Item> own(length(body));
+    items(body, own.data());
+    return own;
+  }
   // The child with that item, or kNoBody.
   BodyId child(BodyId body, Item item) const;
   // From items in increasing order; kNoBody if they are not co-supported.

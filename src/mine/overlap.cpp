@@ -1,6 +1,6 @@
-#include "mine/overlap.h"
-
 #include <algorithm>
+
+#include "mine/folding.h"
 
 namespace druid {
 namespace {

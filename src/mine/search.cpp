@@ -5,8 +5,6 @@
 #include <memory>
 #include <utility>
 
-#include "mine/found_evidence.h"
-#include "mine/head_scan.h"
 #include "mine/selection.h"
 
 namespace druid {
@@ -49,28 +47,6 @@ struct alignas(64) SelectionWorker {
   std::vector<FoundRule> found;
   double n_discriminating = 0;
 };
-
-std::size_t grow_lattice(Lattice& lattice, const Vocabulary& vocabulary, const Settings& settings,
-                         CountSource& source, Runtime& runtime) {
-  std::size_t depth = settings.max_length.value_or(kAnyLength);
-  const auto budget = [&](double distinct_rows) {
-    return kBudget / (as_double(vocabulary.size()) * (distinct_rows + kRowsPerPair));
-  };
-  while (!lattice.is_complete() && lattice.max_length() < depth) {
-    double most_bodies = std::numeric_limits<double>::infinity();
-    if (settings.max_length) {
-      runtime.require(lattice.least_bodies(depth) * kBytesPerBody);
-    } else if (lattice.most_bodies_after_growth() > budget(source.most_distinct_rows())) {
-      most_bodies = std::max(budget(source.distinct_rows()), 1.0);
-    }
-    const double room = std::min<double>(runtime.bytes_left() / kBytesPerBody, kMostBodies);
-    if (lattice.grow(source, std::min(most_bodies, room), runtime)) continue;
-    if (room < most_bodies) throw MemoryLimit();
-    depth = lattice.max_length();
-  }
-  runtime.charge(as_double(lattice.size()) * kBytesPerBody);
-  return depth;
-}
 
 void measure_coverage(const Vocabulary& vocabulary, const Lattice& lattice, std::size_t depth,
                       SearchResult& coverage) {
@@ -121,9 +97,24 @@ bool has_confident_rule(const Search& search, const Lattice& lattice) {
 
 Scan::Scan(const Search& search)
     : lattice(search.vocabulary, search.settings.thresholds.min_rows),
-      depth(grow_lattice(lattice, search.vocabulary, search.settings, search.source,
-                         search.runtime)) {
+      depth(search.settings.max_length.value_or(kAnyLength)) {
   const auto& [vocabulary, settings, source, runtime] = search;
+  const auto budget = [&](double distinct_rows) {
+    return kBudget / (as_double(search.vocabulary.size()) * (distinct_rows + kRowsPerPair));
+  };
+  while (!lattice.is_complete() && lattice.max_length() < depth) {
+    double most_bodies = std::numeric_limits<double>::infinity();
+    if (settings.max_length) {
+      runtime.require(lattice.least_bodies(depth) * kBytesPerBody);
+    } else if (lattice.most_bodies_after_growth() > budget(source.most_distinct_rows())) {
+      most_bodies = std::max(budget(source.distinct_rows()), 1.0);
+    }
+    const double room = std::min<double>(runtime.bytes_left() / kBytesPerBody, kMostBodies);
+    if (lattice.grow(source, std::min(most_bodies, room), runtime)) continue;
+    if (room < most_bodies) throw MemoryLimit();
+    depth = lattice.max_length();
+  }
+  runtime.charge(as_double(lattice.size()) * kBytesPerBody);
   store = std::make_unique<RuleStore>(vocabulary, lattice,
                                       settings.outstanding_only ? 0 : kBytesPerResult, runtime);
   scan_heads(vocabulary, lattice, settings.thresholds, source, *store, runtime);
@@ -199,17 +190,19 @@ WrittenRules::WrittenRules(const std::vector<FoundRule>& rules, const Vocabulary
   // The first conjunctions are the heads, one each, so a head's place is its item.
   std::vector<Item> places(vocabulary.size(), kNoItem);
   const auto place_of = [&](Item item) {
-    if (places[item] == kNoItem) places[item] = conjunctions.item_of(vocabulary[item].condition());
+    if (places[item] == kNoItem) {
+      places[item] = conjunctions.conditions.size();
+      conjunctions.conditions.push_back(vocabulary[item].condition());
+    }
     return places[item];
   };
   for (const FoundRule& found : rules) head.push_back(place_of(found.head));
-  for (Item item = 0; item < conjunctions.conditions().size(); ++item) {
+  for (Item item = 0; item < conjunctions.conditions.size(); ++item) {
     conjunctions.rules.push_back({item});
   }
   for (std::size_t r = 0; r < rules.size(); ++r) {
     if (r == 0 || rules[r].rule.body != rules[r - 1].rule.body) {
-      Conjunction& items = conjunctions.rules.emplace_back(lattice.length(rules[r].rule.body));
-      lattice.items(rules[r].rule.body, items.data());
+      Conjunction& items = conjunctions.rules.emplace_back(lattice.items(rules[r].rule.body));
       std::sort(items.begin(), items.end(),
                 [&](Item a, Item b) { return vocabulary[a].column < vocabulary[b].column; });
       std::transform(items.begin(), items.end(), items.begin(), place_of);

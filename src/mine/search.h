@@ -23,6 +23,10 @@ struct Search {
   Runtime& runtime;
 };
 
+// Tries every head on every body, and stores the discriminating rules.
+void scan_heads(const Vocabulary& vocabulary, const Lattice& lattice, const Thresholds& thresholds,
+                CountSource& source, RuleStore& store, Runtime& runtime);
+
 // The lattice, as deep as the settings ask or the budget allows, and its discriminating rules.
 struct Scan {
   explicit Scan(const Search& search);
@@ -48,6 +52,12 @@ struct Selection {
 // The rules to report, out of those stored.
 Selection select_rules(const RuleStore& store, const Vocabulary& vocabulary, const Lattice& lattice,
                        std::size_t depth, const Settings& settings, Runtime& runtime);
+
+// Sorts the rules by body, and returns their evidence in that order.
+std::vector<RuleEvidence> weigh_found_rules(std::vector<FoundRule>& rules,
+                                            const Vocabulary& vocabulary, const Lattice& lattice,
+                                            double n_tests, const CountSource& source,
+                                            Runtime& runtime);
 
 // Each rule's `body` and `head` are places among `conjunctions`, where a repeated one is given
 // once. A body's conditions are in the order of their columns.

@@ -1,10 +1,9 @@
-#include "mine/shortening.h"
-
 #include <cstddef>
 #include <numeric>
 #include <optional>
 #include <utility>
 
+#include "mine/folding.h"
 #include "mine/preference.h"
 
 namespace druid {

@@ -6,19 +6,6 @@
 namespace druid {
 namespace {
 
-class Stopwatch {
- public:
-  // The seconds since the last lap.
-  double lap() {
-    const Clock::time_point start = std::exchange(last_, Clock::now());
-    return std::chrono::duration<double>(last_ - start).count();
-  }
-
- private:
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point last_ = Clock::now();
-};
-
 void copy_discriminating(const RuleStore& from, RuleStore& to, const Thresholds& thresholds,
                          const Vocabulary& vocabulary, const Lattice& lattice, double n_rules,
                          Runtime& runtime) {
@@ -39,27 +26,29 @@ void copy_discriminating(const RuleStore& from, RuleStore& to, const Thresholds&
 }  // namespace
 
 Sweep sweep(const Search& search, const std::vector<Thresholds>& grid) {
-  const auto& [vocabulary, loosest, source, runtime] = search;
-  Stopwatch watch;
+  const auto& [vocabulary, settings, source, runtime] = search;
+  // The seconds since the last lap.
+  auto lap = [last = std::chrono::steady_clock::now()]() mutable {
+    const auto start = std::exchange(last, std::chrono::steady_clock::now());
+    return std::chrono::duration<double>(last - start).count();
+  };
   const Scan scan(search);
   const Lattice& lattice = scan.lattice;
   const RuleStore& all = *scan.store;
-  Sweep result{{}, scan.depth, watch.lap()};
+  Sweep result{{}, scan.depth, lap()};
   double n_rules = 0;
   for (Item head = 0; head < vocabulary.size(); ++head) n_rules += as_double(all.size(head));
 
   for (const Thresholds& thresholds : grid) {
     const double bytes_before = runtime.bytes_left();
-    Settings settings = loosest;
-    settings.thresholds = thresholds;
-    watch.lap();
+    lap();
     RuleStore store(vocabulary, lattice, 0, runtime);
     copy_discriminating(all, store, thresholds, vocabulary, lattice, n_rules, runtime);
-    const double seconds_filtering = watch.lap();
+    const double seconds_filtering = lap();
     const Selection selection =
-        select_rules(store, vocabulary, lattice, result.depth, settings, runtime);
-    result.points.push_back({selection.n_discriminating, as_double(selection.rules.size()),
-                             seconds_filtering, watch.lap()});
+        select_rules(store, vocabulary, lattice, scan.depth, settings, runtime);
+    result.points.push_back(
+        {selection.n_discriminating, as_double(selection.rules.size()), seconds_filtering, lap()});
     runtime.refund(bytes_before - runtime.bytes_left());
     runtime.check();
   }

@@ -2,9 +2,7 @@
 
 #include <algorithm>
 
-#include "mine/distinct_rows.h"
 #include "mine/lattice.h"
-#include "mine/packing.h"
 
 namespace druid {
 namespace {

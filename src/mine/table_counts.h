@@ -3,9 +3,8 @@
 #include <memory>
 #include <vector>
 
-#include "core/parts.h"
 #include "mine/count_source.h"
-#include "mine/item_codes.h"
+#include "mine/packing.h"
 
 namespace druid {
 
