@@ -61,6 +61,22 @@ cpp_largest_differences <- function(plan, alpha) {
     .Call(`_druid_cpp_largest_differences`, plan, alpha)
 }
 
+cpp_choose_cuts <- function(values, parts, kind, engine) {
+    .Call(`_druid_cpp_choose_cuts`, values, parts, kind, engine)
+}
+
+cpp_find_differences <- function(encoded, options, engine) {
+    .Call(`_druid_cpp_find_differences`, encoded, options, engine)
+}
+
+cpp_find_segments <- function(encoded, loss, options, engine) {
+    .Call(`_druid_cpp_find_segments`, encoded, loss, options, engine)
+}
+
+cpp_fit_ensemble <- function(encoded, max_rules, max_length, engine) {
+    .Call(`_druid_cpp_fit_ensemble`, encoded, max_rules, max_length, engine)
+}
+
 cpp_evaluate_rules <- function(compiled, n_tests, engine) {
     .Call(`_druid_cpp_evaluate_rules`, compiled, n_tests, engine)
 }

@@ -10,6 +10,7 @@ most_discrete_values <- 12
 # - `few(limit)`: the sorted distinct values, or NULL if there are more than `limit`;
 # - `at(ranks)`: the values at those ranks, counted from 1;
 # - `ranks(value)`: how many cells lie below a value from the last `at()`, and how many up to it.
+# In memory it also has the column's `values` in each part.
 tally_distribution <- function(columns, frequencies, engine) {
   values <- lapply(columns, `[[`, "values")
   most_tallied <- 2000
@@ -20,6 +21,7 @@ tally_distribution <- function(columns, frequencies, engine) {
   numbers <- tally$numbers
   below <- cumsum(c(0, tally$rows))
   list(
+    values = values,
     total = function() below[[length(below)]],
     few = function(limit) if (length(numbers) <= limit) numbers,
     at = function(ranks) numbers[.bincode(ranks, below)],
@@ -31,6 +33,7 @@ tally_distribution <- function(columns, frequencies, engine) {
 ranked_distribution <- function(values, frequencies, engine, n_seen = Inf) {
   found <- NULL
   list(
+    values = values,
     total = function() cpp_rank_numbers(values, frequencies, numeric(), engine)$total,
     few = function(limit) {
       numbers <- if (limit > n_seen) cpp_tally_numbers(values, frequencies, engine, limit)$numbers

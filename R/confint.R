@@ -29,9 +29,7 @@
 confint.druid_rules <- function(object, parm, level = 0.95, ..., adjust = NULL) {
   check_no_dots(...)
   check_rule_table(object)
-  if (!is_number(level) || level <= 0 || level >= 1) {
-    stop_argument(level, "level", "a number between 0 and 1", current_env())
-  }
+  check_level(level)
   record <- record_of(object)
   adjust <- adjust %||% (record$origin == "search")
   check_flag(adjust)
@@ -42,6 +40,16 @@ confint.druid_rules <- function(object, parm, level = 0.95, ..., adjust = NULL) 
 
   n_tests <- if (adjust) min(max(record$n_tests, 1), .Machine$double.xmax) else 1
   z <- stats::qnorm(log((1 - level) / 2) - log(n_tests), lower.tail = FALSE, log.p = TRUE)
+  newcombe_intervals(rules, z)
+}
+
+check_level <- function(x, arg = caller_arg(x), call = caller_env()) {
+  if (!is_number(x) || x <= 0 || x >= 1) {
+    stop_argument(x, arg, "a number between 0 and 1", call)
+  }
+}
+
+newcombe_intervals <- function(rules, z) {
   first <- wilson_interval(rules$confidence1, rules$cases1, z)
   second <- wilson_interval(rules$confidence2, rules$cases2, z)
   difference <- rules$confidence1 - rules$confidence2

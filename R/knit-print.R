@@ -75,14 +75,18 @@ markdown_text <- function(text) {
 # Numbered sentences beside named columns of `figures`. Pandoc shares out the page by the dashes
 # under the titles, which knitr::kable() would size by the escaped text.
 markdown_table <- function(sentences, figures) {
-  columns <- c(list(as.character(seq_along(sentences)), rule = sentences), figures)
+  markdown_columns(c(list(seq_along(sentences), rule = sentences), figures))
+}
+
+# The first of the columns that hold `text` takes the room that is left.
+markdown_columns <- function(columns, text = 2) {
   cells <- Map(c, names(columns), columns)
   longest_word <- function(text) max(nchar(unlist(strsplit(text, " ")), "width"), 1)
   widths <- pmin(vapply(cells, longest_word, 1), 14) + 3
   # About how many characters fit across. Word has larger type, and breaks words that do not fit.
   page <- if (knitr::pandoc_to("docx")) 64 else 90
-  widths[[2]] <- max(page - sum(widths[-2]), page / 4)
-  is_text <- seq_along(cells) == 2
+  widths[[text[[1]]]] <- max(page - sum(widths[-text[[1]]]), page / 4)
+  is_text <- seq_along(cells) %in% text
   dashes <- paste0(ifelse(is_text, ":", "-"), strrep("-", widths - 2), ifelse(is_text, "-", ":"))
   rows <- do.call(paste, c(unname(lapply(cells, markdown_text)), sep = " | "))
   rows <- append(rows, paste(dashes, collapse = "|"), after = 1)

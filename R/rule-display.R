@@ -11,7 +11,9 @@ readable_rules <- function(rules, value_labels = NULL, longest = Inf) {
   }, "")
   column <- elide(column, longest)
   value <- elide(value, longest)
-  words <- c("==" = "=", "%in%" = "is one of", "is.na" = "is missing", "!is.na" = "is known")
+  words <- c(
+    "==" = "=", "!=" = "is not", "%in%" = "is one of", "is.na" = "is missing", "!is.na" = "is known"
+  )
   operator <- ifelse(terms$operator %in% names(words), words[terms$operator], terms$operator)
   operator[operator == "is one of" & lengths(terms$value) == 1] <- "="
   conditions <- trimws(paste(column, operator, value), "right")
@@ -29,7 +31,15 @@ readable_rules <- function(rules, value_labels = NULL, longest = Inf) {
   uses <- conditions[term]
   lower <- term[opens]
   uses[opens + 1] <- paste(value[lower], mirrored_operators[operator[lower]], uses[opens + 1])
-  kept <- setdiff(seq_along(uses), opens)
+  # So do several labels that one column must not have.
+  adds_label <- which(
+    operator[term] == "is not" & operator[following] == "is not" &
+      terms$column[term] == terms$column[following] & rule == c(rule[-1], NA)
+  )
+  for (use in adds_label) {
+    uses[[use + 1]] <- paste(uses[[use]], "or", value[[following[[use]]]])
+  }
+  kept <- setdiff(seq_along(uses), c(opens, adds_label))
   cpp_join_runs(uses, kept, tabulate(rule[kept], length(rules$length)), " and ", "")
 }
 

@@ -19,7 +19,7 @@ NULL
 
 as_plain_table <- function(x) {
   attr(x, "druid") <- NULL
-  class(x) <- setdiff(class(x), "druid_rules")
+  class(x) <- setdiff(class(x), c("druid_differences", "druid_rules"))
   x
 }
 
@@ -27,6 +27,9 @@ as_plain_table <- function(x) {
 restore_rules <- function(x, record) {
   if (!is.data.frame(x)) {
     return(x)
+  }
+  if (identical(record$origin, "key")) {
+    return(restore_differences(x, record))
   }
   attr(x, "druid") <- record
   if (!is_rule_table(x) || anyNA(x$body) || anyNA(x$head)) {
@@ -82,6 +85,9 @@ dplyr_reconstruct.druid_rules <- function(data, template) { # nolint: object_nam
 # Whether every row could have come from the comparison that the table records.
 fits_record <- function(rules) {
   record <- record_of(rules)
+  if (record$origin == "key") {
+    return(TRUE)
+  }
   is_whole <- function(x) abs(x - round(x)) < 1e-4
   adjusted <- pmin(rules$p_value * record$n_tests, 1)
   fits <- is_whole(rules$support1 * record$sizes[[1]]) &
@@ -128,22 +134,26 @@ glance.druid_rules <- function(x, ...) {
   )
 }
 
-#' Name the two populations
+#' Name the populations
 #'
 #' [druid()] and [evaluate_rules()] name the populations after their data frames, or after the
 #' values of `by`. This gives them other names in printing, summaries and plots.
 #'
-#' @param rules A result of [druid()], [distinct_rules()] or [evaluate_rules()].
-#' @param names Two different strings, for the first and the second population.
+#' @param rules A result of [druid()], [key_differences()], [distinct_rules()] or
+#'   [evaluate_rules()].
+#' @param names Different strings, one for each population in order.
 #' @return `rules`, with the new names.
 #' @export
 #' @examples
 #' rules <- druid(mtcars, by = am)
 #' name_populations(rules, c("automatic", "manual"))
 name_populations <- function(rules, names) {
-  check_rule_table(rules)
-  if (!is.character(names) || length(names) != 2 || anyNA(names) || names[[1]] == names[[2]]) {
-    stop_argument(names, "names", "two different strings", current_env())
+  if (is.null(finding_numbers(rules))) {
+    check_rule_table(rules)
+  }
+  n <- length(record_of(rules)$populations)
+  if (!is.character(names) || length(names) != n || anyNA(names) || anyDuplicated(names) > 0) {
+    stop_argument(names, "names", paste(n, "different strings"), current_env())
   }
   attr(rules, "druid")$labels <- unname(names)
   rules

@@ -57,7 +57,7 @@ rule_table_columns <- c(
 
 # Whether `x` still has all that the methods for rule tables need.
 is_rule_table <- function(x) {
-  is.data.frame(x) && !is.null(record_of(x)) && all(rule_table_columns %in% names(x)) &&
+  is.data.frame(x) && length(record_of(x)$populations) == 2 && all(rule_table_columns %in% names(x)) &&
     is.character(x$body) && is.character(x$head) &&
     all(vapply(.subset(x, rule_table_columns[-(1:2)]), is.numeric, NA))
 }

@@ -2,14 +2,15 @@
 % Please edit documentation in R/rule-table-methods.R
 \name{name_populations}
 \alias{name_populations}
-\title{Name the two populations}
+\title{Name the populations}
 \usage{
 name_populations(rules, names)
 }
 \arguments{
-\item{rules}{A result of \code{\link[=druid]{druid()}}, \code{\link[=distinct_rules]{distinct_rules()}} or \code{\link[=evaluate_rules]{evaluate_rules()}}.}
+\item{rules}{A result of \code{\link[=druid]{druid()}}, \code{\link[=key_differences]{key_differences()}}, \code{\link[=distinct_rules]{distinct_rules()}} or
+\code{\link[=evaluate_rules]{evaluate_rules()}}.}
 
-\item{names}{Two different strings, for the first and the second population.}
+\item{names}{Different strings, one for each population in order.}
 }
 \value{
 \code{rules}, with the new names.

@@ -194,6 +194,57 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_choose_cuts
+Rcpp::List cpp_choose_cuts(const Rcpp::List& values, const Rcpp::List& parts, const std::string& kind, const Rcpp::List& engine);
+RcppExport SEXP _druid_cpp_choose_cuts(SEXP valuesSEXP, SEXP partsSEXP, SEXP kindSEXP, SEXP engineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type parts(partsSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type kind(kindSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_choose_cuts(values, parts, kind, engine));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_find_differences
+Rcpp::List cpp_find_differences(const Rcpp::List& encoded, const Rcpp::List& options, const Rcpp::List& engine);
+RcppExport SEXP _druid_cpp_find_differences(SEXP encodedSEXP, SEXP optionsSEXP, SEXP engineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type encoded(encodedSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type options(optionsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_find_differences(encoded, options, engine));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_find_segments
+Rcpp::List cpp_find_segments(const Rcpp::List& encoded, const std::string& loss, const Rcpp::List& options, const Rcpp::List& engine);
+RcppExport SEXP _druid_cpp_find_segments(SEXP encodedSEXP, SEXP lossSEXP, SEXP optionsSEXP, SEXP engineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type encoded(encodedSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type loss(lossSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type options(optionsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_find_segments(encoded, loss, options, engine));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_fit_ensemble
+Rcpp::List cpp_fit_ensemble(const Rcpp::List& encoded, int max_rules, int max_length, const Rcpp::List& engine);
+RcppExport SEXP _druid_cpp_fit_ensemble(SEXP encodedSEXP, SEXP max_rulesSEXP, SEXP max_lengthSEXP, SEXP engineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type encoded(encodedSEXP);
+    Rcpp::traits::input_parameter< int >::type max_rules(max_rulesSEXP);
+    Rcpp::traits::input_parameter< int >::type max_length(max_lengthSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_ensemble(encoded, max_rules, max_length, engine));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_evaluate_rules
 SEXP cpp_evaluate_rules(const Rcpp::List& compiled, double n_tests, const Rcpp::List& engine);
 RcppExport SEXP _druid_cpp_evaluate_rules(SEXP compiledSEXP, SEXP n_testsSEXP, SEXP engineSEXP) {
@@ -383,6 +434,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_druid_cpp_explain_rule", (DL_FUNC) &_druid_cpp_explain_rule, 5},
     {"_druid_cpp_sweep", (DL_FUNC) &_druid_cpp_sweep, 3},
     {"_druid_cpp_largest_differences", (DL_FUNC) &_druid_cpp_largest_differences, 2},
+    {"_druid_cpp_choose_cuts", (DL_FUNC) &_druid_cpp_choose_cuts, 4},
+    {"_druid_cpp_find_differences", (DL_FUNC) &_druid_cpp_find_differences, 3},
+    {"_druid_cpp_find_segments", (DL_FUNC) &_druid_cpp_find_segments, 4},
+    {"_druid_cpp_fit_ensemble", (DL_FUNC) &_druid_cpp_fit_ensemble, 4},
     {"_druid_cpp_evaluate_rules", (DL_FUNC) &_druid_cpp_evaluate_rules, 3},
     {"_druid_cpp_shorten_rules", (DL_FUNC) &_druid_cpp_shorten_rules, 3},
     {"_druid_cpp_fold_overlaps", (DL_FUNC) &_druid_cpp_fold_overlaps, 5},

@@ -33,6 +33,11 @@ struct Cells {
 
   const int* integers = nullptr;
   const double* doubles = nullptr;
+
+  double number(std::size_t row) const {
+    if (integers == nullptr) return doubles[row];
+    return integers[row] == kMissingInteger ? std::numeric_limits<double>::quiet_NaN() : integers[row];
+  }
 };
 
 // A column as levels 0 to n_levels - 1, and n_levels for a missing cell. Each cell falls in a slot,

@@ -59,6 +59,37 @@ std::vector<NumberCount> tally_numbers(const std::vector<NumberCells>& parts, do
   return tally_wanted(parts, most, runtime, [](double /*number*/) { return true; });
 }
 
+std::vector<NumberCount> sketch_numbers(const std::vector<NumberCells>& parts, Runtime& runtime) {
+  constexpr unsigned kBits = 15;
+  constexpr std::size_t kBuckets = std::size_t{1} << kBits;
+  std::vector<NumberCount> tally = tally_numbers(parts, kBuckets, runtime);
+  if (tally.size() <= kBuckets) return tally;
+
+  const auto bucket = [](double number) {
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, &number, sizeof bits);
+    bits *= 0x9e3779b97f4a7c15;
+    return (bits ^ bits >> 32U) * 0xd6e8feb86659fd93 >> (64 - kBits);
+  };
+  std::vector<double> loads(kBuckets);
+  for_each_number(parts, 1, runtime, [&](double number, double rows) { loads[bucket(number)] += rows; }, never);
+  const double total = std::accumulate(loads.begin(), loads.end(), 0.0);
+  // Each bucket is taken with a chance in proportion to its rows, by systematic sampling.
+  const double step = std::max(total / kBuckets * std::clamp(total / kBuckets, 4.0, 64.0), 1.0);
+  std::vector<double> scales(kBuckets);
+  double passed = step / 2;
+  for (std::size_t b = 0; b < kBuckets; ++b) {
+    const double load = std::min(loads[b], step);
+    if (passed += load; passed < step) continue;
+    passed -= step;
+    scales[b] = step / load;
+  }
+  tally = tally_wanted(parts, std::numeric_limits<double>::infinity(), runtime,
+                       [&](double number) { return scales[bucket(number)] > 0; });
+  for (NumberCount& count : tally) count.rows *= scales[bucket(count.number)];
+  return tally;
+}
+
 // The buckets divide the bulk of a sample evenly. A poor sample costs time, never exactness.
 RankFinder::RankFinder(std::vector<NumberCells> parts, Runtime& runtime)
     : parts_(std::move(parts)), below_(kBuckets + 1) {

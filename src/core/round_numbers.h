@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+
+namespace druid {
+
+// What a number counts, which decides the values that people think of as round.
+enum class Scale : std::uint8_t { kPlain, kDays, kSeconds };
+
+// The simplest value above `low` and up to `high`, or `high` if there is none.
+double roundest_between(double low, double high, Scale scale);
+
+// The largest step, of 1 or 5 times a power of ten, that the number is a multiple of.
+double roundness(double number);
+
+}  // namespace druid

@@ -1,0 +1,196 @@
+#include "fit/adjustment.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "fit/findings.h"
+#include "fit/rule_search.h"
+
+namespace druid::fit {
+namespace {
+
+constexpr std::size_t kMostLevelsApart = 12;
+constexpr double kLeastStepGain = 12;
+
+bool has_line(const Predictor& predictor) {
+  return !predictor.centres().empty() && predictor.n_codes() > 2;
+}
+
+Term label_term(const Predictor& predictor) {
+  constexpr double kFewRows = 5;
+  const Code n = predictor.n_codes();
+  Code commonest = 0;
+  for (Code code = 0; code < n; ++code) {
+    if (predictor.rows_of(code) > predictor.rows_of(commonest)) commonest = code;
+  }
+  Term term;
+  term.codes = predictor.codes();
+  term.ridge = kAdjustmentRidge;
+  term.slots.assign(n + 1, 0);
+  Code n_slots = 0;
+  Code rare = 0;
+  for (std::size_t code = 0; code <= n; ++code) {
+    const double rows = predictor.rows_of(static_cast<Code>(code));
+    if (code == commonest || rows == 0) continue;
+    const bool is_rare = n > kMostLevelsApart && rows < kFewRows;
+    if (is_rare && rare == 0) rare = ++n_slots;
+    term.slots[code] = is_rare ? rare : ++n_slots;
+  }
+  return term;
+}
+
+// The column's standard score, and a feature for missing cells.
+Term line_term(const Predictor& predictor) {
+  const Code n = predictor.n_codes();
+  const auto average = [&](auto of) {
+    double sum = 0;
+    double rows = 0;
+    for (Code code = 0; code < n; ++code) {
+      if (!std::isfinite(predictor.centres()[code])) continue;
+      sum += predictor.rows_of(code) * of(predictor.centres()[code]);
+      rows += predictor.rows_of(code);
+    }
+    return sum / rows;
+  };
+  const double mean = average([](double x) { return x; });
+  const double spread = average([&](double x) { return std::abs(x - mean); });
+  Term term;
+  term.codes = predictor.codes();
+  term.ridge = kAdjustmentRidge;
+  term.slots.assign(n, 1);
+  term.slots.push_back(predictor.rows_of(n) > 0 ? 2 : 0);
+  for (const double centre : predictor.centres()) {
+    const double score = (centre - mean) / spread;
+    term.values.push_back(std::isfinite(score) ? static_cast<float>(score) : 0);
+  }
+  term.values.push_back(1);
+  return term;
+}
+
+// A model with more features than this would inflate an odds ratio, and understate its error.
+double most_features(const Dataset& data, const Target& target) {
+  constexpr double kRowsPerFeature = 4;
+  double scarcest = std::min(data.group_mass(0), data.group_mass(1));
+  if (target.loss() == Loss::kLogistic) {
+    scarcest = std::min(scarcest, data.total_mass() * std::min(target.mean(0), 1 - target.mean(0)));
+  }
+  const double least = std::min(10.0, data.total_mass() / kRowsPerFeature);
+  return std::clamp(scarcest / kRowsPerFeature, least, 600.0);
+}
+
+// Reads what each model leaves unexplained, a column at a time.
+class Residuals {
+ public:
+  Residuals(const Model& outcome, const Model& population)
+      : data_(outcome.data()),
+        gain_(Gain::likelihood_ratio(population.target().mean(0))),
+        of_outcome_(data_, {}, outcome.runtime()),
+        of_population_(data_, {}, outcome.runtime()) {
+    outcome.find_robust_slopes(nullptr, outcome_slopes_);
+    population.find_slopes(0, population_slopes_);
+    of_outcome_.aim(outcome_slopes_, Gain::quadratic(0));
+    of_population_.aim(population_slopes_, gain_);
+  }
+
+  ColumnCells population_cells(std::uint32_t column) const {
+    ColumnCells cells(data_[column]);
+    cells.split_while_gaining(of_population_.tally(column, data_.all()), gain_, kLeastStepGain);
+    return cells;
+  }
+  ColumnCells cells(std::uint32_t column) const {
+    ColumnCells cells = population_cells(column);
+    cells.split_while_gaining(of_outcome_.tally(column, data_.all()), Gain::quadratic(0), kLeastStepGain);
+    return cells;
+  }
+  double merit(std::uint32_t column) const {
+    Rule rule;
+    rule.head.condition = {column, {0, 1}};
+    return std::max(of_outcome_.refine(rule).merit(), of_population_.refine(rule).merit());
+  }
+
+ private:
+  const Dataset& data_;
+  Gain gain_;
+  std::vector<Slope> outcome_slopes_;
+  std::vector<Slope> population_slopes_;
+  RuleSearch of_outcome_;
+  RuleSearch of_population_;
+};
+
+}  // namespace
+
+Model with_population(Model outcome) {
+  outcome.add(Term::indicator(outcome.data().rows_of_group(0), kAdjustmentRidge));
+  outcome.fit_all();
+  return outcome;
+}
+
+Adjustment adjust(const Dataset& data, Loss loss, Runtime& runtime) {
+  const auto n_columns = static_cast<std::uint32_t>(data.predictors().size());
+  Adjustment found{{data, Target::outcome(data, loss), runtime}, {data, Target::groups(data), runtime}, {}, std::vector<Use>(n_columns)};
+  double room = most_features(data, found.outcome.target());
+  const auto add = [&](std::uint32_t column, const Term& term) {
+    if (as_double(term.n_features()) > room) return false;
+    room -= as_double(term.n_features());
+    found.outcome.add(term);
+    found.population.add(term);
+    found.term_columns.push_back(column);
+    return true;
+  };
+
+  // If there is no room for all, those that bear most on the outcome or the population come first.
+  runtime.begin_stage("Adjusting for other columns", 0);
+  std::vector<std::pair<double, std::uint32_t>> ranked;
+  const Residuals alone(found.outcome, found.population);
+  for (std::uint32_t c = 0; c < n_columns; ++c) {
+    if (!data[c].role().in_bodies || label_term(data[c]).n_features() == 0) continue;
+    if (separates_a_group(data, data[c], alone.population_cells(c))) {
+      found.uses[c] = Use::kSeparates;
+    } else {
+      ranked.emplace_back(-alone.merit(c), c);
+    }
+    runtime.check();
+  }
+  std::sort(ranked.begin(), ranked.end());
+  for (const auto& [merit, c] : ranked) {
+    const bool is_added = add(c, has_line(data[c]) ? line_term(data[c]) : label_term(data[c]));
+    found.uses[c] = is_added ? Use::kAdjusted : Use::kNoRoom;
+  }
+
+  constexpr int kMostPasses = 3;
+  for (int pass = 0;; ++pass) {
+    found.outcome.fit_all();
+    found.population.fit_all();
+    if (pass == kMostPasses) break;
+    const Residuals left(with_population(found.outcome), found.population);
+    const std::size_t n_terms = found.term_columns.size();
+    for (const auto& [merit, c] : ranked) {
+      // Labels that had no room one by one may have it in groups.
+      if (!has_line(data[c]) && found.uses[c] == Use::kAdjusted) continue;
+      const ColumnCells cells = left.cells(c);
+      if (cells.size() > 1) add(c, cells.term(false, false, kAdjustmentRidge));
+    }
+    if (found.term_columns.size() == n_terms) break;
+  }
+  return found;
+}
+
+std::vector<double> contributions(const Adjustment& adjustment, const Model& full) {
+  const Dataset& data = full.data();
+  std::vector<double> gaps(data.predictors().size());
+  for (std::size_t t = 0; t < adjustment.term_columns.size(); ++t) {
+    const std::uint32_t column = adjustment.term_columns[t];
+    const Term& term = full.term(t);
+    const std::vector<std::vector<double>> masses = group_masses(data, data[column], data.all());
+    for (std::size_t code = 0; code < masses.size(); ++code) {
+      if (term.slots[code] == 0) continue;
+      const double gap = masses[code][0] / data.group_mass(0) - masses[code][1] / data.group_mass(1);
+      gaps[column] += gap * full.weights(t, 0)[term.slots[code] - 1] * (term.values.empty() ? 1 : term.values[code]);
+    }
+  }
+  return gaps;
+}
+
+}  // namespace druid::fit

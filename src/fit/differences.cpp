@@ -1,0 +1,324 @@
+#include "fit/differences.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "fit/gap_test.h"
+#include "fit/rule_search.h"
+#include "fit/standings.h"
+
+namespace druid::fit {
+namespace {
+
+// A rule that has been tested against the model.
+struct Candidate {
+  Rule rule;
+  GapEvidence evidence;
+  double log_p_body = NAN;
+
+  double log_p_adjusted() const { return evidence.log_p + rule.price; }
+};
+
+// What a later finding must not repeat.
+struct Told {
+  Rule rule;
+  RuleRows rows;
+  GapEvidence evidence;
+};
+
+class DifferenceFinder {
+ public:
+  DifferenceFinder(const Dataset& data, const FindingOptions& options, Runtime& runtime)
+      : data_(data),
+        options_(options),
+        runtime_(runtime),
+        log_alpha_(std::log(options.alpha)),
+        empty_(data, Target::groups(data), runtime),
+        model_(empty_),
+        standings_(data, options.alpha) {
+    SearchPlan plan;
+    plan.longest_body = options.max_length;
+    plan.effort = std::max(1 / as_double(n_outputs()), 0.1);
+    for (std::size_t k = 0; k < n_outputs(); ++k) searches_.emplace_back(data, plan, runtime);
+  }
+
+  Differences run() {
+    // Differences that are not reported take rounds too.
+    const std::size_t most_rounds = 3 * options_.most_findings + 20;
+    runtime_.begin_stage("Finding differences", options_.most_findings + 1);
+    for (std::size_t round = 0;; ++round) {
+      std::optional<Candidate> best = propose(round == 0);
+      const auto has_skipped = [](const RuleSearch& search) { return search.has_skipped_pairs(); };
+      if (!best && std::any_of(searches_.begin(), searches_.end(), has_skipped)) best = propose(true);
+      if (!best) break;
+      if (round == most_rounds || !take(std::move(*best))) {
+        result_.coverage.has_more = true;
+        break;
+      }
+    }
+    result_.columns = standings_.finish(empty_, model_);
+    result_.coverage.crosses_all_pairs = searches_.front().crosses_all_pairs();
+    return std::move(result_);
+  }
+
+ private:
+  std::size_t n_outputs() const { return model_.target().n_outputs(); }
+  Gain gain_of(std::size_t output) const { return Gain::likelihood_ratio(model_.target().mean(output)); }
+  bool is_significant(const Candidate& candidate) const { return candidate.log_p_adjusted() < log_alpha_; }
+
+  // The outputs take turns with one array of slopes.
+  RuleSearch& aimed(std::size_t output) {
+    if (aim_ != output) {
+      model_.find_slopes(output, slopes_);
+      searches_[output].aim(slopes_, gain_of(output));
+      aim_ = output;
+    }
+    return searches_[output];
+  }
+
+  Candidate test(Rule rule) const {
+    const RuleRows rows(data_, rule);
+    const GapEvidence evidence = exact_gap(model_, {{&rows.cases}, {&rows.hits}});
+    rule.gain = evidence.gain;
+    rule.price = searches_.front().price(rule);
+    return {std::move(rule), evidence};
+  }
+
+  std::vector<Rule> search(bool thorough) {
+    std::vector<Rule> found;
+    for (std::size_t k = 0; k < n_outputs(); ++k) {
+      const std::vector<Rule> rules = aimed(k).find(thorough);
+      if (!has_searched_) standings_.start(rules, k);
+      found.insert(found.end(), rules.begin(), rules.end());
+    }
+    if (has_searched_) standings_.update(searches_, model_.target(), std::exchange(newest_, {}));
+    has_searched_ = true;
+    for (const Rule& rule : found) {
+      result_.coverage.least_price = std::fmin(result_.coverage.least_price, rule.price);
+    }
+    sort_by_merit(found);
+    return found;
+  }
+
+  // The significant rule of greatest merit. Rough tests rank the search's best, and exact ones decide.
+  std::optional<Candidate> propose(bool thorough) {
+    const bool is_robust = needs_sandwich(model_);
+    constexpr std::size_t kManyRows = 1000000;
+    const std::size_t each_length = data_.size() > kManyRows ? 1 : is_robust ? 8 : 3;
+    std::vector<Rule> rules = shortlist(search(thorough), each_length);
+    const double cost = 4 * as_double(rules.size() * n_outputs() * (data_.size() + 5 * model_.n_cells()));
+    runtime_.for_each(rules.size(), cost, [&](std::size_t r, unsigned /*worker*/) {
+      const RuleRows rows(data_, rules[r]);
+      rules[r].gain = rough_gap(model_, {{&rows.cases}, {&rows.hits}}).gain;
+    });
+    sort_by_merit(rules);
+
+    // A rough gain is seldom under the exact one by this share.
+    constexpr double kLeeway = 1.15;
+    std::optional<Candidate> best;
+    std::size_t n_tested = 0;
+    for (const Rule& rule : rules) {
+      const double hope = kLeeway * rule.gain;
+      if (log_chi_squared_tail(hope) + rule.price > log_alpha_ + 2) continue;
+      if (best && (rule.merit_with(hope) < best->rule.merit() || (!is_robust && n_tested >= 2))) continue;
+      Candidate candidate = test(rule);
+      ++n_tested;
+      const bool is_better = !best || candidate.rule.merit() > best->rule.merit() + 1e-6;
+      if (is_significant(candidate) && is_better) best = std::move(candidate);
+    }
+    return best;
+  }
+
+  // Whether a condition of the body changes the gap, as a p-value. Where no gap is left outside it,
+  // there may be no odds ratio to compare with, and its merit over the shorter rule decides.
+  double log_p_of_clause(const Candidate& longer, const RuleRows& rows, std::size_t clause) const {
+    const RuleRows around(data_, longer.rule.without(clause));
+    const double log_p =
+        exact_gap(model_, {{&rows.cases}, {&around.cases}, {&around.hits}, {&rows.hits}}).log_p;
+    if (log_p < log_alpha_) return log_p;
+    const RowSet other_cases = RowSet(around.cases) -= rows.cases;
+    const RowSet other_hits = RowSet(around.hits) -= rows.hits;
+    if (exact_gap(model_, {{&other_cases}, {&other_hits}}).log_p < log_alpha_) return log_p;
+    const Candidate shorter = test(longer.rule.without(clause));
+    if (shorter.rule.merit() >= longer.rule.merit()) return log_p;
+    return log_chi_squared_tail(longer.rule.gain - shorter.rule.gain);
+  }
+
+  // The best rule with one condition less that has most of the gain, if the gap goes on outside that
+  // condition. It is then the plainer fact; that the gap is wider inside can be told later.
+  std::optional<Candidate> plainer(const Candidate& longer, const RuleRows& rows) {
+    constexpr double kMostOfTheGain = 0.5;
+    std::optional<Candidate> best;
+    for (std::size_t clause = 0; clause < longer.rule.body.size(); ++clause) {
+      Rule rule = longer.rule.without(clause);
+      RuleRows other(data_, rule);
+      const GapEvidence outside = rough_gap(model_, {{&(other.cases -= rows.cases)}, {&(other.hits -= rows.hits)}});
+      const bool goes_on = outside.output == longer.evidence.output && outside.is_higher == longer.evidence.is_higher &&
+                           outside.log_p < log_alpha_ - result_.coverage.least_price;
+      if (!goes_on) continue;
+      rule.gain = 0;
+      rule = aimed(longer.evidence.output).refine(std::move(rule));
+      Candidate shorter = test(std::move(rule));
+      if (!is_significant(shorter) || shorter.rule.gain < kMostOfTheGain * longer.rule.gain) continue;
+      if (!best || shorter.rule.merit() > best->rule.merit()) best = std::move(shorter);
+    }
+    return best;
+  }
+
+  // Drops the conditions that do not change the gap. The result may no longer be significant.
+  Candidate simplify(Candidate candidate) {
+    const RuleRows rows(data_, candidate.rule);
+    if (std::optional<Candidate> shorter = plainer(candidate, rows)) return simplify(std::move(*shorter));
+    for (std::size_t clause = 0; clause < candidate.rule.body.size(); ++clause) {
+      const double log_p = log_p_of_clause(candidate, rows, clause);
+      if (log_p >= log_alpha_) return simplify(test(candidate.rule.without(clause)));
+      candidate.log_p_body = std::fmax(candidate.log_p_body, log_p);
+    }
+    return candidate;
+  }
+
+  // The evidence of a rule's own counts, if they show the gap that the model sees.
+  std::optional<GapEvidence> own_evidence(const Candidate& candidate) const {
+    if (model_.n_terms() == 0) return candidate.evidence;
+    const RuleRows rows(data_, candidate.rule);
+    const std::vector<Feature> features{{&rows.cases}, {&rows.hits}};
+    const GapEvidence own = exact_gap(empty_, features);
+    const std::size_t output = candidate.evidence.output;
+    const bool is_higher =
+        own.output == output ? own.is_higher : TermTest(empty_, output, features).signed_score() > 0;
+    const double n_columns = as_double(data_.predictors().size());
+    const bool shows = is_higher == candidate.evidence.is_higher && own.log_p < log_alpha_ - std::log(n_columns);
+    return shows ? std::optional(own) : std::nullopt;
+  }
+
+  // If the gap is smaller inside a body than the model expects, it is larger on the other side.
+  std::optional<Candidate> turn_over(const Candidate& candidate) const {
+    if (candidate.rule.body.size() != 1) return std::nullopt;
+    Rule rule = candidate.rule;
+    Condition& body = rule.body.front().condition;
+    body = other_side(body, data_[body.column]);
+    if (!is_offered(body, data_[body.column])) return std::nullopt;
+    Candidate turned = test(std::move(rule));
+    return is_significant(turned) ? std::optional(turned) : std::nullopt;
+  }
+
+  bool asks_if_head_is_missing(const Rule& rule) const {
+    return asks_if_missing(rule.head.condition, data_[rule.head.condition.column]);
+  }
+
+  // The same columns tell a new fact only in other rows, where the gap runs the other way; or about
+  // other labels, or in other populations.
+  bool repeats(const Told& told, const Candidate& candidate, const RuleRows& rows) const {
+    const Rule& rule = candidate.rule;
+    if (are_alike(told.rows.hits, rows.hits) && are_alike(told.rows.cases, rows.cases)) return true;
+    if (told.rule.columns() != rule.columns()) return false;
+    if (asks_if_head_is_missing(told.rule) != asks_if_head_is_missing(rule)) return false;
+    if (told.rule.head.condition.column != rule.head.condition.column) return true;
+    if (told.rows.body.count_common(rows.body) > 0) return true;
+    const auto is_ordered = [&](const Clause& clause) { return data_[clause.condition.column].role().ordered; };
+    if (!std::all_of(rule.body.begin(), rule.body.end(), is_ordered)) return false;
+    const RowSet told_hits = data_.rows_of(told.rule.head.condition) &= rows.cases;
+    const double there = TermTest(empty_, told.evidence.output, {{&rows.cases}, {&told_hits}}).signed_score();
+    return (there > 0) == told.evidence.is_higher;
+  }
+
+  // Reports a candidate or not, and puts it in the model. Returns false if there is no room for it.
+  bool take(Candidate best) {
+    const Rule proposed = best.rule;
+    Candidate candidate = simplify(std::move(best));
+    if (!is_significant(candidate)) {
+      absorb(proposed, cells_of(proposed));
+      return true;
+    }
+    std::optional<GapEvidence> own = own_evidence(candidate);
+    if (const std::optional<Candidate> turned = own ? std::nullopt : turn_over(candidate)) {
+      Candidate simple = simplify(*turned);
+      own = simple.rule.body.empty() ? std::nullopt : own_evidence(simple);
+      if (own) candidate = std::move(simple);
+    }
+    const Rule& rule = candidate.rule;
+    const std::uint32_t column = rule.head.condition.column;
+    RuleRows rows(data_, rule);
+    const auto is_repeated = [&](const Told& told) { return repeats(told, candidate, rows); };
+    const ColumnCells cells = cells_of(rule);
+    const bool separates = rule.body.empty() && separates_a_group(data_, data_[column], cells);
+    if (!own) {
+      standings_.mark(column, Standing::kHidden, {});
+    } else if (separates || std::none_of(told_.begin(), told_.end(), is_repeated)) {
+      if (told_.size() == options_.most_findings) return false;
+      newest_ = told_.size();
+      standings_.mark(column, Standing::kReported, newest_);
+      result_.findings.push_back({rule, own->log_p, candidate.log_p_adjusted(), candidate.log_p_body,
+                                  separates, model_.n_terms()});
+      told_.push_back({rule, std::move(rows), candidate.evidence});
+      runtime_.advance(1);
+    }
+    if (separates) {
+      for (RuleSearch& search : searches_) search.set_aside(column);
+    } else {
+      absorb(rule, cells);
+    }
+    return true;
+  }
+
+  // The head's whole column within the body, so that a shifted column is not found again and again.
+  ColumnCells cells_of(const Rule& rule) {
+    const std::uint32_t column = rule.head.condition.column;
+    ColumnCells cells(data_[column]);
+    if (asks_if_head_is_missing(rule)) return cells;
+    cells.split_at(rule.head.condition);
+    const RowSet body = data_.rows_of(rule.body_conditions());
+    // What this leaves of a huge difference is taken up in a later round.
+    const double least_gain = std::max(6 + 2 * std::log(as_double(n_outputs())), 0.002 * rule.gain);
+    for (std::size_t k = 0; k < n_outputs(); ++k) {
+      cells.split_while_gaining(aimed(k).tally(column, body), gain_of(k), least_gain);
+    }
+    return cells;
+  }
+
+  // Whether the share of `part` in `whole` may be a finding of its own, which the model must then
+  // leave for the search to find.
+  bool may_be_reported(const RowSet& whole, const RowSet& part) const {
+    if (whole.count() == part.count()) return false;
+    const double bar = log_alpha_ - result_.coverage.least_price;
+    const std::vector<Feature> features{{&whole}, {&part}};
+    return rough_gap(model_, features).log_p < bar && rough_gap(empty_, features).log_p < bar;
+  }
+
+  void absorb(const Rule& rule, const ColumnCells& cells) {
+    const std::uint32_t column = rule.head.condition.column;
+    RuleRows rows(data_, rule);
+    Term term = cells.term(!rule.body.empty() && !may_be_reported(data_.all(), rows.body),
+                           !may_be_reported(rows.body, rows.cases), kDifferenceRidge);
+    if (!rule.body.empty()) term.rows = std::make_shared<const RowSet>(std::move(rows.body));
+    ModelTerm& described = result_.terms.emplace_back(ModelTerm{rule.body_conditions(), column, {}});
+    for (const Code code : data_[column].level_codes()) described.features.push_back(term.slots[code]);
+    model_.add(std::move(term));
+    model_.fit_all();
+    aim_.reset();
+  }
+
+  const Dataset& data_;
+  FindingOptions options_;
+  Runtime& runtime_;
+  double log_alpha_;
+  const Model empty_;
+  Model model_;
+  std::vector<RuleSearch> searches_;
+  std::vector<Slope> slopes_;
+  std::optional<std::size_t> aim_;
+  bool has_searched_ = false;
+  Standings standings_;
+  std::optional<std::size_t> newest_;
+  std::vector<Told> told_;
+  Differences result_;
+};
+
+}  // namespace
+
+Differences find_differences(const Dataset& data, const FindingOptions& options, Runtime& runtime) {
+  return DifferenceFinder(data, options, runtime).run();
+}
+
+}  // namespace druid::fit

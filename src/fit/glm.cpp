@@ -1,0 +1,146 @@
+#include "fit/glm.h"
+
+// A threaded BLAS would make the last digits depend on the machine, and these matrices are small.
+#define ARMA_DONT_USE_BLAS
+#define ARMA_DONT_USE_LAPACK
+#define ARMA_DONT_USE_WRAPPER
+#define ARMA_DONT_USE_OPENMP
+#define ARMA_WARN_LEVEL 0
+#include <algorithm>
+#include <armadillo>
+#include <cmath>
+
+#include "core/row_set.h"
+
+namespace druid::fit {
+namespace {
+
+// Overwrites the upper triangle with its Cholesky factor. A feature that the earlier ones determine
+// gets a pivot of 0, and so a step of 0.
+void factorise(arma::mat& matrix) {
+  constexpr double kAliased = 1e-11;
+  for (arma::uword j = 0; j < matrix.n_cols; ++j) {
+    for (arma::uword i = 0; i <= j; ++i) {
+      const double left = matrix.at(i, j) - arma::dot(matrix.col(i).head(i), matrix.col(j).head(i));
+      if (i < j) {
+        matrix.at(i, j) = matrix.at(i, i) > 0 ? left / matrix.at(i, i) : 0;
+      } else {
+        matrix.at(j, j) = left > kAliased * matrix.at(j, j) ? std::sqrt(left) : 0;
+      }
+    }
+  }
+}
+
+// A cell's mean, and the cumulant whose derivative that is.
+struct Link {
+  double mean;
+  double cumulant;
+};
+
+Link invert(Loss loss, double eta) {
+  if (loss == Loss::kSquared) return {eta, eta * eta / 2};
+  if (loss == Loss::kPoisson) {
+    const double mean = std::exp(eta);
+    return {mean, mean};
+  }
+  const double small = std::exp(-std::abs(eta));
+  return {(eta > 0 ? 1 : small) / (1 + small), std::max(eta, 0.0) + std::log(1 + small)};
+}
+
+}  // namespace
+
+// Returns the log likelihood, and leaves the information in `factor_`.
+double Glm::evaluate(std::vector<double>& gradient, Runtime& runtime) {
+  const Design& x = *design;
+  const std::size_t p = x.n_features;
+  // The cells are cut in the same way for any number of threads, so the sums are the same.
+  constexpr std::size_t kLeastCells = 1500;
+  const std::size_t n_chunks = x.n_cells() > 100 * kLeastCells ? 8 : x.n_cells() > 2 * kLeastCells ? 2 : 1;
+  const std::size_t chunk_cells = divide_up(x.n_cells(), n_chunks);
+  // Each chunk has a column: the information, then the gradient, then the log likelihood.
+  arma::mat sums(p * p + p + 1, n_chunks, arma::fill::zeros);
+  means_.resize(x.n_cells());
+  const double cost = 20 * as_double(x.n_cells()) + 6 * as_double(x.features.size());
+  runtime.for_each(n_chunks, cost, [&](std::size_t chunk, unsigned /*worker*/) {
+    double* information = sums.colptr(chunk);
+    double* slope = information + p * p;
+    double likelihood = 0;
+    for (std::size_t c = chunk * chunk_cells; c < std::min((chunk + 1) * chunk_cells, x.n_cells()); ++c) {
+      const double eta = x.dot(c, coefficients) + (offsets.empty() ? 0 : offsets[c]);
+      const Link link = invert(loss, eta);
+      const auto [mass, total] = responses[c];
+      means_[c] = link.mean;
+      likelihood += total * eta - mass * link.cumulant;
+      const double residual = total - mass * link.mean;
+      const double curvature = mass * variance(c);
+      const std::uint16_t* features = x.features.data() + x.starts[c];
+      const float* values = x.values.data() + x.starts[c];
+      for (std::size_t j = 0, n = x.starts[c + 1] - x.starts[c]; j < n; ++j) {
+        slope[features[j]] += residual * values[j];
+        double* column = information + features[j] * p;
+        const double scaled = curvature * values[j];
+        for (std::size_t i = 0; i <= j; ++i) column[features[i]] += scaled * values[i];
+      }
+      if (c % (10 * kLeastCells) == 0) runtime.check();
+    }
+    slope[p] = likelihood;
+  });
+  const arma::vec all = arma::sum(sums, 1);
+  factor_.assign(all.begin(), all.begin() + p * p);
+  gradient.assign(all.begin() + p * p, all.end() - 1);
+  double likelihood = all.back();
+  for (std::size_t j = 0; j < p; ++j) {
+    factor_[j * p + j] += ridges[j];
+    gradient[j] -= ridges[j] * coefficients[j];
+    likelihood -= ridges[j] * coefficients[j] * coefficients[j] / 2;
+  }
+  return likelihood;
+}
+
+double Glm::fit(double tolerance, Runtime& runtime) {
+  constexpr int kMostPasses = 60;
+  constexpr double kLongestStep = 4;
+  const arma::uword p = design->n_features;
+  arma::vec beta(coefficients.data(), p, false, true);
+  std::vector<double> gradient;
+  double likelihood = evaluate(gradient, runtime);
+  const double start = likelihood;
+  for (int pass = 0;;) {
+    arma::mat information(factor_.data(), p, p, false, true);
+    factorise(information);
+    arma::vec step(solve(gradient));
+    const double promised = arma::dot(step, arma::vec(gradient)) / 2;
+    const double noise = 1e-13 * std::abs(likelihood);
+    if (!(promised > tolerance + noise) || pass >= kMostPasses) {
+      log_likelihood_ = likelihood + (pass < kMostPasses && promised > 0 ? promised : 0);
+      return log_likelihood_ - start;
+    }
+    if (loss != Loss::kSquared) step /= std::max(1.0, arma::abs(step).max() / kLongestStep);
+    beta += step;
+    const double before = likelihood;
+    likelihood = evaluate(gradient, runtime);
+    while (++pass < kMostPasses && !(likelihood >= before - noise)) {
+      beta -= step /= 2;
+      likelihood = evaluate(gradient, runtime);
+    }
+  }
+}
+
+std::vector<double> Glm::solve(std::vector<double> vector) const {
+  const arma::uword p = vector.size();
+  arma::vec x(vector.data(), p, false, true);
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): a view, never written to
+  const arma::mat upper(const_cast<double*>(factor_.data()), p, p, false, true);
+  const auto divide = [&](arma::uword j) { x[j] = upper.at(j, j) > 0 ? x[j] / upper.at(j, j) : 0; };
+  for (arma::uword j = 0; j < p; ++j) {
+    x[j] -= arma::dot(upper.col(j).head(j), x.head(j));
+    divide(j);
+  }
+  for (arma::uword j = p; j-- > 0;) {
+    divide(j);
+    x.head(j) -= x[j] * upper.col(j).head(j);
+  }
+  return vector;
+}
+
+}  // namespace druid::fit

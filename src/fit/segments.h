@@ -1,0 +1,38 @@
+// The gap in an outcome between two populations, and the segments in which it is another.
+#pragma once
+
+#include <vector>
+
+#include "fit/adjustment.h"
+#include "fit/findings.h"
+
+namespace druid::fit {
+
+// Of the first population over the second, on the scale of the link.
+struct Effect {
+  Estimate raw;
+  Estimate adjusted;
+  double log_p_raw = 0;
+  double log_p_adjusted = 0;
+};
+
+struct Segment {
+  std::vector<Condition> body;  // Empty for all rows.
+  Effect inside;
+  Estimate elsewhere;  // Adjusted.
+  // That its gap is the gap elsewhere, given the segments before it and allowing for the search.
+  double log_p_adjusted = NAN;
+  double log_p_body = NAN;
+  double price = 0;
+};
+
+struct Segments {
+  std::vector<Segment> findings;  // All rows first.
+  std::vector<Use> uses;
+  std::vector<double> contributions;
+  Coverage coverage;
+};
+
+Segments find_segments(const Dataset& data, Loss loss, const FindingOptions& options, Runtime& runtime);
+
+}  // namespace druid::fit
