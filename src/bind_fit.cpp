@@ -21,9 +21,11 @@ std::vector<fit::Observations> as_observations(const Rcpp::List& encoded) {
   const Rcpp::List parts = encoded["parts"];
   std::vector<fit::Observations> observations;
   for (druid::Part& part : druid::as_parts(parts)) {
-    const Rcpp::List own = Rcpp::as<Rcpp::List>(parts[static_cast<int>(observations.size())])["design"];
+    const Rcpp::List own =
+        Rcpp::as<Rcpp::List>(parts[static_cast<int>(observations.size())])["design"];
     SEXP clusters = own["clusters"];
-    observations.push_back({std::move(part), druid::as_weights(own["outcomes"]), druid::as_weights(own["weights"]),
+    observations.push_back({std::move(part), druid::as_weights(own["outcomes"]),
+                            druid::as_weights(own["weights"]),
                             clusters == R_NilValue ? nullptr : druid::as_cells(clusters).integers});
   }
   return observations;
@@ -51,7 +53,8 @@ fit::Loss as_loss(const std::string& name) {
 }
 
 fit::FindingOptions as_options(const Rcpp::List& options) {
-  return {Rcpp::as<std::size_t>(options["n"]), Rcpp::as<std::size_t>(options["max_length"]), options["alpha"]};
+  return {Rcpp::as<std::size_t>(options["n"]), Rcpp::as<std::size_t>(options["max_length"]),
+          options["alpha"]};
 }
 
 Rcpp::List wrap_rules(const fit::Dataset& data, const std::vector<std::vector<Condition>>& rules,
@@ -85,7 +88,8 @@ Rcpp::NumericMatrix wrap_shares(const std::vector<fit::Share>& shares) {
   });
 }
 
-Rcpp::List wrap_figures(const fit::Dataset& data, const std::vector<Condition>& body, const Condition& head) {
+Rcpp::List wrap_figures(const fit::Dataset& data, const std::vector<Condition>& body,
+                        const Condition& head) {
   const fit::Figures figures = fit::figures_of(data, body, head);
   std::vector<std::vector<Condition>> rules{body, {}};
   if (!head.bounds.empty()) rules.back().push_back(head);
@@ -106,7 +110,8 @@ Rcpp::List wrap_columns(const fit::Dataset& data, const std::vector<fit::Observa
   const std::vector<fit::ColumnFigures> columns = fit::describe_columns(data, parts, runtime);
   std::vector<std::vector<Condition>> shown;
   shown.reserve(columns.size());
-  for (Figures own : columns) shown.push_back(own.shown ? std::vector{*own.shown} : std::vector<Condition>());
+  for (Figures own : columns)
+    shown.push_back(own.shown ? std::vector{*own.shown} : std::vector<Condition>());
   const std::size_t width = data.n_groups();
   return Rcpp::List::create(
       _["shown"] = wrap_rules(data, shown),
@@ -116,7 +121,8 @@ Rcpp::List wrap_columns(const fit::Dataset& data, const std::vector<fit::Observa
 }
 
 Rcpp::List wrap_coverage(const fit::Coverage& coverage) {
-  return Rcpp::List::create(_["has_more"] = coverage.has_more, _["crosses_all_pairs"] = coverage.crosses_all_pairs,
+  return Rcpp::List::create(_["has_more"] = coverage.has_more,
+                            _["crosses_all_pairs"] = coverage.crosses_all_pairs,
                             _["least_price"] = coverage.least_price);
 }
 
@@ -125,8 +131,8 @@ Rcpp::List wrap_terms(const fit::Dataset& data, const std::vector<fit::ModelTerm
   Rcpp::List wrapped(terms.size());
   for (int t = 0; t < wrapped.size(); ++t) {
     const fit::ModelTerm& term = terms[t];
-    wrapped[t] = Rcpp::List::create(_["body"] = wrap_rules(data, {term.body}), _["column"] = term.column + 1,
-                                    _["features"] = term.features);
+    wrapped[t] = Rcpp::List::create(_["body"] = wrap_rules(data, {term.body}),
+                                    _["column"] = term.column + 1, _["features"] = term.features);
   }
   return wrapped;
 }
@@ -135,8 +141,8 @@ Rcpp::List wrap_terms(const fit::Dataset& data, const std::vector<fit::ModelTerm
 
 // `values` holds a column's cells in each of `parts`, whose tables have no columns.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_choose_cuts(const Rcpp::List& values, const Rcpp::List& parts, const std::string& kind,
-                           const Rcpp::List& engine) {
+Rcpp::List cpp_choose_cuts(const Rcpp::List& values, const Rcpp::List& parts,
+                           const std::string& kind, const Rcpp::List& engine) {
   druid::Runtime runtime = druid::as_runtime(engine);
   std::vector<druid::Part> cells = druid::as_parts(parts);
   for (std::size_t p = 0; p < cells.size(); ++p) {
@@ -149,7 +155,8 @@ Rcpp::List cpp_choose_cuts(const Rcpp::List& values, const Rcpp::List& parts, co
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_find_differences(const Rcpp::List& encoded, const Rcpp::List& options, const Rcpp::List& engine) {
+Rcpp::List cpp_find_differences(const Rcpp::List& encoded, const Rcpp::List& options,
+                                const Rcpp::List& engine) {
   druid::Runtime runtime = druid::as_runtime(engine);
   const std::vector<fit::Observations> parts = as_observations(encoded);
   const fit::Dataset data(parts, as_roles(encoded), runtime);
@@ -162,54 +169,62 @@ Rcpp::List cpp_find_differences(const Rcpp::List& encoded, const Rcpp::List& opt
   }
   const fit::JointFit joint = fit::fit_jointly(data, found.findings, runtime);
   const auto evidence = [](const fit::Difference& own) -> std::vector<double> {
-    return {own.log_p, own.log_p_adjusted, own.log_p_body, own.rule.price, own.separates ? 1.0 : 0.0, druid::as_double(own.n_terms)};
+    return {own.log_p,      own.log_p_adjusted,        own.log_p_body,
+            own.rule.price, own.separates ? 1.0 : 0.0, druid::as_double(own.n_terms)};
   };
   const auto standing = [](const fit::ColumnStanding& own) -> std::vector<double> {
-    return {static_cast<double>(own.standing) + 1, own.finding ? druid::as_double(*own.finding + 1) : NAN};
+    return {static_cast<double>(own.standing) + 1,
+            own.finding ? druid::as_double(*own.finding + 1) : NAN};
   };
   return Rcpp::List::create(
       _["figures"] = figures, _["evidence"] = wrap_matrix(found.findings, 6, evidence),
-      _["log_odds"] = wrap_matrix(joint.log_odds, data.n_groups()), _["auc"] = joint.area_under_curve,
-      _["standings"] = wrap_matrix(found.columns, 2, standing), _["columns"] = wrap_columns(data, parts, runtime),
+      _["log_odds"] = wrap_matrix(joint.log_odds, data.n_groups()),
+      _["auc"] = joint.area_under_curve, _["standings"] = wrap_matrix(found.columns, 2, standing),
+      _["columns"] = wrap_columns(data, parts, runtime),
       _["coverage"] = wrap_coverage(found.coverage), _["terms"] = wrap_terms(data, found.terms));
 }
 
 // The outcome is also the last column.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_find_segments(const Rcpp::List& encoded, const std::string& loss, const Rcpp::List& options,
-                             const Rcpp::List& engine) {
+Rcpp::List cpp_find_segments(const Rcpp::List& encoded, const std::string& loss,
+                             const Rcpp::List& options, const Rcpp::List& engine) {
   druid::Runtime runtime = druid::as_runtime(engine);
   const std::vector<fit::Observations> parts = as_observations(encoded);
   const fit::Dataset data(parts, as_roles(encoded), runtime);
   const fit::Segments found = fit::find_segments(data, as_loss(loss), as_options(options), runtime);
   const Condition outcome{static_cast<std::uint32_t>(data.predictors().size() - 1), {}};
   Rcpp::List figures(found.findings.size());
-  for (int f = 0; f < figures.size(); ++f) figures[f] = wrap_figures(data, found.findings[f].body, outcome);
+  for (int f = 0; f < figures.size(); ++f)
+    figures[f] = wrap_figures(data, found.findings[f].body, outcome);
   const auto estimates = [&](auto get) {
     return wrap_matrix(found.findings, 3, [&](const fit::Segment& own) -> std::vector<double> {
       return {get(own).value, get(own).error, get(own).degrees};
     });
   };
   const auto evidence = [](const fit::Segment& own) -> std::vector<double> {
-    return {own.inside.log_p_raw, own.log_p_adjusted, own.log_p_body, own.price, own.inside.log_p_adjusted};
+    return {own.inside.log_p_raw, own.log_p_adjusted, own.log_p_body, own.price,
+            own.inside.log_p_adjusted};
   };
   return Rcpp::List::create(
       _["figures"] = figures, _["evidence"] = wrap_matrix(found.findings, 5, evidence),
       _["raw"] = estimates([](const fit::Segment& own) { return own.inside.raw; }),
       _["adjusted"] = estimates([](const fit::Segment& own) { return own.inside.adjusted; }),
       _["elsewhere"] = estimates([](const fit::Segment& own) { return own.elsewhere; }),
-      _["uses"] = wrap_each<INTSXP>(found.uses, [](fit::Use use) { return static_cast<int>(use) + 1; }),
+      _["uses"] =
+          wrap_each<INTSXP>(found.uses, [](fit::Use use) { return static_cast<int>(use) + 1; }),
       _["contributions"] = found.contributions, _["columns"] = wrap_columns(data, parts, runtime),
       _["coverage"] = wrap_coverage(found.coverage));
 }
 
 // The classes are the parts' populations, unless they have outcomes.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_fit_ensemble(const Rcpp::List& encoded, int max_rules, int max_length, const Rcpp::List& engine) {
+Rcpp::List cpp_fit_ensemble(const Rcpp::List& encoded, int max_rules, int max_length,
+                            const Rcpp::List& engine) {
   druid::Runtime runtime = druid::as_runtime(engine);
   const fit::Dataset data(as_observations(encoded), as_roles(encoded), runtime);
-  const fit::Target target =
-      data.outcomes() == nullptr ? fit::Target::groups(data) : fit::Target::outcome(data, fit::Loss::kSquared);
+  const fit::Target target = data.outcomes() == nullptr
+                                 ? fit::Target::groups(data)
+                                 : fit::Target::outcome(data, fit::Loss::kSquared);
   const fit::Ensemble ensemble = fit::fit_ensemble(data, target, max_rules, max_length, runtime);
   std::vector<std::vector<Condition>> bodies;
   bodies.reserve(ensemble.rules.size());

@@ -36,7 +36,8 @@ struct Cells {
 
   double number(std::size_t row) const {
     if (integers == nullptr) return doubles[row];
-    return integers[row] == kMissingInteger ? std::numeric_limits<double>::quiet_NaN() : integers[row];
+    return integers[row] == kMissingInteger ? std::numeric_limits<double>::quiet_NaN()
+                                            : integers[row];
   }
 };
 

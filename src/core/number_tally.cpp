@@ -72,7 +72,8 @@ std::vector<NumberCount> sketch_numbers(const std::vector<NumberCells>& parts, R
     return (bits ^ bits >> 32U) * 0xd6e8feb86659fd93 >> (64 - kBits);
   };
   std::vector<double> loads(kBuckets);
-  for_each_number(parts, 1, runtime, [&](double number, double rows) { loads[bucket(number)] += rows; }, never);
+  for_each_number(
+      parts, 1, runtime, [&](double number, double rows) { loads[bucket(number)] += rows; }, never);
   const double total = std::accumulate(loads.begin(), loads.end(), 0.0);
   // Each bucket is taken with a chance in proportion to its rows, by systematic sampling.
   const double step = std::max(total / kBuckets * std::clamp(total / kBuckets, 4.0, 64.0), 1.0);

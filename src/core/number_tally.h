@@ -25,7 +25,8 @@ std::vector<NumberCount> tally_numbers(const std::vector<NumberCells>& parts, do
                                        Runtime& runtime);
 
 // The same, unless there are tens of thousands. It then has those that many rows hold, and a sample
-// of the rest whose rows are scaled up. The sample depends on the numbers alone, not on their order.
+// of the rest whose rows are scaled up. The sample depends on the numbers alone, not on their
+// order.
 std::vector<NumberCount> sketch_numbers(const std::vector<NumberCells>& parts, Runtime& runtime);
 
 // Finds the numbers at given ranks in two passes, without sorting the column.

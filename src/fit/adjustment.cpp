@@ -101,7 +101,8 @@ class Residuals {
   }
   ColumnCells cells(std::uint32_t column) const {
     ColumnCells cells = population_cells(column);
-    cells.split_while_gaining(of_outcome_.tally(column, data_.all()), Gain::quadratic(0), kLeastStepGain);
+    cells.split_while_gaining(of_outcome_.tally(column, data_.all()), Gain::quadratic(0),
+                              kLeastStepGain);
     return cells;
   }
   double merit(std::uint32_t column) const {
@@ -129,7 +130,10 @@ Model with_population(Model outcome) {
 
 Adjustment adjust(const Dataset& data, Loss loss, Runtime& runtime) {
   const auto n_columns = static_cast<std::uint32_t>(data.predictors().size());
-  Adjustment found{{data, Target::outcome(data, loss), runtime}, {data, Target::groups(data), runtime}, {}, std::vector<Use>(n_columns)};
+  Adjustment found{{data, Target::outcome(data, loss), runtime},
+                   {data, Target::groups(data), runtime},
+                   {},
+                   std::vector<Use>(n_columns)};
   double room = most_features(data, found.outcome.target());
   const auto add = [&](std::uint32_t column, const Term& term) {
     if (as_double(term.n_features()) > room) return false;
@@ -186,8 +190,10 @@ std::vector<double> contributions(const Adjustment& adjustment, const Model& ful
     const std::vector<std::vector<double>> masses = group_masses(data, data[column], data.all());
     for (std::size_t code = 0; code < masses.size(); ++code) {
       if (term.slots[code] == 0) continue;
-      const double gap = masses[code][0] / data.group_mass(0) - masses[code][1] / data.group_mass(1);
-      gaps[column] += gap * full.weights(t, 0)[term.slots[code] - 1] * (term.values.empty() ? 1 : term.values[code]);
+      const double gap =
+          masses[code][0] / data.group_mass(0) - masses[code][1] / data.group_mass(1);
+      gaps[column] += gap * full.weights(t, 0)[term.slots[code] - 1] *
+                      (term.values.empty() ? 1 : term.values[code]);
     }
   }
   return gaps;

@@ -9,7 +9,7 @@
 namespace druid::fit {
 
 enum class Use : std::uint8_t {
-  kUnused,     // It is constant, or may not stand in a body.
+  kUnused,  // It is constant, or may not stand in a body.
   kAdjusted,
   kSeparates,  // It decides the population, so nothing could be compared given it.
   kNoRoom,     // The rows are too few for so many columns.

@@ -119,7 +119,8 @@ Axes ordered_axes(const std::vector<Step>& steps, bool has_missing) {
   for (std::size_t c = 0; c < n; ++c) {
     if (is_lone(c)) fine.lone_prices[c] = price_of(known_weight * lone_weight / n_lone);
     if (c == 0) continue;
-    const double share = (1 - kEvenWeight) * landmarks[c] + kEvenWeight / static_cast<double>(n - 1);
+    const double share =
+        (1 - kEvenWeight) * landmarks[c] + kEvenWeight / static_cast<double>(n - 1);
     fine.cut_prices[c] = price_of(cut_weight * share);
     // The products of two different shares add up to at most a half.
     fine.end_prices[c] = price_of(std::sqrt(2 * known_weight * interval_weight) * share);

@@ -125,8 +125,9 @@ class AxisWalk {
     for (std::size_t bin = 0; bin < std::min(end, axis_.n_named); ++bin) {
       offer(bins_[bin], known_, axis_.set_prices[1], run(bin, bin + 1));
       if (!lists_others) continue;
-      offer(known_ - bins_[bin], known_, axis_.set_prices[1],
-            [=] { return Choice{0, 0, ~std::bitset<256>().set(bin)}; });
+      offer(known_ - bins_[bin], known_, axis_.set_prices[1], [=] {
+        return Choice{0, 0, ~std::bitset<256>().set(bin)};
+      });
     }
   }
 
@@ -173,7 +174,8 @@ class BestChoice {
   // from the best cut, and then from each end of the best interval in turn. A head is told by its
   // rarer side, and the outside of an interval is no condition, so a head's must be `narrow`.
   template <typename Cell, typename GainOf>
-  void scan(const Axis& axis, const Cell* bins, bool both_sides, GainOf gain_of, bool narrow = false) {
+  void scan(const Axis& axis, const Cell* bins, bool both_sides, GainOf gain_of,
+            bool narrow = false) {
     const AxisWalk<Cell> walk(axis, bins, both_sides);
     walk.offer_all(receiver<Cell>(gain_of));
     if (axis.end_prices.empty() || axis.size < 3) return;

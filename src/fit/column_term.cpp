@@ -18,7 +18,8 @@ std::size_t best_split(std::vector<Code>& cell, const std::vector<Sums>& tally, 
   if (!ordered) {
     const double level = all.step();
     const auto step = [&](Code code) {
-      return Sums{tally[code].gradient - level * tally[code].curvature, tally[code].curvature}.step();
+      return Sums{tally[code].gradient - level * tally[code].curvature, tally[code].curvature}
+          .step();
     };
     std::stable_sort(cell.begin(), cell.end(), [&](Code a, Code b) { return step(a) < step(b); });
   }
@@ -62,7 +63,8 @@ void ColumnCells::split_at(const Condition& condition) {
   for (const std::vector<Code>& cell : cells_) {
     std::vector<std::vector<Code>> sides(bounds.size() + 1);
     for (const Code code : cell) {
-      const std::size_t side = std::upper_bound(bounds.begin(), bounds.end(), code) - bounds.begin();
+      const std::size_t side =
+          std::upper_bound(bounds.begin(), bounds.end(), code) - bounds.begin();
       sides[predictor_.role().ordered ? side : side % 2].push_back(code);
     }
     for (std::vector<Code>& side : sides) {
@@ -72,12 +74,14 @@ void ColumnCells::split_at(const Condition& condition) {
   if (!parts.empty()) cells_ = std::move(parts);
 }
 
-void ColumnCells::split_while_gaining(const std::vector<Sums>& tally, Gain gain, double least_gain) {
+void ColumnCells::split_while_gaining(const std::vector<Sums>& tally, Gain gain,
+                                      double least_gain) {
   std::vector<std::size_t> open(size());
   std::iota(open.begin(), open.end(), 0);
   for (std::size_t i = 0; i < open.size() && size() < kMostCells; ++i) {
     std::vector<Code>& cell = cells_[open[i]];
-    const std::size_t n_staying = best_split(cell, tally, predictor_.role().ordered, gain, least_gain);
+    const std::size_t n_staying =
+        best_split(cell, tally, predictor_.role().ordered, gain, least_gain);
     if (n_staying == cell.size()) continue;
     std::vector<Code> leaving(cell.begin() + static_cast<std::ptrdiff_t>(n_staying), cell.end());
     cell.resize(n_staying);
@@ -103,7 +107,8 @@ Term ColumnCells::term(bool has_own_level, bool missing_stands_apart, double rid
     for (const Code code : cells_[cell]) term.slots[code] = slot;
     ++slot;
   }
-  if (missing_stands_apart && predictor_.rows_of(predictor_.n_codes()) > 0) term.slots.back() = slot;
+  if (missing_stands_apart && predictor_.rows_of(predictor_.n_codes()) > 0)
+    term.slots.back() = slot;
   return term;
 }
 

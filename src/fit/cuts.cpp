@@ -32,9 +32,8 @@ std::vector<Value> merge_copies(const std::vector<NumberCount>& tally) {
   for (std::size_t first = 0, end = 1; first < tally.size(); first = end++) {
     while (end < tally.size() && is_tiny(end)) ++end;
     const double reach = kIsolation * (tally[end - 1].number - tally[first].number);
-    const bool are_copies =
-        end - first <= 4 && (first == 0 || gap(first) > reach) &&
-        (end == tally.size() || gap(end) > reach);
+    const bool are_copies = end - first <= 4 && (first == 0 || gap(first) > reach) &&
+                            (end == tally.size() || gap(end) > reach);
     for (std::size_t i = first; i < end; ++i) {
       if (i == first || !are_copies) values.push_back({tally[i].number, 0, 0});
       values.back().high = tally[i].number;
@@ -51,9 +50,12 @@ void mark_spikes(std::vector<Value>& values, double total) {
   std::vector<std::size_t> spikes;
   for (std::size_t i = 0; i < n && n > 2; ++i) {
     if (values[i].rows < least_rows) continue;
-    const double beside = std::max(i > 0 ? values[i - 1].rows : 0, i + 1 < n ? values[i + 1].rows : 0);
-    const double outer_gap = i == 0 ? values[1].low - values[0].high : values[i].low - values[i - 1].high;
-    const double inner_gap = i == 0 ? values[2].low - values[1].high : values[n - 2].low - values[n - 3].high;
+    const double beside =
+        std::max(i > 0 ? values[i - 1].rows : 0, i + 1 < n ? values[i + 1].rows : 0);
+    const double outer_gap =
+        i == 0 ? values[1].low - values[0].high : values[i].low - values[i - 1].high;
+    const double inner_gap =
+        i == 0 ? values[2].low - values[1].high : values[n - 2].low - values[n - 3].high;
     const bool stands_apart = (i == 0 || i + 1 == n) && outer_gap > 4 * inner_gap;
     if (values[i].rows > 4 * beside || stands_apart) spikes.push_back(i);
   }

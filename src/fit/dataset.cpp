@@ -48,8 +48,9 @@ std::vector<Code> read_codes(const std::vector<Observations>& parts, std::size_t
   for (std::size_t row = 0; row < levels.size(); ++row) level_rows[levels[row]] += counts[row];
   predictor = Predictor(first, {level_rows.begin(), level_rows.end()}, role);
   std::vector<Code> codes(levels.size());
-  std::transform(levels.begin(), levels.end(), codes.begin(),
-                 [code_of = predictor.level_codes().data()](Level level) { return code_of[level]; });
+  std::transform(
+      levels.begin(), levels.end(), codes.begin(),
+      [code_of = predictor.level_codes().data()](Level level) { return code_of[level]; });
   return codes;
 }
 
@@ -166,24 +167,26 @@ Dataset::Dataset(const std::vector<Observations>& parts, const std::vector<Role>
 
   runtime.begin_stage("Merging equal rows", 0);
   std::vector<Key> keys(n_given);
-  for_each_chunk(n_given, as_double(roles.size()) + 10, runtime, [&](std::size_t first, std::size_t end) {
-    for (std::size_t row = first; row < end; ++row) {
-      Fingerprint print;
-      std::uint64_t word = groups_[row];
-      for (std::size_t c = 0; c < codes.size(); ++c) {
-        if (c % 8 == 7) print.absorb(std::exchange(word, 0));
-        word = word << 8U | codes[c][row];
-      }
-      print.absorb(word);
-      for (const std::vector<double>* numbers : {&outcomes_, &weights_}) {
-        if (numbers->empty()) continue;
-        std::memcpy(&word, &(*numbers)[row], sizeof word);
-        print.absorb(word);
-      }
-      print.absorb(clusters_.empty() ? 1 : clusters_[row]);
-      keys[row] = {print.second, static_cast<std::uint32_t>(print.first), static_cast<Row>(row)};
-    }
-  });
+  for_each_chunk(n_given, as_double(roles.size()) + 10, runtime,
+                 [&](std::size_t first, std::size_t end) {
+                   for (std::size_t row = first; row < end; ++row) {
+                     Fingerprint print;
+                     std::uint64_t word = groups_[row];
+                     for (std::size_t c = 0; c < codes.size(); ++c) {
+                       if (c % 8 == 7) print.absorb(std::exchange(word, 0));
+                       word = word << 8U | codes[c][row];
+                     }
+                     print.absorb(word);
+                     for (const std::vector<double>* numbers : {&outcomes_, &weights_}) {
+                       if (numbers->empty()) continue;
+                       std::memcpy(&word, &(*numbers)[row], sizeof word);
+                       print.absorb(word);
+                     }
+                     print.absorb(clusters_.empty() ? 1 : clusters_[row]);
+                     keys[row] = {print.second, static_cast<std::uint32_t>(print.first),
+                                  static_cast<Row>(row)};
+                   }
+                 });
   sort_keys(keys, runtime);
   std::vector<Row> kept;
   std::vector<std::uint32_t> merged_counts;

@@ -13,7 +13,8 @@ namespace druid::fit {
 
 using Row = std::uint32_t;
 
-// A part, and what else is known of its rows. Its populations are the *groups*, which may be classes.
+// A part, and what else is known of its rows. Its populations are the *groups*, which may be
+// classes.
 struct Observations : Part {
   const double* outcomes = nullptr;
   const double* weights = nullptr;
@@ -68,7 +69,8 @@ class Dataset {
   RowSet all_;
 };
 
-// Adds up one number for each row by the units that were sampled, and gives the sum of their squares.
+// Adds up one number for each row by the units that were sampled, and gives the sum of their
+// squares.
 class UnitSums {
  public:
   explicit UnitSums(const Dataset& data) : data_(data), sums_(data.n_clusters()) {}

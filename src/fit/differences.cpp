@@ -50,7 +50,8 @@ class DifferenceFinder {
     for (std::size_t round = 0;; ++round) {
       std::optional<Candidate> best = propose(round == 0);
       const auto has_skipped = [](const RuleSearch& search) { return search.has_skipped_pairs(); };
-      if (!best && std::any_of(searches_.begin(), searches_.end(), has_skipped)) best = propose(true);
+      if (!best && std::any_of(searches_.begin(), searches_.end(), has_skipped))
+        best = propose(true);
       if (!best) break;
       if (round == most_rounds || !take(std::move(*best))) {
         result_.coverage.has_more = true;
@@ -64,8 +65,12 @@ class DifferenceFinder {
 
  private:
   std::size_t n_outputs() const { return model_.target().n_outputs(); }
-  Gain gain_of(std::size_t output) const { return Gain::likelihood_ratio(model_.target().mean(output)); }
-  bool is_significant(const Candidate& candidate) const { return candidate.log_p_adjusted() < log_alpha_; }
+  Gain gain_of(std::size_t output) const {
+    return Gain::likelihood_ratio(model_.target().mean(output));
+  }
+  bool is_significant(const Candidate& candidate) const {
+    return candidate.log_p_adjusted() < log_alpha_;
+  }
 
   // The outputs take turns with one array of slopes.
   RuleSearch& aimed(std::size_t output) {
@@ -101,13 +106,15 @@ class DifferenceFinder {
     return found;
   }
 
-  // The significant rule of greatest merit. Rough tests rank the search's best, and exact ones decide.
+  // The significant rule of greatest merit. Rough tests rank the search's best, and exact ones
+  // decide.
   std::optional<Candidate> propose(bool thorough) {
     const bool is_robust = needs_sandwich(model_);
     constexpr std::size_t kManyRows = 1000000;
     const std::size_t each_length = data_.size() > kManyRows ? 1 : is_robust ? 8 : 3;
     std::vector<Rule> rules = shortlist(search(thorough), each_length);
-    const double cost = 4 * as_double(rules.size() * n_outputs() * (data_.size() + 5 * model_.n_cells()));
+    const double cost =
+        4 * as_double(rules.size() * n_outputs() * (data_.size() + 5 * model_.n_cells()));
     runtime_.for_each(rules.size(), cost, [&](std::size_t r, unsigned /*worker*/) {
       const RuleRows rows(data_, rules[r]);
       rules[r].gain = rough_gap(model_, {{&rows.cases}, {&rows.hits}}).gain;
@@ -121,7 +128,8 @@ class DifferenceFinder {
     for (const Rule& rule : rules) {
       const double hope = kLeeway * rule.gain;
       if (log_chi_squared_tail(hope) + rule.price > log_alpha_ + 2) continue;
-      if (best && (rule.merit_with(hope) < best->rule.merit() || (!is_robust && n_tested >= 2))) continue;
+      if (best && (rule.merit_with(hope) < best->rule.merit() || (!is_robust && n_tested >= 2)))
+        continue;
       Candidate candidate = test(rule);
       ++n_tested;
       const bool is_better = !best || candidate.rule.merit() > best->rule.merit() + 1e-6;
@@ -145,22 +153,27 @@ class DifferenceFinder {
     return log_chi_squared_tail(longer.rule.gain - shorter.rule.gain);
   }
 
-  // The best rule with one condition less that has most of the gain, if the gap goes on outside that
-  // condition. It is then the plainer fact; that the gap is wider inside can be told later.
+  // The best rule with one condition less that has much of the gain, if the gap goes on outside
+  // that condition. It is then the plainer fact; that the gap is wider inside can be told later.
   std::optional<Candidate> plainer(const Candidate& longer, const RuleRows& rows) {
-    constexpr double kMostOfTheGain = 0.5;
+    constexpr double kMuchOfTheGain = 0.4;
     std::optional<Candidate> best;
     for (std::size_t clause = 0; clause < longer.rule.body.size(); ++clause) {
       Rule rule = longer.rule.without(clause);
       RuleRows other(data_, rule);
-      const GapEvidence outside = rough_gap(model_, {{&(other.cases -= rows.cases)}, {&(other.hits -= rows.hits)}});
-      const bool goes_on = outside.output == longer.evidence.output && outside.is_higher == longer.evidence.is_higher &&
-                           outside.log_p < log_alpha_ - result_.coverage.least_price;
-      if (!goes_on) continue;
+      const std::vector<Feature> outside{{&(other.cases -= rows.cases)},
+                                         {&(other.hits -= rows.hits)}};
+      const auto goes_on = [&](const Model& model) {
+        const GapEvidence gap = rough_gap(model, outside);
+        return gap.output == longer.evidence.output && gap.is_higher == longer.evidence.is_higher &&
+               gap.log_p < log_alpha_ - 1;
+      };
+      if (!goes_on(empty_) && !goes_on(model_)) continue;
       rule.gain = 0;
       rule = aimed(longer.evidence.output).refine(std::move(rule));
       Candidate shorter = test(std::move(rule));
-      if (!is_significant(shorter) || shorter.rule.gain < kMostOfTheGain * longer.rule.gain) continue;
+      if (!is_significant(shorter) || shorter.rule.gain < kMuchOfTheGain * longer.rule.gain)
+        continue;
       if (!best || shorter.rule.merit() > best->rule.merit()) best = std::move(shorter);
     }
     return best;
@@ -169,7 +182,8 @@ class DifferenceFinder {
   // Drops the conditions that do not change the gap. The result may no longer be significant.
   Candidate simplify(Candidate candidate) {
     const RuleRows rows(data_, candidate.rule);
-    if (std::optional<Candidate> shorter = plainer(candidate, rows)) return simplify(std::move(*shorter));
+    if (std::optional<Candidate> shorter = plainer(candidate, rows))
+      return simplify(std::move(*shorter));
     for (std::size_t clause = 0; clause < candidate.rule.body.size(); ++clause) {
       const double log_p = log_p_of_clause(candidate, rows, clause);
       if (log_p >= log_alpha_) return simplify(test(candidate.rule.without(clause)));
@@ -185,10 +199,12 @@ class DifferenceFinder {
     const std::vector<Feature> features{{&rows.cases}, {&rows.hits}};
     const GapEvidence own = exact_gap(empty_, features);
     const std::size_t output = candidate.evidence.output;
-    const bool is_higher =
-        own.output == output ? own.is_higher : TermTest(empty_, output, features).signed_score() > 0;
+    const bool is_higher = own.output == output
+                               ? own.is_higher
+                               : TermTest(empty_, output, features).signed_score() > 0;
     const double n_columns = as_double(data_.predictors().size());
-    const bool shows = is_higher == candidate.evidence.is_higher && own.log_p < log_alpha_ - std::log(n_columns);
+    const bool shows =
+        is_higher == candidate.evidence.is_higher && own.log_p < log_alpha_ - std::log(n_columns);
     return shows ? std::optional(own) : std::nullopt;
   }
 
@@ -216,10 +232,13 @@ class DifferenceFinder {
     if (asks_if_head_is_missing(told.rule) != asks_if_head_is_missing(rule)) return false;
     if (told.rule.head.condition.column != rule.head.condition.column) return true;
     if (told.rows.body.count_common(rows.body) > 0) return true;
-    const auto is_ordered = [&](const Clause& clause) { return data_[clause.condition.column].role().ordered; };
+    const auto is_ordered = [&](const Clause& clause) {
+      return data_[clause.condition.column].role().ordered;
+    };
     if (!std::all_of(rule.body.begin(), rule.body.end(), is_ordered)) return false;
     const RowSet told_hits = data_.rows_of(told.rule.head.condition) &= rows.cases;
-    const double there = TermTest(empty_, told.evidence.output, {{&rows.cases}, {&told_hits}}).signed_score();
+    const double there =
+        TermTest(empty_, told.evidence.output, {{&rows.cases}, {&told_hits}}).signed_score();
     return (there > 0) == told.evidence.is_higher;
   }
 
@@ -249,8 +268,8 @@ class DifferenceFinder {
       if (told_.size() == options_.most_findings) return false;
       newest_ = told_.size();
       standings_.mark(column, Standing::kReported, newest_);
-      result_.findings.push_back({rule, own->log_p, candidate.log_p_adjusted(), candidate.log_p_body,
-                                  separates, model_.n_terms()});
+      result_.findings.push_back({rule, own->log_p, candidate.log_p_adjusted(),
+                                  candidate.log_p_body, separates, model_.n_terms()});
       told_.push_back({rule, std::move(rows), candidate.evidence});
       runtime_.advance(1);
     }
@@ -292,8 +311,10 @@ class DifferenceFinder {
     Term term = cells.term(!rule.body.empty() && !may_be_reported(data_.all(), rows.body),
                            !may_be_reported(rows.body, rows.cases), kDifferenceRidge);
     if (!rule.body.empty()) term.rows = std::make_shared<const RowSet>(std::move(rows.body));
-    ModelTerm& described = result_.terms.emplace_back(ModelTerm{rule.body_conditions(), column, {}});
-    for (const Code code : data_[column].level_codes()) described.features.push_back(term.slots[code]);
+    ModelTerm& described =
+        result_.terms.emplace_back(ModelTerm{rule.body_conditions(), column, {}});
+    for (const Code code : data_[column].level_codes())
+      described.features.push_back(term.slots[code]);
     model_.add(std::move(term));
     model_.fit_all();
     aim_.reset();

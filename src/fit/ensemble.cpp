@@ -12,13 +12,19 @@
 namespace druid::fit {
 namespace {
 
-double knob(const char* name, double usual) { const char* v = std::getenv(name); return v ? std::atof(v) : usual; }
+double knob(const char* name, double usual) {
+  const char* v = std::getenv(name);
+  return v ? std::atof(v) : usual;
+}
 
 class EnsembleFitter {
  public:
   EnsembleFitter(const Dataset& data, const Target& target, std::size_t most_rules,
                  std::size_t max_length, Runtime& runtime)
-      : data_(data), most_rules_(most_rules), runtime_(runtime), model_(data, target, runtime),
+      : data_(data),
+        most_rules_(most_rules),
+        runtime_(runtime),
+        model_(data, target, runtime),
         hopes_(target.n_outputs(), kNotOffered) {
     SearchPlan plan{Reference::kOtherRows, max_length - 1};
     plan.effort = knob("EFFORT", 0.03);
@@ -28,7 +34,8 @@ class EnsembleFitter {
 
   Ensemble run() {
     runtime_.begin_stage("Fitting rules", 2 * most_rules_);
-    const auto n_spare = static_cast<std::size_t>(n_outputs() == 1 ? knob("SPARE", 0.3) * as_double(most_rules_) : 0);
+    const auto n_spare = static_cast<std::size_t>(
+        n_outputs() == 1 ? knob("SPARE", 0.3) * as_double(most_rules_) : 0);
     grow(most_rules_ + n_spare);
     if (n_outputs() == 1) {
       revise();
@@ -65,12 +72,15 @@ class EnsembleFitter {
 
   Rule propose(std::size_t output) {
     aim(output);
-    std::vector<Rule> rules = shortlist(searches_[output].find(false), n_outputs() == 1 ? knob("SHORT", 4) : 2);
+    std::vector<Rule> rules =
+        shortlist(searches_[output].find(false), n_outputs() == 1 ? knob("SHORT", 4) : 2);
     runtime_.for_each(rules.size(), 4 * as_double(rules.size() * data_.size()),
                       [&](std::size_t r, unsigned /*worker*/) { project(rules[r], output); });
     sort_by_merit(rules);
     if (rules_.empty()) {
-      const auto is_real = [&](const Rule& rule) { return log_p_alone(rule, output) < std::log(knob("GATE", 0.15) / as_double(n_outputs())); };
+      const auto is_real = [&](const Rule& rule) {
+        return log_p_alone(rule, output) < std::log(knob("GATE", 0.15) / as_double(n_outputs()));
+      };
       has_signal_ = has_signal_ || std::any_of(rules.begin(), rules.end(), is_real);
     }
     return rules.empty() ? Rule() : rules.front();
@@ -134,13 +144,15 @@ class EnsembleFitter {
       for (std::size_t i = 0; i <= rule.body.size() && !rule.body.empty(); ++i) {
         variants.push_back(searches_[0].refine(rule.without_any(i)));
       }
-      runtime_.for_each(variants.size(), 4 * as_double(variants.size() * data_.size()), [&](std::size_t v, unsigned) {
-        variants[v].price = searches_[0].price(variants[v]);
-        project(variants[v], 0);
-      });
+      runtime_.for_each(variants.size(), 4 * as_double(variants.size() * data_.size()),
+                        [&](std::size_t v, unsigned) {
+                          variants[v].price = searches_[0].price(variants[v]);
+                          project(variants[v], 0);
+                        });
       sort_by_merit(variants);
       const bool is_unchanged = is_same(variants.front().conditions(), rule.conditions());
-      if (variants.front().merit() >= -kAllowance - knob("KEEP", 1) || rules_.empty()) add(variants.front(), 0, is_unchanged ? weight : 0);
+      if (variants.front().merit() >= -kAllowance - knob("KEEP", 1) || rules_.empty())
+        add(variants.front(), 0, is_unchanged ? weight : 0);
       runtime_.advance(1);
     }
   }
@@ -149,7 +161,9 @@ class EnsembleFitter {
   std::pair<double, double> wald(std::size_t r) const {
     const std::size_t output = rules_[r].second;
     const auto has_output = [&](const auto& rule) { return rule.second == output; };
-    const std::size_t place = 1 + std::count_if(rules_.begin(), rules_.begin() + static_cast<std::ptrdiff_t>(r), has_output);
+    const std::size_t place =
+        1 +
+        std::count_if(rules_.begin(), rules_.begin() + static_cast<std::ptrdiff_t>(r), has_output);
     const Glm& glm = model_.glm(output);
     std::vector<double> unit(glm.coefficients.size());
     unit[place] = 1;
@@ -160,7 +174,8 @@ class EnsembleFitter {
   std::size_t weakest() {
     model_.fit_all();
     std::vector<double> merits;
-    for (std::size_t r = 0; r < rules_.size(); ++r) merits.push_back(wald(r).first / 2 - rules_[r].first.price);
+    for (std::size_t r = 0; r < rules_.size(); ++r)
+      merits.push_back(wald(r).first / 2 - rules_[r].first.price);
     return std::min_element(merits.begin(), merits.end()) - merits.begin();
   }
 
@@ -171,8 +186,10 @@ class EnsembleFitter {
     std::vector<double> ridges;
     for (std::size_t r = 0; r < rules_.size(); ++r) {
       const auto [statistic, variance] = wald(r);
-      const double luck = std::min(knob("LUCK", 0.6) * rules_[r].first.price / statistic, knob("MOSTLUCK", 0.6));
-      ridges.push_back(knob("KEEPR", 1) * model_.term(r).ridge + dispersion_ * luck / (1 - luck) / variance);
+      const double luck =
+          std::min(knob("LUCK", 0.6) * rules_[r].first.price / statistic, knob("MOSTLUCK", 0.6));
+      ridges.push_back(knob("KEEPR", 1) * model_.term(r).ridge +
+                       dispersion_ * luck / (1 - luck) / variance);
     }
     for (std::size_t r = 0; r < rules_.size(); ++r) model_.set_ridge(r, ridges[r]);
     model_.fit_all(1e-3 * dispersion_);
@@ -183,9 +200,11 @@ class EnsembleFitter {
     Ensemble ensemble;
     for (std::size_t r = 0; r < rules_.size(); ++r) {
       const auto& [rule, output] = rules_[r];
-      ensemble.rules.push_back({rule.conditions(), output, model_.weights(r, output).front() / scale});
+      ensemble.rules.push_back(
+          {rule.conditions(), output, model_.weights(r, output).front() / scale});
     }
-    for (std::size_t k = 0; k < n_outputs(); ++k) ensemble.intercepts.push_back(model_.intercept(k) / scale);
+    for (std::size_t k = 0; k < n_outputs(); ++k)
+      ensemble.intercepts.push_back(model_.intercept(k) / scale);
     return ensemble;
   }
 
@@ -196,7 +215,8 @@ class EnsembleFitter {
   std::vector<RuleSearch> searches_;
   std::vector<Slope> slopes_;
   std::vector<double> hopes_;
-  std::vector<std::pair<Rule, std::size_t>> rules_;  // With their outputs, as the model's terms are.
+  std::vector<std::pair<Rule, std::size_t>>
+      rules_;  // With their outputs, as the model's terms are.
   double dispersion_ = 1;
   bool has_signal_ = false;
 };

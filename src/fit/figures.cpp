@@ -29,7 +29,8 @@ std::vector<Share> shares_of(const Dataset& data, const RowSet& cases, Value val
   });
   const double n_units = data.n_clusters() > 0 ? as_double(data.n_clusters()) : data.n_counted();
   for (std::size_t k = 0; k < shares.size(); ++k) {
-    shares[k].error = std::sqrt(residuals[k].sum_of_squares() * n_units / (n_units - 1)) / shares[k].mass;
+    shares[k].error =
+        std::sqrt(residuals[k].sum_of_squares() * n_units / (n_units - 1)) / shares[k].mass;
   }
   return shares;
 }
@@ -57,16 +58,17 @@ std::vector<Condition> bins_of(const Dataset& data, const Condition& head) {
     if (!predictor.role().ordered) {
       const bool is_common = code < kBins + 2 && (rows >= kFewRows || n == 2);
       const bool is_named = code < predictor.fine().n_named &&
-                            (is_common || (holds_at(head, code) && is_offered(head, predictor) && !asks_if_missing(head, predictor)));
+                            (is_common || (holds_at(head, code) && is_offered(head, predictor) &&
+                                           !asks_if_missing(head, predictor)));
       if (is_named) bins.push_back({head.column, {code, code + 1}});
       has_others = has_others || !is_named;
       continue;
     }
     const std::vector<Code>& coarse = predictor.coarse().first_codes;
-    const bool starts =
-        bins.empty() || holds_at(head, code) != holds_at(head, code - 1) ||
-        (std::binary_search(coarse.begin(), coarse.end(), code) &&
-         rows_within(predictor, bins.back()) >= std::max(n <= kBins ? 0 : known / (2 * kBins), kFewRows));
+    const bool starts = bins.empty() || holds_at(head, code) != holds_at(head, code - 1) ||
+                        (std::binary_search(coarse.begin(), coarse.end(), code) &&
+                         rows_within(predictor, bins.back()) >=
+                             std::max(n <= kBins ? 0 : known / (2 * kBins), kFewRows));
     if (starts) bins.push_back({head.column, {code, code}});
     bins.back().bounds.back() = code + 1;
   }
@@ -75,12 +77,15 @@ std::vector<Condition> bins_of(const Dataset& data, const Condition& head) {
   return bins;
 }
 
-std::vector<std::vector<double>> bin_masses(const Dataset& data, const std::vector<Condition>& bins, const RowSet& rows) {
-  const std::vector<std::vector<double>> masses = group_masses(data, data[bins.front().column], rows);
+std::vector<std::vector<double>> bin_masses(const Dataset& data, const std::vector<Condition>& bins,
+                                            const RowSet& rows) {
+  const std::vector<std::vector<double>> masses =
+      group_masses(data, data[bins.front().column], rows);
   std::vector<std::vector<double>> binned(bins.size(), std::vector<double>(data.n_groups()));
   for (Level code = 0; code < masses.size(); ++code) {
     const auto holds = [&](const Condition& bin) { return holds_at(bin, code); };
-    std::vector<double>& own = binned[std::find_if(bins.begin(), bins.end() - 1, holds) - bins.begin()];
+    std::vector<double>& own =
+        binned[std::find_if(bins.begin(), bins.end() - 1, holds) - bins.begin()];
     std::transform(own.begin(), own.end(), masses[code].begin(), own.begin(), std::plus<>());
   }
   return binned;
@@ -110,7 +115,8 @@ double area_under_curve(const Glm& glm) {
 }
 
 // Of the numbers as they came, since the codes have lost them.
-void add_moments(const std::vector<Observations>& parts, std::size_t column, double centre, ColumnFigures& figures) {
+void add_moments(const std::vector<Observations>& parts, std::size_t column, double centre,
+                 ColumnFigures& figures) {
   struct Moments {
     double mass = 0;
     double squared_weights = 0;
@@ -126,21 +132,25 @@ void add_moments(const std::vector<Observations>& parts, std::size_t column, dou
       const double weight = part.weights == nullptr ? 1 : part.weights[row];
       const double mass = weight * as_double(part.frequency(row));
       Moments& own = moments[part.population(row)];
-      own = {own.mass + mass, own.squared_weights + mass * weight, own.sum + mass * x, own.squares + mass * x * x};
+      own = {own.mass + mass, own.squared_weights + mass * weight, own.sum + mass * x,
+             own.squares + mass * x * x};
     }
   }
   for (std::size_t k = 0; k < moments.size(); ++k) {
     const auto [mass, squared_weights, sum, squares] = moments[k];
     figures.means[k] = centre + sum / mass;
-    figures.deviations[k] = std::sqrt(std::max(squares - sum * sum / mass, 0.0) / (mass - squared_weights / mass));
+    figures.deviations[k] =
+        std::sqrt(std::max(squares - sum * sum / mass, 0.0) / (mass - squared_weights / mass));
   }
 }
 
-ColumnFigures describe_column(const Dataset& data, const std::vector<Observations>& parts, std::uint32_t column) {
+ColumnFigures describe_column(const Dataset& data, const std::vector<Observations>& parts,
+                              std::uint32_t column) {
   const Predictor& predictor = data[column];
   const std::vector<std::vector<double>> masses = group_masses(data, predictor, data.all());
   const std::size_t n_groups = data.n_groups();
-  ColumnFigures figures{{}, std::vector<double>(n_groups, NAN), std::vector<double>(n_groups, NAN), masses.back()};
+  ColumnFigures figures{
+      {}, std::vector<double>(n_groups, NAN), std::vector<double>(n_groups, NAN), masses.back()};
   std::vector<double> known(n_groups);
   for (std::size_t k = 0; k < n_groups; ++k) {
     for (Level code = 0; code < predictor.n_codes(); ++code) known[k] += masses[code][k];
@@ -163,7 +173,8 @@ ColumnFigures describe_column(const Dataset& data, const std::vector<Observation
       high = std::fmax(high, shares[k]);
     }
     const double rows = predictor.rows_of(static_cast<Code>(code));
-    const bool is_better = n == 2 ? code == 0 || rows <= predictor.rows_of(0) : high - low > widest + 1e-12;
+    const bool is_better =
+        n == 2 ? code == 0 || rows <= predictor.rows_of(0) : high - low > widest + 1e-12;
     if (!is_better || (n > 2 && rows < 2)) continue;
     widest = high - low;
     figures.shown = {column, {code, code + 1}};
@@ -177,7 +188,9 @@ ColumnFigures describe_column(const Dataset& data, const std::vector<Observation
 Figures figures_of(const Dataset& data, const std::vector<Condition>& body, const Condition& head) {
   const RowSet rows = data.rows_of(body);
   const RowSet rest = RowSet(data.all()) -= rows;
-  const auto indicator = [](const RowSet& set) { return [&](Row row) { return static_cast<double>(set.contains(row)); }; };
+  const auto indicator = [](const RowSet& set) {
+    return [&](Row row) { return static_cast<double>(set.contains(row)); };
+  };
   Figures figures;
   figures.support = shares_of(data, data.all(), indicator(rows));
   if (head.bounds.empty()) {
@@ -213,7 +226,8 @@ Condition telling_side(const Dataset& data, const Rule& rule) {
     return {head.column, {rarer, rarer + 1}};
   }
   const RuleRows rows(data, rule);
-  const std::vector<Share> shares = shares_of(data, rows.cases, [&](Row row) { return static_cast<double>(rows.hits.contains(row)); });
+  const std::vector<Share> shares = shares_of(
+      data, rows.cases, [&](Row row) { return static_cast<double>(rows.hits.contains(row)); });
   double hits = 0;
   double cases = 0;
   double least = 1;
@@ -229,7 +243,8 @@ Condition telling_side(const Dataset& data, const Rule& rule) {
   return excess > 1e-9 || (excess > -1e-9 && holds_at(head, 0)) ? other : head;
 }
 
-JointFit fit_jointly(const Dataset& data, const std::vector<Difference>& findings, Runtime& runtime) {
+JointFit fit_jointly(const Dataset& data, const std::vector<Difference>& findings,
+                     Runtime& runtime) {
   Model model(data, Target::groups(data), runtime);
   const bool is_binary = data.n_groups() == 2;
   const double ridge = is_binary ? 1e-6 : 1e-2;
@@ -237,7 +252,8 @@ JointFit fit_jointly(const Dataset& data, const std::vector<Difference>& finding
   for (const Difference& finding : findings) {
     if (!finding.separates) {
       RuleRows rows(data, finding.rule);
-      if (rows.cases.count() < data.size()) model.add(Term::indicator(std::move(rows.cases), ridge));
+      if (rows.cases.count() < data.size())
+        model.add(Term::indicator(std::move(rows.cases), ridge));
       model.add(Term::indicator(std::move(rows.hits), ridge));
     }
     terms.push_back(model.n_terms() - 1);
@@ -245,22 +261,27 @@ JointFit fit_jointly(const Dataset& data, const std::vector<Difference>& finding
   model.fit_all(is_binary ? 1e-9 : 1e-4);
   JointFit joint{{}, 0};
   for (std::size_t f = 0; f < findings.size(); ++f) {
-    std::vector<double>& log_odds = joint.log_odds.emplace_back(data.n_groups(), findings[f].separates ? NAN : 0);
+    std::vector<double>& log_odds =
+        joint.log_odds.emplace_back(data.n_groups(), findings[f].separates ? NAN : 0);
     for (std::size_t k = 0; k < model.target().n_outputs() && !findings[f].separates; ++k) {
       log_odds[k] = model.weights(terms[f], k).front();
     }
   }
   for (std::size_t k = 0; k < model.target().n_outputs(); ++k) {
-    joint.area_under_curve += area_under_curve(model.glm(k)) / as_double(model.target().n_outputs());
+    joint.area_under_curve +=
+        area_under_curve(model.glm(k)) / as_double(model.target().n_outputs());
   }
   return joint;
 }
 
-std::vector<ColumnFigures> describe_columns(const Dataset& data, const std::vector<Observations>& parts, Runtime& runtime) {
+std::vector<ColumnFigures> describe_columns(const Dataset& data,
+                                            const std::vector<Observations>& parts,
+                                            Runtime& runtime) {
   std::vector<ColumnFigures> columns(data.predictors().size());
-  runtime.for_each(columns.size(), 5 * as_double(columns.size()) * (as_double(data.size()) + 500), [&](std::size_t c, unsigned /*worker*/) {
-    columns[c] = describe_column(data, parts, static_cast<std::uint32_t>(c));
-  });
+  runtime.for_each(columns.size(), 5 * as_double(columns.size()) * (as_double(data.size()) + 500),
+                   [&](std::size_t c, unsigned /*worker*/) {
+                     columns[c] = describe_column(data, parts, static_cast<std::uint32_t>(c));
+                   });
   return columns;
 }
 

@@ -45,17 +45,19 @@ struct JointFit {
   std::vector<std::vector<double>> log_odds;  // Of each finding's hits, by population.
   double area_under_curve = NAN;              // Averaged over the populations.
 };
-JointFit fit_jointly(const Dataset& data, const std::vector<Difference>& findings, Runtime& runtime);
+JointFit fit_jointly(const Dataset& data, const std::vector<Difference>& findings,
+                     Runtime& runtime);
 
-// A column in each population: the mean and deviation of its numbers, or else the share of the label
-// that differs most.
+// A column in each population: the mean and deviation of its numbers, or else the share of the
+// label that differs most.
 struct ColumnFigures {
   std::optional<Condition> shown;
   std::vector<double> means;
   std::vector<double> deviations;
   std::vector<double> missing;
 };
-std::vector<ColumnFigures> describe_columns(const Dataset& data, const std::vector<Observations>& parts,
+std::vector<ColumnFigures> describe_columns(const Dataset& data,
+                                            const std::vector<Observations>& parts,
                                             Runtime& runtime);
 
 }  // namespace druid::fit

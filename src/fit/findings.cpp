@@ -26,22 +26,26 @@ bool is_offered(const Condition& condition, const Predictor& predictor) {
   if (condition.bounds.empty()) return false;
   if (predictor.role().ordered || asks_if_missing(condition, predictor)) return true;
   std::size_t size = 0;
-  for (Level code = 0; code < predictor.n_codes(); ++code) size += holds_at(condition, code) ? 1 : 0;
+  for (Level code = 0; code < predictor.n_codes(); ++code)
+    size += holds_at(condition, code) ? 1 : 0;
   const Axis& axis = predictor.fine();
   return size < axis.set_prices.size() && condition.bounds.back() <= axis.n_named;
 }
 
 Condition other_side(const Condition& condition, const Predictor& predictor) {
   const Level end = predictor.n_codes() + (asks_if_missing(condition, predictor) ? 1 : 0);
-  Condition other{condition.column, bounds_where(end, [&](Level code) { return !holds_at(condition, code); })};
+  Condition other{condition.column,
+                  bounds_where(end, [&](Level code) { return !holds_at(condition, code); })};
   if (predictor.role().ordered && other.bounds.size() > 2) other.bounds.clear();
   return other;
 }
 
 std::vector<std::vector<double>> group_masses(const Dataset& data, const Predictor& predictor,
                                               const RowSet& rows) {
-  std::vector<std::vector<double>> masses(predictor.n_codes() + 1, std::vector<double>(data.n_groups()));
-  rows.for_each([&](Row row) { masses[predictor.codes()[row]][data.groups()[row]] += data.mass(row); });
+  std::vector<std::vector<double>> masses(predictor.n_codes() + 1,
+                                          std::vector<double>(data.n_groups()));
+  rows.for_each(
+      [&](Row row) { masses[predictor.codes()[row]][data.groups()[row]] += data.mass(row); });
   return masses;
 }
 
@@ -51,7 +55,8 @@ bool separates_a_group(const Dataset& data, const Predictor& predictor, const Co
   std::vector<double> confused(data.n_groups());
   for (std::size_t cell = 0; cell <= cells.size(); ++cell) {
     std::vector<double> own(data.n_groups());
-    for (const Code code : cell < cells.size() ? cells[cell] : std::vector<Code>{predictor.n_codes()}) {
+    for (const Code code :
+         cell < cells.size() ? cells[cell] : std::vector<Code>{predictor.n_codes()}) {
       std::transform(own.begin(), own.end(), masses[code].begin(), own.begin(), std::plus<>());
     }
     const double all = std::accumulate(own.begin(), own.end(), 0.0);

@@ -15,17 +15,21 @@ struct Contrast {
 };
 
 // The search's own gain, scaled by what the score statistic gains once the model is allowed for.
-Contrast rough_contrast(const Model& model, std::size_t output, const TermTest& test, std::size_t last) {
+Contrast rough_contrast(const Model& model, std::size_t output, const TermTest& test,
+                        std::size_t last) {
   const double score = test.signed_score();
   const Sums hits = test.sums(last);
   const Sums misses = test.sums(0) - hits;
   const Gain gain = Gain::likelihood_ratio(model.target().mean(output));
   const double plain = gain.score_only()(hits, misses);
-  return {plain > 1 ? std::abs(score) * gain(hits, misses) / plain : std::min(std::abs(score), 10.0), score};
+  return {
+      plain > 1 ? std::abs(score) * gain(hits, misses) / plain : std::min(std::abs(score), 10.0),
+      score};
 }
 
 // For a model with no terms. The likelihood ratio is too bold on a few dozen rows.
-double fisher_log_p(const Model& model, std::size_t output, const RowSet& cases, const RowSet& hits) {
+double fisher_log_p(const Model& model, std::size_t output, const RowSet& cases,
+                    const RowSet& hits) {
   const Dataset& data = model.data();
   Sample own{0, 0};
   Sample others{0, 0};
@@ -50,10 +54,12 @@ GapEvidence combine(const Model& model, const std::vector<Contrast>& contrasts, 
   if (contrasts.size() == 1) return {log_p, best.statistic, 0, best.score > 0};
   double sum = 0;
   for (std::size_t k = 0; k < contrasts.size(); ++k) {
-    sum += (1 - model.target().mean(k)) * std::min(contrasts[k].statistic, std::abs(contrasts[k].score));
+    sum += (1 - model.target().mean(k)) *
+           std::min(contrasts[k].statistic, std::abs(contrasts[k].score));
   }
   const double each = log_p + std::log(as_double(contrasts.size()));
-  const double either = std::min(each, log_chi_squared_tail(sum, contrasts.size() - 1)) + std::log(2.0);
+  const double either =
+      std::min(each, log_chi_squared_tail(sum, contrasts.size() - 1)) + std::log(2.0);
   const double doubled = std::max(-2 * either, 0.0);
   return {std::min(either, 0.0), doubled - std::log1p(doubled), output, best.score > 0};
 }
@@ -61,7 +67,9 @@ GapEvidence combine(const Model& model, const std::vector<Contrast>& contrasts, 
 }  // namespace
 
 RuleRows::RuleRows(const Dataset& data, const Rule& rule)
-    : body(data.rows_of(rule.body_conditions())), cases(body), hits(data.rows_of(rule.head.condition)) {
+    : body(data.rows_of(rule.body_conditions())),
+      cases(body),
+      hits(data.rows_of(rule.head.condition)) {
   const Condition& head = rule.head.condition;
   hits &= body;
   if (!asks_if_missing(head, data[head.column])) cases &= data.known_rows(head.column);
@@ -70,7 +78,8 @@ RuleRows::RuleRows(const Dataset& data, const Rule& rule)
 GapEvidence rough_gap(const Model& model, const std::vector<Feature>& features) {
   std::vector<Contrast> contrasts;
   for (std::size_t k = 0; k < model.target().n_outputs(); ++k) {
-    contrasts.push_back(rough_contrast(model, k, TermTest(model, k, features), features.size() - 1));
+    contrasts.push_back(
+        rough_contrast(model, k, TermTest(model, k, features), features.size() - 1));
   }
   return combine(model, contrasts, strongest(contrasts), -kNotOffered);
 }
@@ -93,8 +102,9 @@ GapEvidence exact_gap(const Model& model, const std::vector<Feature>& features) 
   if (!tests_each) refit(TermTest(model, output, features), contrasts[output]);
   const bool is_table = !is_robust && model.n_terms() == 0 && features.size() == 2 &&
                         model.data().n_counted() < std::ldexp(1, Counts::kBits);
-  return combine(model, contrasts, output,
-                 is_table ? fisher_log_p(model, output, *features[0].rows, *features[1].rows) : -kNotOffered);
+  return combine(
+      model, contrasts, output,
+      is_table ? fisher_log_p(model, output, *features[0].rows, *features[1].rows) : -kNotOffered);
 }
 
 }  // namespace druid::fit

@@ -1,4 +1,5 @@
-// Tests whether a rule's head is likelier in some populations than in others, given a model of them.
+// Tests whether a rule's head is likelier in some populations than in others, given a model of
+// them.
 #pragma once
 
 #include <cstddef>

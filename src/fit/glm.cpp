@@ -55,7 +55,9 @@ double Glm::evaluate(std::vector<double>& gradient, Runtime& runtime) {
   const std::size_t p = x.n_features;
   // The cells are cut in the same way for any number of threads, so the sums are the same.
   constexpr std::size_t kLeastCells = 1500;
-  const std::size_t n_chunks = x.n_cells() > 100 * kLeastCells ? 8 : x.n_cells() > 2 * kLeastCells ? 2 : 1;
+  const std::size_t n_chunks = x.n_cells() > 100 * kLeastCells ? 8
+                               : x.n_cells() > 2 * kLeastCells ? 2
+                                                               : 1;
   const std::size_t chunk_cells = divide_up(x.n_cells(), n_chunks);
   // Each chunk has a column: the information, then the gradient, then the log likelihood.
   arma::mat sums(p * p + p + 1, n_chunks, arma::fill::zeros);
@@ -65,7 +67,8 @@ double Glm::evaluate(std::vector<double>& gradient, Runtime& runtime) {
     double* information = sums.colptr(chunk);
     double* slope = information + p * p;
     double likelihood = 0;
-    for (std::size_t c = chunk * chunk_cells; c < std::min((chunk + 1) * chunk_cells, x.n_cells()); ++c) {
+    for (std::size_t c = chunk * chunk_cells; c < std::min((chunk + 1) * chunk_cells, x.n_cells());
+         ++c) {
       const double eta = x.dot(c, coefficients) + (offsets.empty() ? 0 : offsets[c]);
       const Link link = invert(loss, eta);
       const auto [mass, total] = responses[c];

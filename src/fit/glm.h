@@ -1,4 +1,5 @@
-// A generalised linear model with a ridge, fitted on cells of rows that the model cannot tell apart.
+// A generalised linear model with a ridge, fitted on cells of rows that the model cannot tell
+// apart.
 #pragma once
 
 #include <cstddef>

@@ -34,7 +34,8 @@ Target Target::outcome(const Dataset& data, Loss loss) {
     return sum / data.total_mass();
   };
   const double mean = average([](double y) { return y; });
-  const double size = loss == Loss::kPoisson ? mean : average([&](double y) { return std::abs(y - mean); });
+  const double size =
+      loss == Loss::kPoisson ? mean : average([&](double y) { return std::abs(y - mean); });
   if (loss != Loss::kLogistic && size > 0) target.scale_ = 1 / size;
   target.means_ = {mean * target.scale_};
   return target;
@@ -107,7 +108,8 @@ void Model::split_cells(const Term& term) {
     renumber([&](std::uint64_t key) { return numbers.id(key); });
   }
   examples_ = std::move(examples);
-  runtime_->require(as_double(n_cells()) * (6 * as_double(n_terms()) + 40 * as_double(glms_.size())));
+  runtime_->require(as_double(n_cells()) *
+                    (6 * as_double(n_terms()) + 40 * as_double(glms_.size())));
   if (odds_.empty()) return;
   all_odds_.assign(n_cells(), 0);
   for (std::vector<double>& odds : odds_) {
@@ -218,7 +220,8 @@ double Model::fit(std::size_t output, double tolerance) {
   glm.offsets.resize(odds_.empty() ? 0 : n_cells());
   for (std::size_t c = 0; c < glm.offsets.size(); ++c) {
     constexpr double kPrecision = 1e-13;
-    glm.offsets[c] = -std::log(std::max(all_odds_[c] - odds_[output][c], kPrecision * odds_[output][c]));
+    glm.offsets[c] =
+        -std::log(std::max(all_odds_[c] - odds_[output][c], kPrecision * odds_[output][c]));
   }
   const double gained = glm.fit(tolerance, *runtime_);
   auto next = glm.coefficients.begin();
@@ -250,7 +253,8 @@ double Model::dispersion() const {
   }
   const double n = data_->n_counted();
   constexpr double kLeast = 1e-10;
-  return std::max(squares / expected * n / std::max(n - as_double(glm(0).ridges.size()), 1.0), kLeast);
+  return std::max(squares / expected * n / std::max(n - as_double(glm(0).ridges.size()), 1.0),
+                  kLeast);
 }
 
 void Model::find_slopes(std::size_t output, std::vector<Slope>& slopes) const {
@@ -263,14 +267,16 @@ void Model::find_slopes(std::size_t output, std::vector<Slope>& slopes) const {
   }
 }
 
-void Model::find_robust_slopes(const std::vector<float>* cell_values, std::vector<Slope>& slopes) const {
+void Model::find_robust_slopes(const std::vector<float>* cell_values,
+                               std::vector<Slope>& slopes) const {
   slopes.resize(data_->size());
   const double scale = 1 / dispersion();
   for (Row row = 0; row < data_->size(); ++row) {
     const std::uint32_t c = cells_[row];
     const double value = cell_values == nullptr ? 1 : (*cell_values)[c];
     const double residual = scale * (target_(row, 0) - glm(0).mean(c));
-    const double variance = (scale * glm(0).variance(c) + data_->weight(row) * residual * residual) / 2;
+    const double variance =
+        (scale * glm(0).variance(c) + data_->weight(row) * residual * residual) / 2;
     slopes[row] = {static_cast<float>(data_->mass(row) * value * residual),
                    static_cast<float>(data_->mass(row) * value * value * variance)};
   }

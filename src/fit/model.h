@@ -24,7 +24,8 @@ class Target {
   // The outcome is multiplied by this, which brings it to about 1.
   double scale() const { return scale_; }
   double operator()(Row row, std::size_t output) const {
-    return outcomes_ != nullptr ? scale_ * outcomes_[row] : static_cast<double>(groups_[row] == output);
+    return outcomes_ != nullptr ? scale_ * outcomes_[row]
+                                : static_cast<double>(groups_[row] == output);
   }
 
  private:
@@ -81,8 +82,8 @@ class Model {
   // The variance of a response over what its loss expects. It is 1 for the logistic loss.
   double dispersion() const;
   void find_slopes(std::size_t output, std::vector<Slope>& slopes) const;
-  // Slopes for a feature with these values in each cell, or with 1s. The curvature is halfway to the
-  // squared residual, so that one huge outcome cannot pass for a large gain.
+  // Slopes for a feature with these values in each cell, or with 1s. The curvature is halfway to
+  // the squared residual, so that one huge outcome cannot pass for a large gain.
   void find_robust_slopes(const std::vector<float>* cell_values, std::vector<Slope>& slopes) const;
 
  private:

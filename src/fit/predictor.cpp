@@ -55,7 +55,8 @@ void Predictor::code_in_order(const EncodedColumn& column, const std::vector<dou
       const bool is_end = column.slot_levels.front() == level ||
                           column.slot_levels[column.slot_levels.size() - 2] == level;
       // A value and its rounded copies are one value.
-      const bool is_point = !is_end && (low == high || high - low < 1e-6 * std::min(1.0, std::abs(high)));
+      const bool is_point =
+          !is_end && (low == high || high - low < 1e-6 * std::min(1.0, std::abs(high)));
       const bool is_one_value = levels_per_code == 1 && (!column.numeric || is_point);
       steps.push_back({0, column.numeric ? roundness(low) : 0, is_one_value});
       first_levels_.push_back(level);

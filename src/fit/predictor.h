@@ -14,13 +14,13 @@ struct Role {
   bool in_heads = true;
 };
 
-// A column as the search holds it: a byte for each row. Its codes are the levels that have rows, and
-// the code after the last is a missing cell. Conditions in src/fit are on codes.
+// A column as the search holds it: a byte for each row. Its codes are the levels that have rows,
+// and the code after the last is a missing cell. Conditions in src/fit are on codes.
 class Predictor {
  public:
   Predictor() = default;
-  // `level_rows` has the missing level last. Unordered levels must be in a fixed order, such as that
-  // of their labels, since it breaks ties.
+  // `level_rows` has the missing level last. Unordered levels must be in a fixed order, such as
+  // that of their labels, since it breaks ties.
   Predictor(const EncodedColumn& column, const std::vector<double>& level_rows, Role role);
 
   const Role& role() const { return role_; }
@@ -34,10 +34,12 @@ class Predictor {
 
   void set_codes(std::vector<Code> codes);
   const Code* codes() const { return codes_.data(); }
-  const Code* coarse_codes() const { return coarse_codes_.empty() ? codes() : coarse_codes_.data(); }
+  const Code* coarse_codes() const {
+    return coarse_codes_.empty() ? codes() : coarse_codes_.data();
+  }
 
-  // The same condition on the column's levels. With `names_values`, one that holds at a single value
-  // says so; otherwise it is left open at the ends of the range.
+  // The same condition on the column's levels. With `names_values`, one that holds at a single
+  // value says so; otherwise it is left open at the ends of the range.
   Condition in_levels(const Condition& condition, bool names_values) const;
 
  private:

@@ -28,7 +28,9 @@ struct Rule {
   double price = std::numeric_limits<double>::infinity();
 
   double merit() const { return merit_with(gain); }
-  double merit_with(double other_gain) const { return discount(body.size()) * other_gain / 2 - price; }
+  double merit_with(double other_gain) const {
+    return discount(body.size()) * other_gain / 2 - price;
+  }
   static double discount(std::size_t length) {
     double share = 1;
     while (length-- > 0) share *= kGainKeptPerCondition;

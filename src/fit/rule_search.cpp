@@ -63,11 +63,13 @@ RuleSearch::RuleSearch(const Dataset& data, SearchPlan plan, Runtime& runtime)
 }
 
 bool RuleSearch::may_be_head(std::uint32_t column) const {
-  return data_[column].role().in_heads && offers_conditions(data_[column]) && !is_set_aside_[column];
+  return data_[column].role().in_heads && offers_conditions(data_[column]) &&
+         !is_set_aside_[column];
 }
 
 bool RuleSearch::may_be_body(std::uint32_t column) const {
-  return data_[column].role().in_bodies && offers_conditions(data_[column]) && !is_set_aside_[column];
+  return data_[column].role().in_bodies && offers_conditions(data_[column]) &&
+         !is_set_aside_[column];
 }
 
 // The price of choosing a length, the columns and the side of each split.
@@ -119,8 +121,9 @@ std::vector<Sums> RuleSearch::tally(std::uint32_t column, const RowSet& rows) co
 void RuleSearch::scan_heads(BestChoice& best, const Axis& axis, const Sums* bins,
                             bool has_body) const {
   if (plan_.reference == Reference::kOtherCases) {
-    best.scan(axis, bins, false,
-              [this](Sums hits, Sums cases, double bar) { return gain_(hits, cases - hits, bar); }, true);
+    best.scan(
+        axis, bins, false,
+        [this](Sums hits, Sums cases, double bar) { return gain_(hits, cases - hits, bar); }, true);
   } else {
     best.scan(axis, bins, has_body || axis.missing_price != kNotOffered,
               [this](Sums hits, Sums, double bar) { return gain_(hits, total_ - hits, bar); });
@@ -241,7 +244,8 @@ Rule RuleSearch::best_of_pair(std::uint32_t body, std::uint32_t head, const Sums
     consider(table + size * width, {size, size + 1, {}}, body_axis.missing_price);
     consider(known.data(), {0, size, {}}, body_axis.missing_price);
   }
-  const bool lists_others = size > 2 && body_axis.n_named == size && size <= body_axis.set_prices.size();
+  const bool lists_others =
+      size > 2 && body_axis.n_named == size && size <= body_axis.set_prices.size();
   for (std::size_t bin = 0; bin < size && size > 1; ++bin) {
     const Sums* own = table + bin * width;
     if (!body_axis.ordered) {
@@ -291,7 +295,8 @@ void RuleSearch::list_pairs(const std::vector<Rule>& alone) {
       cost += as_double(data_.size()) +
               kRowsPerScannedCell * as_double(data_[a].coarse().size * data_[b].coarse().size);
       constexpr std::size_t kFewPairs = 100;
-      if (pairs_.size() >= kFewPairs && (cost > kThoroughPairBudget || pairs_.size() == kMostPairs)) {
+      if (pairs_.size() >= kFewPairs &&
+          (cost > kThoroughPairBudget || pairs_.size() == kMostPairs)) {
         crosses_all_pairs_ = false;
         return;
       }
@@ -305,50 +310,56 @@ std::vector<Rule> RuleSearch::cross_pairs(bool thorough) {
                    [](const Pair& a, const Pair& b) { return a.merit > b.merit; });
   constexpr double kTypicalScan = 2000;
   const double cost = as_double(data_.size()) + kTypicalScan;
-  const std::size_t n_pairs = thorough ? pairs_.size() : affordable(kPairBudget, cost, 4, pairs_.size());
+  const std::size_t n_pairs =
+      thorough ? pairs_.size() : affordable(kPairBudget, cost, 4, pairs_.size());
   has_skipped_pairs_ = n_pairs < pairs_.size();
 
   constexpr std::size_t kPairsPerTask = 4;
   std::vector<Rule> rules(2 * n_pairs);
   const std::size_t batch = cost > 1e5 ? 1 : kPairsPerTask;
-  runtime_.for_each(divide_up(n_pairs, batch), as_double(n_pairs) * cost, [&](std::size_t task, unsigned) {
-    std::vector<Sums> table;
-    std::vector<Sums> turned;
-    for (std::size_t p = task * batch; p < std::min((task + 1) * batch, n_pairs); ++p) {
-      const auto [a, b, stale] = pairs_[p];
-      const std::size_t height = data_[a].coarse().size + 1;
-      const std::size_t width = data_[b].coarse().size + 1;
-      const std::size_t size = height * width;
-      // As in tally(), small tables are spread out.
-      const std::size_t spread = size <= 256 && data_.size() > 16 * size ? size : 0;
-      table.assign(size + 3 * spread, {});
-      const Code* firsts = data_[a].coarse_codes();
-      const Code* seconds = data_[b].coarse_codes();
-      const std::array<Sums*, 4> lanes{&table[0], &table[spread], &table[2 * spread], &table[3 * spread]};
-      std::size_t row = 0;
-      for (; row + 4 <= data_.size(); row += 4) {
+  runtime_.for_each(
+      divide_up(n_pairs, batch), as_double(n_pairs) * cost, [&](std::size_t task, unsigned) {
+        std::vector<Sums> table;
+        std::vector<Sums> turned;
+        for (std::size_t p = task * batch; p < std::min((task + 1) * batch, n_pairs); ++p) {
+          const auto [a, b, stale] = pairs_[p];
+          const std::size_t height = data_[a].coarse().size + 1;
+          const std::size_t width = data_[b].coarse().size + 1;
+          const std::size_t size = height * width;
+          // As in tally(), small tables are spread out.
+          const std::size_t spread = size <= 256 && data_.size() > 16 * size ? size : 0;
+          table.assign(size + 3 * spread, {});
+          const Code* firsts = data_[a].coarse_codes();
+          const Code* seconds = data_[b].coarse_codes();
+          const std::array<Sums*, 4> lanes{&table[0], &table[spread], &table[2 * spread],
+                                           &table[3 * spread]};
+          std::size_t row = 0;
+          for (; row + 4 <= data_.size(); row += 4) {
 #pragma GCC unroll 4
-        for (std::size_t lane = 0; lane < 4; ++lane) {
-          lanes[lane][firsts[row + lane] * width + seconds[row + lane]] += slopes_[row + lane];
-        }
-      }
-      for (; row < data_.size(); ++row) table[firsts[row] * width + seconds[row]] += slopes_[row];
-      for (std::size_t i = 0; i < spread; ++i) table[i] += lanes[1][i] + lanes[2][i] + lanes[3][i];
+            for (std::size_t lane = 0; lane < 4; ++lane) {
+              lanes[lane][firsts[row + lane] * width + seconds[row + lane]] += slopes_[row + lane];
+            }
+          }
+          for (; row < data_.size(); ++row)
+            table[firsts[row] * width + seconds[row]] += slopes_[row];
+          for (std::size_t i = 0; i < spread; ++i)
+            table[i] += lanes[1][i] + lanes[2][i] + lanes[3][i];
 
-      if (may_be_body(a) && may_be_head(b)) rules[2 * p] = best_of_pair(a, b, table.data());
-      if (may_be_body(b) && may_be_head(a)) {
-        turned.resize(size);
-        for (std::size_t i = 0; i < height; ++i) {
-          for (std::size_t j = 0; j < width; ++j) turned[j * height + i] = table[i * width + j];
+          if (may_be_body(a) && may_be_head(b)) rules[2 * p] = best_of_pair(a, b, table.data());
+          if (may_be_body(b) && may_be_head(a)) {
+            turned.resize(size);
+            for (std::size_t i = 0; i < height; ++i) {
+              for (std::size_t j = 0; j < width; ++j) turned[j * height + i] = table[i * width + j];
+            }
+            rules[2 * p + 1] = best_of_pair(b, a, turned.data());
+          }
+          if (rules[2 * p + 1].merit() > rules[2 * p].merit())
+            std::swap(rules[2 * p], rules[2 * p + 1]);
+          // In a conjunction the two orders are one rule.
+          if (plan_.reference == Reference::kOtherRows) rules[2 * p + 1] = Rule();
+          pairs_[p].merit = rules[2 * p].merit();
         }
-        rules[2 * p + 1] = best_of_pair(b, a, turned.data());
-      }
-      if (rules[2 * p + 1].merit() > rules[2 * p].merit()) std::swap(rules[2 * p], rules[2 * p + 1]);
-      // In a conjunction the two orders are one rule.
-      if (plan_.reference == Reference::kOtherRows) rules[2 * p + 1] = Rule();
-      pairs_[p].merit = rules[2 * p].merit();
-    }
-  });
+      });
   rules.erase(std::remove_if(rules.begin(), rules.end(), [](const Rule& r) { return !r.exists(); }),
               rules.end());
   return rules;
@@ -375,9 +386,10 @@ std::vector<Rule> RuleSearch::find(bool thorough) {
       keep_best(crossed, n_seeds);
       layer.insert(layer.end(), crossed.begin(), crossed.end());
     }
-    runtime_.for_each(layer.size(), seed_cost * as_double(layer.size()), [&](std::size_t i, unsigned) {
-      layer[i] = refine(i < n_extended ? extend(layer[i]) : layer[i]);
-    });
+    runtime_.for_each(layer.size(), seed_cost * as_double(layer.size()),
+                      [&](std::size_t i, unsigned) {
+                        layer[i] = refine(i < n_extended ? extend(layer[i]) : layer[i]);
+                      });
     keep_best(layer, layer.size());
     found.insert(found.end(), layer.begin(), layer.end());
   }

@@ -23,7 +23,8 @@ class SegmentFinder {
         empty_(data, Target::outcome(data, loss), runtime),
         adjustment_(adjust(data, loss, runtime)),
         model_(with_population(adjustment_.outcome)),
-        search_(data, {Reference::kOtherRows, std::max<std::size_t>(options.max_length, 1) - 1}, runtime) {
+        search_(data, {Reference::kOtherRows, std::max<std::size_t>(options.max_length, 1) - 1},
+                runtime) {
     for (std::uint32_t c = 0; c < adjustment_.uses.size(); ++c) {
       if (adjustment_.uses[c] == Use::kSeparates) search_.set_aside(c);
     }
@@ -82,7 +83,8 @@ class SegmentFinder {
     contrasts_.resize(model_.n_cells());
     for (std::size_t c = 0; c < contrasts_.size(); ++c) {
       const Row row = model_.example(c);
-      contrasts_[c] = static_cast<float>(population.target()(row, 0) - population.glm(0).mean(population.cell(row)));
+      contrasts_[c] = static_cast<float>(population.target()(row, 0) -
+                                         population.glm(0).mean(population.cell(row)));
     }
     model_.find_robust_slopes(&contrasts_, slopes_);
     search_.aim(slopes_, Gain::quadratic(0));
@@ -91,7 +93,8 @@ class SegmentFinder {
   // Whether the gap in `rows` differs from that in the rest of `around`.
   double statistic(const RowSet& rows, const RowSet& around) const {
     std::vector<Feature> features{{&data_.all(), &contrasts_}};
-    if (&around != &data_.all()) features.insert(features.end(), {{&around}, {&around, &contrasts_}});
+    if (&around != &data_.all())
+      features.insert(features.end(), {{&around}, {&around, &contrasts_}});
     features.insert(features.end(), {{&rows}, {&rows, &contrasts_}});
     return TermTest(model_, 0, features).statistic();
   }
@@ -102,14 +105,17 @@ class SegmentFinder {
     return rule;
   }
 
-  static double log_p_adjusted(const Rule& rule) { return log_chi_squared_tail(rule.gain) + rule.price; }
+  static double log_p_adjusted(const Rule& rule) {
+    return log_chi_squared_tail(rule.gain) + rule.price;
+  }
 
   std::optional<Rule> propose(bool thorough) {
     // The search does not allow for what the model holds, so its gains can be this far under.
     constexpr double kLeeway = 1.4;
     const std::vector<Rule> found = search_.find(thorough);
     std::optional<Rule> best;
-    for (const Rule& rule : shortlist(found, data_.n_clusters() > 0 || data_.is_weighted() ? 6 : 2)) {
+    for (const Rule& rule :
+         shortlist(found, data_.n_clusters() > 0 || data_.is_weighted() ? 6 : 2)) {
       result_.coverage.least_price = std::fmin(result_.coverage.least_price, rule.price);
       if (log_chi_squared_tail(kLeeway * rule.gain) + rule.price > log_alpha_) continue;
       if (best && rule.merit_with(kLeeway * rule.gain) < best->merit()) continue;
@@ -126,7 +132,8 @@ class SegmentFinder {
     double weakest = NAN;
     for (std::size_t i = 0; i <= rule.body.size() && !rule.body.empty(); ++i) {
       Rule shorter = rule.without_any(i);
-      const double log_p = log_chi_squared_tail(statistic(rows, data_.rows_of(shorter.conditions())));
+      const double log_p =
+          log_chi_squared_tail(statistic(rows, data_.rows_of(shorter.conditions())));
       weakest = std::fmax(weakest, log_p);
       if (log_p < log_alpha_) continue;
       shorter = test(search_.refine(shorter));
@@ -143,8 +150,8 @@ class SegmentFinder {
     return {rule.conditions(), effect_in(rows), elsewhere, log_p_adjusted(rule), NAN, rule.price};
   }
 
-  // One condition and its other side are one finding. It is told by a small side, or else by the side
-  // with the larger gap.
+  // One condition and its other side are one finding. It is told by a small side, or else by the
+  // side with the larger gap.
   Segment better_side(Rule& rule, RowSet& rows) const {
     Segment segment = describe(rule, rows);
     const Predictor& predictor = data_[rule.head.condition.column];
@@ -156,7 +163,8 @@ class SegmentFinder {
     rows.for_each([&](Row row) { mass += data_.mass(row); });
     constexpr double kSmall = 0.2;
     const double share = mass / data_.total_mass();
-    const bool is_larger = std::abs(segment.inside.adjusted.value) >= std::abs(segment.elsewhere.value);
+    const bool is_larger =
+        std::abs(segment.inside.adjusted.value) >= std::abs(segment.elsewhere.value);
     if (share < kSmall || (share <= 1 - kSmall && is_larger)) return segment;
     rule.head.condition = other;
     rows = std::move(rest);
@@ -166,7 +174,8 @@ class SegmentFinder {
   // The same columns tell a new fact only about other labels.
   bool is_repeated(const Rule& rule, const RowSet& rows) const {
     const std::vector<std::uint32_t> columns = rule.columns();
-    const bool has_labels = std::any_of(columns.begin(), columns.end(), [&](std::uint32_t c) { return !data_[c].role().ordered; });
+    const bool has_labels = std::any_of(columns.begin(), columns.end(),
+                                        [&](std::uint32_t c) { return !data_[c].role().ordered; });
     return std::any_of(told_.begin(), told_.end(), [&](const auto& told) {
       return are_alike(told.second, rows) ||
              (told.first == columns && (!has_labels || told.second.count_common(rows) > 0));
@@ -206,7 +215,8 @@ class SegmentFinder {
 
 }  // namespace
 
-Segments find_segments(const Dataset& data, Loss loss, const FindingOptions& options, Runtime& runtime) {
+Segments find_segments(const Dataset& data, Loss loss, const FindingOptions& options,
+                       Runtime& runtime) {
   return SegmentFinder(data, loss, options, runtime).run();
 }
 

@@ -33,6 +33,7 @@ struct Segments {
   Coverage coverage;
 };
 
-Segments find_segments(const Dataset& data, Loss loss, const FindingOptions& options, Runtime& runtime);
+Segments find_segments(const Dataset& data, Loss loss, const FindingOptions& options,
+                       Runtime& runtime);
 
 }  // namespace druid::fit

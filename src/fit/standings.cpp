@@ -30,7 +30,8 @@ void Standings::update(const std::vector<RuleSearch>& searches, const Target& ta
     Sums misses;
     for (Level code = 0; code < end; ++code) (holds_at(head, code) ? hits : misses) += tally[code];
     const double gain = Gain::likelihood_ratio(target.mean(track.output))(hits, misses);
-    if (finding && track.gain - gain > track.largest_drop && track.result.standing < Standing::kHidden) {
+    if (finding && track.gain - gain > track.largest_drop &&
+        track.result.standing < Standing::kHidden) {
       track.largest_drop = track.gain - gain;
       track.result.finding = finding;
     }

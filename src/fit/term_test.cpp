@@ -62,7 +62,8 @@ Sums TermTest::sums(std::size_t feature) const {
   const Glm& glm = model_.glm(output_);
   Sums all;
   for (const Stratum& stratum : strata_) {
-    for (std::size_t i = 0; (stratum.features >> feature & 1U) != 0 && i < stratum.cells.size(); ++i) {
+    for (std::size_t i = 0; (stratum.features >> feature & 1U) != 0 && i < stratum.cells.size();
+         ++i) {
       const auto [mass, total] = stratum.responses[i];
       all += Sums{total - mass * glm.mean(stratum.cells[i]), mass * glm.variance(stratum.cells[i])};
     }
@@ -81,7 +82,8 @@ double TermTest::signed_score(double ridge) const {
   std::vector<bool> is_new(m);
   for (std::size_t f = 0; f < m; ++f) {
     const auto lacks = [&](const Stratum& stratum) { return (stratum.features >> f & 1U) == 0; };
-    is_new[f] = features_[f].cell_values != nullptr || std::any_of(strata_.begin(), strata_.end(), lacks);
+    is_new[f] =
+        features_[f].cell_values != nullptr || std::any_of(strata_.begin(), strata_.end(), lacks);
   }
   for (const Stratum& stratum : strata_) {
     for (std::size_t f = 0; f < m; ++f) {
@@ -128,8 +130,10 @@ Glm TermTest::extended() const {
   Glm glm;
   for (const Stratum& stratum : strata_) {
     for (const std::uint32_t c : stratum.cells) {
-      design->features.insert(design->features.end(), &x.features[x.starts[c]], x.features.data() + x.starts[c + 1]);
-      design->values.insert(design->values.end(), &x.values[x.starts[c]], x.values.data() + x.starts[c + 1]);
+      design->features.insert(design->features.end(), &x.features[x.starts[c]],
+                              x.features.data() + x.starts[c + 1]);
+      design->values.insert(design->values.end(), &x.values[x.starts[c]],
+                            x.values.data() + x.starts[c + 1]);
       for (std::size_t f = 0; f < features_.size(); ++f) {
         if (const float z = value(stratum, f, c); z != 0) design->add(x.n_features + f, z);
       }
@@ -168,7 +172,8 @@ TermTest::Influence TermTest::influence(const Glm& glm) const {
   std::size_t piece = 0;
   for (const Stratum& stratum : strata_) {
     for (const std::uint32_t c : stratum.cells) {
-      by_cell[c] = {glm.design->dot(piece, direction) / direction.back(), glm.mean(piece), glm.variance(piece)};
+      by_cell[c] = {glm.design->dot(piece, direction) / direction.back(), glm.mean(piece),
+                    glm.variance(piece)};
       ++piece;
     }
     stratum.rows.for_each([&](Row row) {
@@ -212,14 +217,16 @@ double TermTest::statistic() const {
   // What is left of a feature that the others determine is rounding.
   if (is_robust && !(held.information > 1e-6 && held.model_variance > 0)) return 0;
   const double score = held.score * held.score;
-  if (glm.loss != Loss::kLogistic) return score / std::max(held.model_variance, held.sandwich_variance);
+  if (glm.loss != Loss::kLogistic)
+    return score / std::max(held.model_variance, held.sandwich_variance);
 
   const double without = glm.log_likelihood();
   glm.ridges.back() = kSlightRidge;
   glm.fit(kTestTolerance, model_.runtime());
   const double ratio = std::max(2 * (glm.log_likelihood() - without), 0.0);
   if (!is_robust) return ratio;
-  return std::min(ratio * held.information / held.model_variance, score / (held.sandwich_variance + 1e-12));
+  return std::min(ratio * held.information / held.model_variance,
+                  score / (held.sandwich_variance + 1e-12));
 }
 
 Estimate TermTest::estimate() const {

@@ -46,7 +46,8 @@ class TermTest {
     std::vector<std::uint32_t> cells;
     std::vector<Response> responses;
   };
-  // The tested feature, less what the others can stand in for, summed over the rows in several ways.
+  // The tested feature, less what the others can stand in for, summed over the rows in several
+  // ways.
   struct Influence {
     double score = 0;
     double information = 0;
