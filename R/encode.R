@@ -30,7 +30,7 @@ encode_columns <- function(data, names, cuts, engine, call) {
     part <- parts[[p]]
     columns <- lapply(encoded, `[[`, p + 1)
     c(
-      encoded_part(columns, nrow(part$frame), part$population, part$frequencies),
+      encoded_part(columns, vctrs::vec_size(part$frame), part$population, part$frequencies),
       list(arg = part$arg, roles = part$roles)
     )
   })

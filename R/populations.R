@@ -66,7 +66,7 @@ read_part <- function(table, arg, roles, db, call) {
   } else if (!is.null(roles$counts)) {
     part$frequencies <- read_frequencies(part$roles$counts, part$role_names$counts, arg, call)
   }
-  if (sum(part$frequencies %||% nrow(frame)) == 0) {
+  if (sum(part$frequencies %||% vctrs::vec_size(frame)) == 0) {
     stop_druid(
       "{.arg {arg}} has no rows{if (!is.null(roles$counts)) ' with a count above 0'}.", "data", call
     )
@@ -77,7 +77,7 @@ read_part <- function(table, arg, roles, db, call) {
 # The sum of `weights`, or else the number of rows, in each of a part's populations.
 add_up <- function(part, weights) {
   if (is.null(part$groups)) {
-    return(as.double(sum(weights %||% nrow(part$frame))))
+    return(as.double(sum(weights %||% vctrs::vec_size(part$frame))))
   }
   n <- length(part$groups)
   sum_weights(replace(part$population, part$left_out, n + 1L), n + 1L, weights)[-(n + 1L)]
@@ -87,7 +87,7 @@ add_up <- function(part, weights) {
 drop_unused_rows <- function(part) {
   unused <- c(part$left_out, which(part$frequencies == 0))
   if (length(unused) > 0) {
-    used <- seq_len(nrow(part$frame))[-unused]
+    used <- seq_len(vctrs::vec_size(part$frame))[-unused]
     part$frame <- vctrs::vec_slice(part$frame, used)
     part$roles <- lapply(part$roles, vctrs::vec_slice, used)
     part$frequencies <- part$frequencies[used]

@@ -66,6 +66,8 @@ read_rules <- function(x, part, arg, call) {
   part <- check_choice(part, c("both", "body", "head"), call = call)
   if (is.character(x) || is.factor(x) || is.logical(x)) {
     text <- as.character(x)
+  } else if (!is_classifier && !is.data.frame(x)) {
+    stop_argument(x, arg, "rule text, a table of rules or a classifier", call)
   } else {
     column <- function(name) rule_column(if (is_classifier) tidy(x) else x, name, arg, call)
     if (part == "both") {

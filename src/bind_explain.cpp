@@ -6,8 +6,10 @@
 #include "mine/explanation.h"
 #include "mine/sweep.h"
 
+namespace {
 using druid::wrap_each;
 using Rcpp::_;
+}  // namespace
 
 // Whether a rule reaches each threshold: support in each population, confidence and power.
 // [[Rcpp::export(rng = false)]]

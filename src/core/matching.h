@@ -35,7 +35,7 @@ struct CompiledRules : Conjunctions {
 // A block of a run's rows, with those that satisfy each item. Bit i stands for the i-th of `rows`.
 struct MatchedBlock {
   RowSpan rows;
-  unsigned shift;
+  unsigned shift = 0;
   const ItemRows& items;
 
   void match(const Conjunction& rule, RowSet& out) const;

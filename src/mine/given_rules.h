@@ -11,8 +11,8 @@ namespace druid {
 // A rule that was given, not found. Its body has one item for each column.
 struct GivenRule {
   Conjunction body;
-  Item head;
-  Item unknown;  // The rows that are not cases, or kNoItem.
+  Item head = kNoItem;
+  Item unknown = kNoItem;  // The rows that are not cases, or kNoItem.
 };
 
 // What weighing given rules needs from the data. Their items are those of `compiled`.

@@ -119,6 +119,7 @@ test_that("the verbs on rules take a classifier, or a table with any heads", {
   bodies <- tidy(model)$body
   expect_identical(rule_matrix(model, data[-1]), rule_matrix(tidy(model), data, part = "body"))
   expect_identical(mentions(model, "d"), mentions(bodies, "d"))
+  expect_error(mentions(list(1), "d"), "a classifier", class = "druid_error_argument")
 
   rules <- druid(data, by = group, min_power = 0.3)
   quality <- rule_quality(rules, data)
