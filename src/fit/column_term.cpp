@@ -10,8 +10,8 @@ namespace {
 
 constexpr std::size_t kMostCells = 48;
 
-// Moves the codes that should leave the cell to its end, and returns how many stay.
-std::size_t best_split(std::vector<Code>& cell, const std::vector<Sums>& tally, bool ordered,
+// Moves the codes that should leave the cell to its end, and returns how many stay and the gain.
+std::pair<std::size_t, double> best_split(std::vector<Code>& cell, const std::vector<Sums>& tally, bool ordered,
                        Gain gain, double least_gain) {
   Sums all;
   for (const Code code : cell) all += tally[code];
@@ -44,10 +44,10 @@ std::size_t best_split(std::vector<Code>& cell, const std::vector<Sums>& tally, 
     }
     before += own;
   }
-  if (lone == cell.size()) return n_staying;
+  if (lone == cell.size()) return {n_staying, best};
   const auto place = cell.begin() + static_cast<std::ptrdiff_t>(lone);
   std::rotate(place, place + 1, cell.end());
-  return cell.size() - 1;
+  return {cell.size() - 1, best};
 }
 
 }  // namespace
@@ -74,20 +74,22 @@ void ColumnCells::split_at(const Condition& condition) {
   if (!parts.empty()) cells_ = std::move(parts);
 }
 
-void ColumnCells::split_while_gaining(const std::vector<Sums>& tally, Gain gain,
+double ColumnCells::split_while_gaining(const std::vector<Sums>& tally, Gain gain,
                                       double least_gain) {
+  double surplus = 0;
   std::vector<std::size_t> open(size());
   std::iota(open.begin(), open.end(), 0);
   for (std::size_t i = 0; i < open.size() && size() < kMostCells; ++i) {
     std::vector<Code>& cell = cells_[open[i]];
-    const std::size_t n_staying =
-        best_split(cell, tally, predictor_.role().ordered, gain, least_gain);
+    const auto [n_staying, gained] = best_split(cell, tally, predictor_.role().ordered, gain, least_gain);
     if (n_staying == cell.size()) continue;
     std::vector<Code> leaving(cell.begin() + static_cast<std::ptrdiff_t>(n_staying), cell.end());
     cell.resize(n_staying);
     open.insert(open.end(), {open[i], size()});
     cells_.push_back(std::move(leaving));
+    surplus += gained - least_gain;
   }
+  return surplus;
 }
 
 Term ColumnCells::term(bool has_own_level, bool missing_stands_apart, double ridge) const {

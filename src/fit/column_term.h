@@ -18,8 +18,9 @@ class ColumnCells {
   const std::vector<Code>& operator[](std::size_t cell) const { return cells_[cell]; }
 
   void split_at(const Condition& condition);
-  // Splits each cell in two, again and again, for as long as that gains `least_gain`.
-  void split_while_gaining(const std::vector<Sums>& tally, Gain gain, double least_gain);
+  // Splits each cell in two, again and again, for as long as that gains `least_gain`. Returns what
+  // the splits gained beyond that.
+  double split_while_gaining(const std::vector<Sums>& tally, Gain gain, double least_gain);
 
   // A feature for each cell but the first, which is the largest, unless it `has_own_level`. Missing
   // cells have a feature if they stand apart, and otherwise go with the first cell.

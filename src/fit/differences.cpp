@@ -1,6 +1,7 @@
 #include "fit/differences.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -10,6 +11,8 @@
 
 namespace druid::fit {
 namespace {
+
+constexpr double kLeastCellGain = 6;
 
 // A rule that has been tested against the model.
 struct Candidate {
@@ -153,30 +156,46 @@ class DifferenceFinder {
     return log_chi_squared_tail(longer.rule.gain - shorter.rule.gain);
   }
 
-  // The best rule with one condition less that has much of the gain, if the gap goes on outside
-  // that condition. It is then the plainer fact; that the gap is wider inside can be told later.
+  // What the head's whole column gains within the body.
+  double column_gain(const Rule& rule, const RowSet& body, std::size_t output) {
+    if (asks_if_head_is_missing(rule)) return rule.gain;
+    const std::uint32_t column = rule.head.condition.column;
+    return ColumnCells(data_[column]).split_while_gaining(aimed(output).tally(column, body), gain_of(output), kLeastCellGain);
+  }
+
+  // Whether the gap goes on in the rows that a condition leaves out, and they have a share of the hits.
+  bool goes_on(const Candidate& longer, const RuleRows& inside, RuleRows other, double least_share) const {
+    const double n_hits = as_double(other.hits.count());
+    const std::vector<Feature> outside{{&(other.cases -= inside.cases)}, {&(other.hits -= inside.hits)}};
+    const auto shows = [&](const Model& model) {
+      const GapEvidence gap = rough_gap(model, outside);
+      return gap.output == longer.evidence.output && gap.is_higher == longer.evidence.is_higher &&
+             gap.log_p < log_alpha_ - 1;
+    };
+    return as_double(other.hits.count()) >= least_share * n_hits && (shows(empty_) || shows(model_));
+  }
+
+  // On many rows, a condition pays its price even if it only trims a few. The rule without it is the
+  // plainer fact if it has nearly all of the gain, or much of it and a gap that goes on outside. That
+  // the gap is wider inside can then be told later.
   std::optional<Candidate> plainer(const Candidate& longer, const RuleRows& rows) {
-    constexpr double kMuchOfTheGain = 0.4;
-    std::optional<Candidate> best;
+    constexpr double kNearlyAll = 0.9;
+    constexpr double kMuch = 0.4;
+    const std::size_t output = longer.evidence.output;
+    std::optional<Rule> best;
     for (std::size_t clause = 0; clause < longer.rule.body.size(); ++clause) {
       Rule rule = longer.rule.without(clause);
-      RuleRows other(data_, rule);
-      const std::vector<Feature> outside{{&(other.cases -= rows.cases)},
-                                         {&(other.hits -= rows.hits)}};
-      const auto goes_on = [&](const Model& model) {
-        const GapEvidence gap = rough_gap(model, outside);
-        return gap.output == longer.evidence.output && gap.is_higher == longer.evidence.is_higher &&
-               gap.log_p < log_alpha_ - 1;
-      };
-      if (!goes_on(empty_) && !goes_on(model_)) continue;
+      const RuleRows around(data_, rule);
+      rule.gain = rough_gap(model_, {{&around.cases}, {&around.hits}}).gain;
+      const double share = column_gain(rule, around.body, output) / column_gain(longer.rule, rows.body, output);
+      if (!(share >= kNearlyAll || (share >= kMuch && goes_on(longer, rows, around, (kNearlyAll - share) / 3)))) continue;
       rule.gain = 0;
-      rule = aimed(longer.evidence.output).refine(std::move(rule));
-      Candidate shorter = test(std::move(rule));
-      if (!is_significant(shorter) || shorter.rule.gain < kMuchOfTheGain * longer.rule.gain)
-        continue;
-      if (!best || shorter.rule.merit() > best->rule.merit()) best = std::move(shorter);
+      rule = aimed(output).refine(std::move(rule));
+      if (!best || rule.merit() > best->merit()) best = std::move(rule);
     }
-    return best;
+    if (!best) return std::nullopt;
+    Candidate shorter = test(std::move(*best));
+    return is_significant(shorter) ? std::optional(std::move(shorter)) : std::nullopt;
   }
 
   // Drops the conditions that do not change the gap. The result may no longer be significant.
@@ -231,7 +250,9 @@ class DifferenceFinder {
     if (told.rule.columns() != rule.columns()) return false;
     if (asks_if_head_is_missing(told.rule) != asks_if_head_is_missing(rule)) return false;
     if (told.rule.head.condition.column != rule.head.condition.column) return true;
-    if (told.rows.body.count_common(rows.body) > 0) return true;
+    // A finding already says what holds in all its other rows.
+    const RowSet others = RowSet(data_.all()) -= told.rows.body;
+    if (told.rows.body.count_common(rows.body) > 0 || are_alike(others, rows.body)) return true;
     const auto is_ordered = [&](const Clause& clause) {
       return data_[clause.condition.column].role().ordered;
     };
@@ -240,6 +261,35 @@ class DifferenceFinder {
     const double there =
         TermTest(empty_, told.evidence.output, {{&rows.cases}, {&told_hits}}).signed_score();
     return (there > 0) == told.evidence.is_higher;
+  }
+
+  // A finding has given one population more rows of some kind. If those came from the other rows and
+  // are like them, then everything that goes with that kind differs within it: an echo, and no news.
+  bool is_echo(const Candidate& candidate, const RuleRows& rows) const {
+    const Rule& rule = candidate.rule;
+    const RowSet own = data_.rows_of_group(candidate.evidence.output);
+    for (std::size_t clause = 0; clause < rule.body.size(); ++clause) {
+      const auto has_head = [&](const Told& told) {
+        return told.rule.head.condition.column == rule.body[clause].condition.column;
+      };
+      if (std::none_of(told_.begin(), told_.end(), has_head)) continue;
+      const RuleRows around(data_, rule.without(clause));
+      if (rough_gap(empty_, {{&around.cases}, {&around.hits}}).log_p < log_alpha_ - 2) continue;
+      // By side, by whether the condition holds, and by whether the head does.
+      std::array<std::array<Response, 2>, 2> cells{};
+      around.cases.for_each([&](Row row) {
+        Response& cell = cells[own.contains(row) ? 1 : 0][rows.cases.contains(row) ? 1 : 0];
+        cell = {cell.mass + data_.mass(row), cell.total + (around.hits.contains(row) ? data_.mass(row) : 0)};
+      });
+      const auto support = [](const auto& side) { return side[1].mass / (side[0].mass + side[1].mass); };
+      const auto share = [](Response cell) { return cell.total / cell.mass; };
+      if (support(cells[0]) > support(cells[1])) std::swap(cells[0], cells[1]);
+      const auto& [fewer, more] = cells;
+      const double expected = (1 - support(fewer) / support(more)) * (share(fewer[0]) - share(fewer[1]));
+      const double gap = share(more[1]) - share(fewer[1]);
+      if (2 * std::abs(gap - expected) < std::abs(gap)) return true;
+    }
+    return false;
   }
 
   // Reports a candidate or not, and puts it in the model. Returns false if there is no room for it.
@@ -262,7 +312,7 @@ class DifferenceFinder {
     const auto is_repeated = [&](const Told& told) { return repeats(told, candidate, rows); };
     const ColumnCells cells = cells_of(rule);
     const bool separates = rule.body.empty() && separates_a_group(data_, data_[column], cells);
-    if (!own) {
+    if (!own || is_echo(candidate, rows)) {
       standings_.mark(column, Standing::kHidden, {});
     } else if (separates || std::none_of(told_.begin(), told_.end(), is_repeated)) {
       if (told_.size() == options_.most_findings) return false;
@@ -289,7 +339,7 @@ class DifferenceFinder {
     cells.split_at(rule.head.condition);
     const RowSet body = data_.rows_of(rule.body_conditions());
     // What this leaves of a huge difference is taken up in a later round.
-    const double least_gain = std::max(6 + 2 * std::log(as_double(n_outputs())), 0.002 * rule.gain);
+    const double least_gain = std::max(kLeastCellGain + 2 * std::log(as_double(n_outputs())), 0.002 * rule.gain);
     for (std::size_t k = 0; k < n_outputs(); ++k) {
       cells.split_while_gaining(aimed(k).tally(column, body), gain_of(k), least_gain);
     }

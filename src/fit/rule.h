@@ -16,11 +16,7 @@ struct Clause {
   double price = 0;
 };
 
-// On many rows any condition pays its price. It must also add this much of the gain, or rules would
-// fill up with conditions that trim a few rows.
-constexpr double kGainKeptPerCondition = 0.85;
-
-// Its *merit* is half its gain, discounted for its length, less its price.
+// Its *merit* is half its gain less its price: about minus the log of its adjusted p-value.
 struct Rule {
   std::vector<Clause> body;
   Clause head;
@@ -28,14 +24,7 @@ struct Rule {
   double price = std::numeric_limits<double>::infinity();
 
   double merit() const { return merit_with(gain); }
-  double merit_with(double other_gain) const {
-    return discount(body.size()) * other_gain / 2 - price;
-  }
-  static double discount(std::size_t length) {
-    double share = 1;
-    while (length-- > 0) share *= kGainKeptPerCondition;
-    return share;
-  }
+  double merit_with(double other_gain) const { return other_gain / 2 - price; }
   bool exists() const { return !head.condition.bounds.empty(); }
 
   std::vector<Condition> body_conditions() const {
