@@ -48,7 +48,14 @@ ranked_distribution <- function(values, frequencies, engine, n_seen = Inf) {
 }
 
 cut_in_bins <- function(bins) {
+  given <- given_cuts(bins)
+  bins <- bin_count(bins)
   function(distribution, scheme) {
+    if (length(given) > 0 && !is.null(points <- given[[text_key(scheme$name)]])) {
+      points <- sort(unique(as.double(points[is.finite(points)])))
+      levels <- c(1L, rep(seq_along(points) + 1L, each = 2))
+      return(list(n_values = length(points) + 1L, points = points, slot_levels = levels))
+    }
     values <- distribution$few(max(most_discrete_values + length(scheme$value_labels), bins))
     if (is.null(values)) binned_scheme(distribution, scheme$kind, bins) else discrete_scheme(values)
   }

@@ -67,11 +67,12 @@ column_aliases <- function(columns) {
 # SQL for the number of the population that the column `name` gives, which holds the values of `by`.
 population_sql <- function(db, part, name) {
   column <- read_column(part$roles$by, name, part$arg, db$call)
-  values <- column$values[match(seq_along(part$groups), part$population)]
+  grouped <- which(!is.na(part$population))
+  values <- column$values[grouped]
   is_text <- column$kind == "text"
   values <- if (is_text) text_sql(db, column$labels[values]) else number_sql(db, as.double(values))
   by <- expr_sql(db, value_expr(db, name, part$roles$by, column$kind))
-  case_sql(paste(by, "=", values), seq_along(values))
+  case_sql(paste(by, "=", values), part$population[grouped])
 }
 
 # The source of the columns `names`, and a `probe` of their first rows in each table. If every value

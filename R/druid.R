@@ -60,8 +60,15 @@
 #' @param ... Must be empty. The arguments that follow need their full names.
 #' @param by <[`tidy-select`][tidyselect::language]> A column of `df1` that says which population
 #'   each row belongs to. Rows where it is missing are left out, with a message.
-#' @param groups The two values of `by` to compare, first and second. By default `by` must have just
-#'   two, which are taken in the order of the C locale.
+#' @param groups The values of `by` to compare. By default `by` must have just two, which are taken
+#'   in the order of the C locale.
+#'   * `c("b", "a")` chooses two, first and second.
+#'   * `"a"` sets one against the rest.
+#'   * `list(low = 1:2, high = 4:5)` pools values. The names are optional, and a list of one vector
+#'     stands against the rest.
+#'
+#'   Rows with any other value are left out. The verbs that take the rules and their data again use
+#'   the same groups.
 #' @param min_support The least share of each population's rows that must satisfy the body: one
 #'   number, or one for each population, in order or named after them.
 #' @param min_confidence The least that the larger of the two confidences may be.
@@ -76,7 +83,10 @@
 #'   rule's confidence. `"fisher"` compares its cases with the shorter rule's other cases.
 #' @param missing With `"omit"`, a missing cell satisfies no condition, and a row whose head is
 #'   missing is not a case. With `"level"`, being missing is a value like any other: `is.na(x)`.
-#' @param bins The number of intervals for numbers, dates and date-times.
+#' @param bins The number of intervals for numbers, dates, times and durations. Or a list of cut
+#'   points for named columns: `list(age = c(18, 65))` gives `age < 18`, `age >= 18 & age < 65` and
+#'   `age >= 65`. Cut points have their column's type. Other columns then get 4 intervals, or the
+#'   number in an unnamed element, as in `list(6, age = c(18, 65))`.
 #' @param counts <[`tidy-select`][tidyselect::language]> A column of whole numbers that says how
 #'   often each row occurred. Do not give sampling weights: they would falsify the p-values.
 #' @param threads The most threads to use.
@@ -149,7 +159,7 @@ druid <- function(df1, df2, ...,
   roles <- list(counts = enquo(counts), by = enquo(by))
   populations <- read_populations(df1, df2, roles, groups, written, engine, call)
   settings$min_support <- read_min_support(min_support, populations$names, call)
-  columns <- search_columns(populations, enquo(body_cols), enquo(head_cols), call)
+  columns <- search_columns(populations, enquo(body_cols), enquo(head_cols), call, bins)
 
   advice <- "Raise {.arg min_support}, lower {.arg max_length}, or use fewer columns."
   with_memory_advice(advice = advice, call = call, {

@@ -19,8 +19,8 @@
 #'   back from a CSV file, or your own.
 #' @param by <[`tidy-select`][tidyselect::language]> A column of `df1` that says which population
 #'   each row belongs to. With one frame, it is by default the column that `rules` used.
-#' @param groups The two values of `by` to compare. By default, those that `rules` was found with,
-#'   or else the only two, in the order of the C locale.
+#' @param groups The values of `by` to compare, as in [druid()]. By default, those that `rules` was
+#'   found with, or else the only two, in the order of the C locale.
 #' @param missing With `"omit"`, a row whose head is missing is not a case, unless the head itself
 #'   tests for missing values. With `"level"`, it always is. The default is what `rules` was found
 #'   with, or else `"omit"`.

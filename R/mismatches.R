@@ -106,9 +106,10 @@ respelt_labels <- function(lone) {
 }
 
 # read.csv() reads an empty cell as "" where readr reads NA, and people type other marks for it.
+missing_marks <- c(NA, "", " ", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", ".", "-", "?")
+
 blanks_for_missing <- function(lone) {
-  marks <- c(NA, "", " ", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", ".", "-", "?")
-  is_mark <- lone$label %in% marks
+  is_mark <- lone$label %in% missing_marks
   if (sum(is_mark) > 1) pair_lone_labels(lone, is_mark, is_mark)
 }
 

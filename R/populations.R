@@ -4,9 +4,10 @@
 # NULL.
 #
 # Returns the populations' `names`, `rows` as given and `sizes` (rows times frequencies), the name
-# of the `by` column, `db` for lazy tables, and a *part* for each table: its `frame`, the `arg` that
-# errors name, the `roles` taken out of the frame and their `role_names`, its `frequencies`, and its
-# `population`, which is one number or one for each row. Columns are copied only to drop rows.
+# of the `by` column and any `pools` of its values (see R/groups.R), `db` for lazy tables, and a
+# *part* for each table: its `frame`, the `arg` that errors name, the `roles` taken out of the frame
+# and their `role_names`, its `frequencies`, and its `population`, which is one number or one for
+# each row. Columns are copied only to drop rows.
 read_populations <- function(df1, df2, roles, groups, written, engine, call, usual_groups = NULL,
                              most = 2) {
   roles <- roles[!vapply(roles, quo_is_null, NA)]
@@ -28,7 +29,7 @@ read_populations <- function(df1, df2, roles, groups, written, engine, call, usu
   list(
     parts = if (is.null(db)) lapply(parts, drop_unused_rows) else parts, names = names,
     rows = as.integer(replace(rows, rows > .Machine$integer.max, NA)), sizes = sizes,
-    by = parts[[1]]$role_names$by, db = db
+    by = parts[[1]]$role_names$by, pools = parts[[1]]$pools, db = db
   )
 }
 
@@ -80,6 +81,9 @@ add_up <- function(part, weights) {
     return(as.double(sum(weights %||% vctrs::vec_size(part$frame))))
   }
   n <- length(part$groups)
+  if (is.null(weights)) {
+    return(as.double(tabulate(part$population, n)))
+  }
   sum_weights(replace(part$population, part$left_out, n + 1L), n + 1L, weights)[-(n + 1L)]
 }
 
@@ -151,83 +155,4 @@ read_frequencies <- function(x, name, arg, call) {
     )
   }
   values
-}
-
-# Gives a part its `groups`, each row's `population`, and the rows that are `left_out`.
-split_part <- function(part, groups, usual_groups, most, call) {
-  name <- part$role_names$by
-  grouping <- read_grouping(read_column(part$roles$by, name, part$arg, call), part$frequencies)
-  if (is.null(groups) && length(usual_groups) > 0 && all(usual_groups %in% grouping$labels)) {
-    groups <- usual_groups
-  }
-  chosen <- choose_groups(grouping, groups, name, most, call)
-  part$groups <- grouping$labels[chosen]
-  part$has_other_groups <- length(chosen) < length(grouping$labels)
-  part$population <- match(seq_along(grouping$labels), chosen)[grouping$group]
-  part$left_out <- if (anyNA(part$population)) which(is.na(part$population)) else integer()
-  ungrouped <- part$left_out[is.na(grouping$group[part$left_out])]
-  n <- sum(part$n_counted[ungrouped] %||% ((part$frequencies[ungrouped] %||% ungrouped) > 0))
-  if (n > 0) {
-    inform_druid(
-      "Left out {format_count(n)} {cli::qty(min(n, 2))}row{?s} where {.val {name}} is missing.",
-      "missing_group"
-    )
-  }
-  part
-}
-
-# Each row's `group`, and each group's value as text (`codes`) and as it is shown (`labels`).
-read_grouping <- function(column, frequencies = NULL) {
-  counted <- column
-  if (!is.null(frequencies)) {
-    counted$values <- column$values[frequencies > 0]
-  }
-  if (column$kind == "text") {
-    values <- unique(text_key(used_labels(counted)))
-    group <- match(text_key(column$labels), values)[column$values]
-  } else {
-    values <- unique(counted$values)
-    values <- values[!is.na(values)]
-    group <- match(unclass(column$values), unclass(values))
-  }
-  codes <- as.character(values)
-  labels <- names(column$value_labels)[match(values, column$value_labels)] %||% codes
-  list(group = group, codes = codes, labels = ifelse(is.na(labels), codes, labels))
-}
-
-choose_groups <- function(grouping, groups, name, most, call) {
-  ordered <- order(grouping$labels, method = "radix")
-  if (is.null(groups) && length(ordered) %in% 2:most) {
-    return(ordered)
-  }
-  how_many <- if (most == 2) "two" else paste("from 2 to", most)
-  if (!is.null(groups) && (!is.atomic(groups) || !length(groups) %in% 2:most)) {
-    stop_argument(groups, "groups", paste(how_many, "values of `by`"), call)
-  }
-  wanted <- text_key(as.character(groups))
-  chosen <- match(wanted, grouping$labels)
-  chosen[is.na(chosen)] <- match(wanted, grouping$codes)[is.na(chosen)]
-  if (is.null(groups) || anyNA(chosen) || anyDuplicated(chosen) > 0) {
-    stop_groups(grouping$labels[ordered], groups, name, how_many, call)
-  }
-  chosen
-}
-
-stop_groups <- function(labels, groups, name, how_many, call) {
-  stop_druid(
-    c(
-      if (is.null(groups)) {
-        "{.arg by} must give {how_many} populations, not {length(labels)}."
-      } else {
-        "{.arg groups} must be {how_many} different values of {.arg by}, not {.val {groups}}."
-      },
-      i = "Column {.val {name}} holds {if (length(labels) == 0) 'no value'}{.val {labels}}.",
-      i = if (length(labels) >= 2) {
-        "Choose two, as in {.code groups = c({toString(string_text(labels[1:2]))})}."
-      } else {
-        "Use a column with two values, or choose two of several with {.arg groups}."
-      }
-    ),
-    "groups", call
-  )
 }

@@ -40,7 +40,7 @@ read_like <- function(record, df1, df2, roles, engine, call, groups = NULL, writ
   if (missing(df2) && quo_is_null(roles$by) && !is.null(record$by)) {
     roles$by <- quo(!!record$by)
   }
-  usual_groups <- if (!is.null(record$by)) record$populations
+  usual_groups <- if (!is.null(record$by)) record$pools %||% record$populations
   populations <- read_populations(df1, df2, roles, groups, written, engine, call, usual_groups)
   if (is.null(populations$by) && identical(populations$names, c("df1", "df2"))) {
     populations$names <- record$populations %||% populations$names

@@ -14,6 +14,7 @@ rule_record <- function(origin, populations, n_tests, schemes, details) {
       n_tests = n_tests,
       value_labels = value_labels_of(schemes)
     ),
+    if (!is.null(populations$pools)) populations["pools"],
     details
   )
 }

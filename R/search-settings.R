@@ -6,10 +6,7 @@ search_settings <- function(min_confidence, min_power, max_length, keep, prefer_
   if (!is.null(max_length)) {
     check_whole(max_length, 0, allow_infinite = TRUE, call = call)
   }
-  most_bins <- 1000
-  if (!is_number(bins) || !bins %in% 2:most_bins) {
-    stop_argument(bins, "bins", paste("a whole number from 2 to", most_bins), call)
-  }
+  check_bins(bins, call)
   list(
     min_confidence = min_confidence,
     min_power = min_power,
@@ -48,8 +45,9 @@ read_min_support <- function(min_support, populations, call) {
 }
 
 # The `names` of the columns to search, and whether each may stand `in_bodies` and `in_heads`.
-search_columns <- function(populations, body_cols, head_cols, call) {
+search_columns <- function(populations, body_cols, head_cols, call, bins = NULL) {
   frames <- rep_len(lapply(populations$parts, `[[`, "frame"), 2)
+  check_cut_names(bins, c(names(frames[[1]]), names(frames[[2]])), call)
   chosen <- function(selection, arg) {
     if (identical(quo_get_expr(selection), quote(everything()))) {
       return(NULL)

@@ -2,6 +2,7 @@
 with_search <- function(populations, columns, settings, engine, call, run) {
   cuts <- search_cuts(columns, settings, populations$sizes)
   start <- function(search) {
+    check_cut_kinds(settings$bins, search$schemes, call)
     warn_about_spellings(search$schemes, search$plan$level_rows)
     run(search)
   }

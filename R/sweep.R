@@ -53,7 +53,7 @@ druid_sweep <- function(df1, df2, ...,
   written <- list(substitute(df1), substitute(df2))
   roles <- list(counts = enquo(counts), by = enquo(by))
   populations <- read_populations(df1, df2, roles, groups, written, engine, call)
-  columns <- search_columns(populations, enquo(body_cols), enquo(head_cols), call)
+  columns <- search_columns(populations, enquo(body_cols), enquo(head_cols), call, bins)
   plans <- lapply(vctrs::vec_chop(grid), function(point) {
     plan <- replace(c(settings, list(sizes = populations$sizes)), names(point), point)
     replace(plan, "min_support", list(rep(point$min_support, 2)))

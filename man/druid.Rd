@@ -34,8 +34,17 @@ With \code{by}, give only \code{df1}.}
 \item{by}{<\code{\link[tidyselect:language]{tidy-select}}> A column of \code{df1} that says which population
 each row belongs to. Rows where it is missing are left out, with a message.}
 
-\item{groups}{The two values of \code{by} to compare, first and second. By default \code{by} must have just
-two, which are taken in the order of the C locale.}
+\item{groups}{The values of \code{by} to compare. By default \code{by} must have just two, which are taken
+in the order of the C locale.
+\itemize{
+\item \code{c("b", "a")} chooses two, first and second.
+\item \code{"a"} sets one against the rest.
+\item \code{list(low = 1:2, high = 4:5)} pools values. The names are optional, and a list of one vector
+stands against the rest.
+}
+
+Rows with any other value are left out. The verbs that take the rules and their data again use
+the same groups.}
 
 \item{min_support}{The least share of each population's rows that must satisfy the body: one
 number, or one for each population, in order or named after them.}
@@ -59,7 +68,10 @@ rule's confidence. \code{"fisher"} compares its cases with the shorter rule's ot
 \item{missing}{With \code{"omit"}, a missing cell satisfies no condition, and a row whose head is
 missing is not a case. With \code{"level"}, being missing is a value like any other: \code{is.na(x)}.}
 
-\item{bins}{The number of intervals for numbers, dates and date-times.}
+\item{bins}{The number of intervals for numbers, dates, times and durations. Or a list of cut
+points for named columns: \code{list(age = c(18, 65))} gives \code{age < 18}, \code{age >= 18 & age < 65} and
+\code{age >= 65}. Cut points have their column's type. Other columns then get 4 intervals, or the
+number in an unnamed element, as in \code{list(6, age = c(18, 65))}.}
 
 \item{counts}{<\code{\link[tidyselect:language]{tidy-select}}> A column of whole numbers that says how
 often each row occurred. Do not give sampling weights: they would falsify the p-values.}

@@ -28,8 +28,8 @@ With \code{by}, give only \code{df1}.}
 \item{by}{<\code{\link[tidyselect:language]{tidy-select}}> A column of \code{df1} that says which population
 each row belongs to. With one frame, it is by default the column that \code{rules} used.}
 
-\item{groups}{The two values of \code{by} to compare. By default, those that \code{rules} was found with,
-or else the only two, in the order of the C locale.}
+\item{groups}{The values of \code{by} to compare, as in \code{\link[=druid]{druid()}}. By default, those that \code{rules} was
+found with, or else the only two, in the order of the C locale.}
 
 \item{missing}{With \code{"omit"}, a row whose head is missing is not a case, unless the head itself
 tests for missing values. With \code{"level"}, it always is. The default is what \code{rules} was found
