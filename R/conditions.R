@@ -17,5 +17,5 @@ inform_druid <- function(message, class, .envir = parent.frame()) {
 }
 
 format_count <- function(n) {
-  formatC(n, format = "f", digits = 0, big.mark = ",")
+  formatC(n, format = "f", digits = 0, big.mark = ",", decimal.mark = ".")
 }

@@ -54,15 +54,27 @@ readable_values <- function(values, labels) {
   } else if (is.character(values)) {
     plain_text(values, if (length(values) > 1) ",")
   } else if (is.numeric(values)) {
-    formatC(values, digits = 15, format = "g", width = 1)
+    readable_numbers(values)
   } else if (inherits(values, "POSIXct")) {
-    format(values, usetz = TRUE)
+    format(values, usetz = TRUE, digits = 6)
   } else {
     format(values)
   }
   label <- match(values, labels)
-  text[!is.na(label)] <- plain_text(names(labels)[label[!is.na(label)]])
+  is_labelled <- !is.na(label)
+  words <- names(labels)[label[is_labelled]]
+  # Codes that share a label are told apart.
+  codes <- ifelse(words %in% names(labels)[duplicated(names(labels))], sprintf(" (%s)", text[is_labelled]), "")
+  text[is_labelled] <- paste0(plain_text(as.character(words)), codes)
   toString(text)
+}
+
+# Different numbers never look alike, whatever the session's options.
+readable_numbers <- function(x) {
+  text <- rep("NA", length(x))
+  text[!is.na(x)] <- number_text(x[!is.na(x)])
+  is_whole <- !is.na(x) & x == trunc(x) & x != 0 & abs(x) < 1e19
+  replace(text, is_whole, sprintf("%.0f", as.double(x[is_whole])))
 }
 
 # Text as typed, quoted only where it could otherwise be misread.
@@ -98,5 +110,7 @@ format_share <- function(share) {
 
 format_p <- function(p) {
   text <- sprintf(c("%.2g", "%.0e")[1 + (p < 0.001) %in% TRUE], p)
+  # Rounding never carries a p-value across the level.
+  text[p < significance_level & text == "0.05"] <- "0.049"
   replace(text, p %in% 0, "<1e-300")
 }
