@@ -4,7 +4,8 @@
 #' class, and is often a little more accurate.
 #'
 #' 1. An unpruned tree is grown by gain ratio. A row with a missing value goes down every branch in
-#'    part, and a threshold pays for the number of thresholds tried (Quinlan 1996).
+#'    part, and a threshold pays for the number of thresholds tried (Quinlan 1996). A column
+#'    splits by whether it is missing where that gains more than its values do.
 #' 2. Each leaf gives a rule. Its conditions are dropped, one at a time, for as long as that does
 #'    not raise the pessimistic estimate of its error rate.
 #' 3. Of each class's rules, the subset with the shortest description length is kept. Up to 10

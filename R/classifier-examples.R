@@ -27,8 +27,12 @@ read_examples <- function(frame, y, name, weights, arg, call) {
     )
   }
   is_used <- !is.na(classes)
+  are_frequencies <- FALSE
   if (!is.null(weights)) {
-    weights <- read_weights(weights, is_used, call)
+    given <- weights
+    weights <- read_weights(given, is_used, call)
+    are_frequencies <- holds_frequencies(given, weights, classes)
+    weights <- scale_weights(weights, are_frequencies, call)
     is_used <- is_used & weights > 0
   }
   if (!all(is_used)) {
@@ -39,7 +43,7 @@ read_examples <- function(frame, y, name, weights, arg, call) {
   totals <- sum_weights(classes, length(outcome$levels), weights)
   list(
     frame = frame, arg = arg, outcome = outcome, classes = classes, weights = weights,
-    totals = totals
+    are_frequencies = are_frequencies, totals = totals
   )
 }
 
@@ -77,15 +81,50 @@ read_weights <- function(weights, is_used, call) {
   if (!all(is.finite(weights) & weights >= 0) || all(weights == 0)) {
     stop_druid("{.arg weights} must be finite, not negative, and not all 0.", "argument", call)
   }
-  if (any(weights != trunc(weights))) {
-    # On this grid every sum is exact, so no result depends on the order of addition.
-    grid <- 2^20
-    scaled <- weights / mean(weights[weights > 0])
-    weights <- pmax(round(scaled * grid), weights > 0) / grid
-  } else if (sum(weights) >= 2^53) {
+  weights
+}
+
+# Whether a row of weight n stands for n cases. No table of any size has one count throughout each
+# class, so such numbers are class weights.
+holds_frequencies <- function(given, weights, classes) {
+  if (inherits(given, "hardhat_case_weights")) {
+    return(inherits(given, "hardhat_frequency_weights"))
+  }
+  fewest_rows <- 20
+  classes <- classes[weights > 0]
+  weights <- weights[weights > 0]
+  are_by_class <- length(weights) >= fewest_rows && all(weights == weights[match(classes, classes)])
+  all(weights == trunc(weights)) && !are_by_class
+}
+
+scale_weights <- function(weights, are_frequencies, call) {
+  if (!are_frequencies) {
+    weights <- weights / max(weights)
+    return(round_weights(weights / mean(weights[weights > 0])))
+  }
+  if (sum(weights) >= 2^53) {
     stop_druid("{.arg weights} must add up to less than 2^53.", "argument", call)
   }
   weights
+}
+
+# On this grid every sum is exact, so no result depends on the order of addition.
+round_weights <- function(weights, grid = 2^20) {
+  pmax(round(weights * grid), weights > 0) / grid
+}
+
+# What a unit of weight is worth to a learner. Uneven importance weights carry less evidence than
+# their rows would alone, so they are made to add up to Kish's effective sample size.
+evidence_scale <- function(examples) {
+  weights <- examples$weights
+  if (examples$are_frequencies || is.null(weights)) 1 else sum(weights) / sum(weights^2)
+}
+
+evidence_weights <- function(examples) {
+  if (examples$are_frequencies) {
+    return(examples$weights)
+  }
+  if (any(examples$weights != 1)) round_weights(examples$weights * evidence_scale(examples))
 }
 
 sum_weights <- function(groups, n_groups, weights) {

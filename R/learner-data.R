@@ -28,7 +28,26 @@ read_training <- function(formula, data, x, y, weights, call) {
   if (length(predictors) == 0) {
     stop_druid("There are no predictors in {.arg {arg}} to make rules from.", "data", call)
   }
-  read_examples(frame[predictors], roles$y, roles$name, weight_values, arg, call)
+  examples <- read_examples(frame[predictors], roles$y, roles$name, weight_values, arg, call)
+  if (examples$are_frequencies && !is.object(weight_values)) {
+    query_frequencies(examples)
+  }
+  examples
+}
+
+# Survey weights are often whole too, and taken as frequencies they make noise look like evidence.
+# In a table of large counts, some predictors' values would come with more than one class.
+query_frequencies <- function(examples) {
+  weights <- examples$weights
+  if (length(weights) >= 100 && mean(weights) >= 5 && !vctrs::vec_duplicate_any(examples$frame)) {
+    inform_druid(
+      c(
+        "Took {.arg weights} as frequencies, so these rows stand for {format_count(sum(weights))}.",
+        i = "If they are survey or importance weights, use {.fn hardhat::importance_weights}."
+      ),
+      "frequencies"
+    )
+  }
 }
 
 # The name of the column that an argument such as `Freq` or `data$Freq` was taken from.

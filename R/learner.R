@@ -13,7 +13,8 @@ learn_classifier <- function(learner, method, examples, options, threads, call,
     ordered = vapply(encoded$schemes, has_order, NA),
     labels = match(examples$classes, classes) - 1L,
     n_labels = length(classes),
-    weights = examples$weights
+    weights = evidence_weights(examples),
+    are_frequencies = examples$are_frequencies
   )
   found <- with_memory_advice(
     cpp_learn(learner, training, options, engine),

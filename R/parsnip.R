@@ -8,6 +8,25 @@
 #' returns the [rule classifier][druid_classifier], whose class is called `..y` if a workflow or
 #' `fit_xy()` fitted it.
 #'
+#' @section Tuning:
+#' Mark `min_n` or any of these engine arguments with `tune()`. Each comes with a range.
+#'
+#' | Engine | Argument | Range |
+#' |---|---|---|
+#' | `"ripper"` | `passes` | 0 to 5 |
+#' | `"c45_rules"` | `confidence` | 0.01 to 0.5 |
+#' | `"cn2"`, `"sequential_covering"` | `beam` | 1 to 10 |
+#' | | `max_length` | 1 to 8 |
+#' | | `prune` | Both |
+#' | | `measure` | All but `"entropy"`, which unordered rules cannot use |
+#' | `"cn2"` | `ordered` | Both |
+#' | | `alpha` | 0.00001 to 0.1, on a log scale |
+#' | `"sequential_covering"` | `search` | Both |
+#' | | `order` | `"rarity"`, `"prevalence"` |
+#' | | `min_accuracy` | 0.5 to 0.95 |
+#' | | `max_rules` | 1 to 50 |
+#' | | `m` | 1 to 1000, on a log scale |
+#'
 #' @param mode Always `"classification"`.
 #' @param engine `"ripper"`, `"c45_rules"`, `"cn2"`, `"sequential_covering"` or `"one_r"`.
 #' @param min_n The learner's `min_cases`.
@@ -68,8 +87,8 @@ register_with_parsnip <- function(model = "decision_rules", mode = "classificati
       # To give `x` and `y`, parsnip would drop the rows with missing predictors.
       interface = "formula",
       protect = c("formula", "data", "weights"),
-      func = c(pkg = "druid", fun = engine),
-      defaults = list()
+      func = c(pkg = "druid", fun = "fit_decision_rules"),
+      defaults = list(learner = engine)
     ))
     parsnip::set_encoding(model, mode, engine, list(
       predictor_indicators = "none",
@@ -86,6 +105,67 @@ register_with_parsnip <- function(model = "decision_rules", mode = "classificati
       ))
     }
   }
+}
+
+#' Support for tidymodels
+#'
+#' parsnip and tune call these for [decision_rules()], and can only call exported functions.
+#'
+#' @param formula,data,... Passed to the learner.
+#' @param learner The learner's name.
+#' @param weights Case weights as parsnip passes them: integers if they are frequencies.
+#' @param values The names of an engine and of one of its arguments.
+#' @return A [rule classifier][druid_classifier], or a parameter object from dials.
+#' @keywords internal
+#' @export
+fit_decision_rules <- function(formula, data, ..., learner, weights = NULL) {
+  if (!is.null(weights)) {
+    mark <- if (is.integer(weights)) hardhat::frequency_weights else hardhat::importance_weights
+    weights <- mark(weights)
+  }
+  eval_bare(call2(learner, quote(formula), quote(data), !!!list(...), weights = weights))
+}
+
+#' @rdname fit_decision_rules
+#' @export
+decision_rules_parameter <- function(values) {
+  named <- function(label) set_names(label, values[[2]])
+  number <- function(label, range, trans = NULL) {
+    dials::new_quant_param(typeof(range), range, c(TRUE, TRUE), trans = trans, label = named(label))
+  }
+  choice <- function(label, choices) {
+    dials::new_qual_param(typeof(choices), choices, label = named(label))
+  }
+  measures <- if (values[[1]] == "cn2") setdiff(cn2_measures, "entropy") else covering_measures
+  switch(values[[2]],
+    passes = number("Optimisation Passes", c(0L, 5L)),
+    confidence = number("Confidence Factor", c(0.01, 0.5)),
+    beam = number("Beam Width", c(1L, 10L)),
+    max_length = number("Most Conditions in a Rule", c(1L, 8L)),
+    prune = choice("Pruning", c(TRUE, FALSE)),
+    measure = choice("Rule Measure", measures),
+    ordered = choice("Ordered Rules", c(TRUE, FALSE)),
+    alpha = number("Significance Level", c(-5, -1), scales::log10_trans()),
+    search = choice("Search Direction", c("general_to_specific", "specific_to_general")),
+    order = choice("Class Order", c("rarity", "prevalence")),
+    min_accuracy = number("Lowest Rule Accuracy", c(0.5, 0.95)),
+    max_rules = number("Most Rules for a Class", c(1L, 50L)),
+    m = number("Weight of the Prior", c(0, 3), scales::log10_trans())
+  )
+}
+
+#' @exportS3Method generics::tunable
+tunable.decision_rules <- function(x, ...) { # nolint: object_name_linter.
+  arguments <- NextMethod()
+  for (i in which(arguments$component_id == "engine")) {
+    values <- c(x$engine, arguments$name[[i]])
+    if (!is.null(decision_rules_parameter(values))) {
+      arguments$call_info[[i]] <- list(
+        pkg = "druid", fun = "decision_rules_parameter", values = values
+      )
+    }
+  }
+  arguments
 }
 
 parsnip_classes <- function(predictions, object) {

@@ -20,8 +20,16 @@
 #'
 #' Numbers, dates and date-times are compared with thresholds that the learner finds. Factors, text
 #' and logicals are tested with `==`, and ordered factors by runs of levels, with `%in%`. Rows with
-#' missing predictors are kept; a missing value satisfies no comparison. From 20 rows on, a text or
-#' factor column with a different label in every row is left out, with a message.
+#' missing predictors are kept: a missing value satisfies no comparison, and a rule can ask for
+#' `is.na(x)` or `!is.na(x)`. From 20 rows on, a text or factor column with a different label in
+#' every row is left out, with a message.
+#'
+#' `weights` are of two kinds. With *frequencies*, as in a table of counts, a weight of 2 is two
+#' rows. *Importance weights*, such as class or survey weights, say how much each row matters, and
+#' their scale changes nothing: a learner takes them as worth `sum(w)^2 / sum(w^2)` rows in all, and
+#' the classifier's counts scale them to average 1. Whole numbers are frequencies, unless there are
+#' 20 rows or more and each class has one weight throughout. Other numbers are importance weights.
+#' To say which you mean, use `hardhat::frequency_weights()` or `hardhat::importance_weights()`.
 #'
 #' @param formula A formula of column names, such as `class ~ .`, `class ~ a + b`,
 #'   `class ~ . - id` or `factor(am) ~ .`.
@@ -31,9 +39,8 @@
 #'   column in `x`.
 #' @param passes The number of optimisation passes.
 #' @param min_cases The fewest rows of its class that a rule may cover while it is grown.
-#' @param weights Case weights: a column of `data`, which is then not a predictor, or a vector.
-#'   Whole numbers are frequencies, so a weight of 2 counts as two rows. Weights with fractions are
-#'   scaled to average 1.
+#' @param weights Case weights: a column of `data`, which is then not a predictor, or a vector. They
+#'   are frequencies or importance weights; see the section on data in [ripper()].
 #' @inheritParams rule_classifier
 #' @return A [rule classifier][druid_classifier].
 #' @references Cohen, W. W. (1995). Fast effective rule induction. *Proceedings of the Twelfth

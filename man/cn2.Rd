@@ -11,7 +11,8 @@ cn2(
   x = NULL,
   y = NULL,
   ordered = TRUE,
-  measure = c("laplace", "entropy"),
+  measure = NULL,
+  prune = TRUE,
   beam = 5,
   alpha = 0.01,
   min_cases = 2,
@@ -33,19 +34,22 @@ column in \code{x}.}
 
 \item{ordered}{Whether to learn a decision list, or rules that vote.}
 
-\item{measure}{What ranks rules: Laplace accuracy (1991), or entropy (1989; ordered only).}
+\item{measure}{What ranks rules: \code{"m_estimate"}, \code{"laplace"} (1991) or \code{"entropy"} (1989; ordered
+only). The default is \code{"m_estimate"}, or \code{"laplace"} if \code{prune} is \code{FALSE}.}
+
+\item{prune}{Whether to stop short of fitting noise; see below.}
 
 \item{beam}{How many rules are refined at each step of a search.}
 
-\item{alpha}{The significance level; 1 turns the test off.}
+\item{alpha}{The significance level; 1 turns the test off. The test takes importance weights
+at an average of 1, so uneven ones make it more lenient.}
 
 \item{min_cases}{The fewest rows of its class that a rule may cover while it is grown.}
 
 \item{max_length}{The most conditions in a rule.}
 
-\item{weights}{Case weights: a column of \code{data}, which is then not a predictor, or a vector.
-Whole numbers are frequencies, so a weight of 2 counts as two rows. Weights with fractions are
-scaled to average 1.}
+\item{weights}{Case weights: a column of \code{data}, which is then not a predictor, or a vector. They
+are frequencies or importance weights; see the section on data in \code{\link[=ripper]{ripper()}}.}
 
 \item{threads}{The most threads to use. The result does not depend on it.}
 }
@@ -54,13 +58,9 @@ A \link[=druid_classifier]{rule classifier}.
 }
 \description{
 CN2 finds each rule by a beam search from general to specific, and keeps only rules whose classes
-differ significantly from those of all the training rows, by the likelihood ratio test. It prunes
-nothing, so on noisy data it gives many narrow rules; raise \code{min_cases} or lower \code{alpha} for
-fewer.
+differ significantly from those of all the training rows, by the likelihood ratio test.
 }
 \details{
-The number of rules grows with the rows, so its time grows with about their square.
-
 \emph{Ordered}: each search finds the best rule for any class, and all the rows that it covers are
 removed. The list ends when no significant rule scores better than the rows that are left, whose
 commonest class is the default.
@@ -69,6 +69,21 @@ commonest class is the default.
 To classify a row, the training rows of all the rules that cover it are added up by class. The
 default class is the commonest.
 }
+\section{Pruning}{
+
+As published, the method fits noise: its rules grow in number with the rows, and its time with
+about their square. \code{prune = FALSE} gives that method. The default differs from it in two ways.
+\itemize{
+\item A condition is added only if the rows that it keeps differ from those that it removes: their
+likelihood ratio statistic must be at least \code{1.3 * log(n)}, for the \code{n} rows that it parts.
+\item Rules are ranked by the m-estimate, with \code{m = sqrt(n) + n / 100} for a class of \code{n} rows. So a
+broad rule beats a small, lucky part of it.
+}
+
+A class that depends only on a combination of columns, none of which tells anything alone, may
+need \code{prune = FALSE}.
+}
+
 \section{Data}{
 
 Give \code{formula} and \code{data} (in either order), or \code{x} and \code{y}. The class is a factor, text or
@@ -76,8 +91,16 @@ logical, with up to 10,000 levels. Rows where it is missing are left out, with a
 
 Numbers, dates and date-times are compared with thresholds that the learner finds. Factors, text
 and logicals are tested with \code{==}, and ordered factors by runs of levels, with \code{\%in\%}. Rows with
-missing predictors are kept; a missing value satisfies no comparison. From 20 rows on, a text or
-factor column with a different label in every row is left out, with a message.
+missing predictors are kept: a missing value satisfies no comparison, and a rule can ask for
+\code{is.na(x)} or \code{!is.na(x)}. From 20 rows on, a text or factor column with a different label in
+every row is left out, with a message.
+
+\code{weights} are of two kinds. With \emph{frequencies}, as in a table of counts, a weight of 2 is two
+rows. \emph{Importance weights}, such as class or survey weights, say how much each row matters, and
+their scale changes nothing: a learner takes them as worth \code{sum(w)^2 / sum(w^2)} rows in all, and
+the classifier's counts scale them to average 1. Whole numbers are frequencies, unless there are
+20 rows or more and each class has one weight throughout. Other numbers are importance weights.
+To say which you mean, use \code{hardhat::frequency_weights()} or \code{hardhat::importance_weights()}.
 }
 
 \examples{

@@ -37,6 +37,26 @@ Give a learner's other arguments to \code{parsnip::set_engine()}. \code{parsnip:
 returns the \link[=druid_classifier]{rule classifier}, whose class is called \code{..y} if a workflow or
 \code{fit_xy()} fitted it.
 }
+\section{Tuning}{
+
+Mark \code{min_n} or any of these engine arguments with \code{tune()}. Each comes with a range.\tabular{lll}{
+   Engine \tab Argument \tab Range \cr
+   \code{"ripper"} \tab \code{passes} \tab 0 to 5 \cr
+   \code{"c45_rules"} \tab \code{confidence} \tab 0.01 to 0.5 \cr
+   \code{"cn2"}, \code{"sequential_covering"} \tab \code{beam} \tab 1 to 10 \cr
+    \tab \code{max_length} \tab 1 to 8 \cr
+    \tab \code{prune} \tab Both \cr
+    \tab \code{measure} \tab All but \code{"entropy"}, which unordered rules cannot use \cr
+   \code{"cn2"} \tab \code{ordered} \tab Both \cr
+    \tab \code{alpha} \tab 0.00001 to 0.1, on a log scale \cr
+   \code{"sequential_covering"} \tab \code{search} \tab Both \cr
+    \tab \code{order} \tab \code{"rarity"}, \code{"prevalence"} \cr
+    \tab \code{min_accuracy} \tab 0.5 to 0.95 \cr
+    \tab \code{max_rules} \tab 1 to 50 \cr
+    \tab \code{m} \tab 1 to 1000, on a log scale \cr
+}
+}
+
 \examples{
 \dontshow{if (rlang::is_installed("parsnip")) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 spec <- parsnip::set_engine(decision_rules(min_n = 3), "cn2", beam = 3)

@@ -31,9 +31,8 @@ column in \code{x}.}
 
 \item{min_cases}{The fewest rows of its class that a rule may cover while it is grown.}
 
-\item{weights}{Case weights: a column of \code{data}, which is then not a predictor, or a vector.
-Whole numbers are frequencies, so a weight of 2 counts as two rows. Weights with fractions are
-scaled to average 1.}
+\item{weights}{Case weights: a column of \code{data}, which is then not a predictor, or a vector. They
+are frequencies or importance weights; see the section on data in \code{\link[=ripper]{ripper()}}.}
 
 \item{threads}{The most threads to use. The result does not depend on it.}
 }
@@ -63,8 +62,16 @@ logical, with up to 10,000 levels. Rows where it is missing are left out, with a
 
 Numbers, dates and date-times are compared with thresholds that the learner finds. Factors, text
 and logicals are tested with \code{==}, and ordered factors by runs of levels, with \code{\%in\%}. Rows with
-missing predictors are kept; a missing value satisfies no comparison. From 20 rows on, a text or
-factor column with a different label in every row is left out, with a message.
+missing predictors are kept: a missing value satisfies no comparison, and a rule can ask for
+\code{is.na(x)} or \code{!is.na(x)}. From 20 rows on, a text or factor column with a different label in
+every row is left out, with a message.
+
+\code{weights} are of two kinds. With \emph{frequencies}, as in a table of counts, a weight of 2 is two
+rows. \emph{Importance weights}, such as class or survey weights, say how much each row matters, and
+their scale changes nothing: a learner takes them as worth \code{sum(w)^2 / sum(w^2)} rows in all, and
+the classifier's counts scale them to average 1. Whole numbers are frequencies, unless there are
+20 rows or more and each class has one weight throughout. Other numbers are importance weights.
+To say which you mean, use \code{hardhat::frequency_weights()} or \code{hardhat::importance_weights()}.
 }
 
 \examples{

@@ -10,7 +10,8 @@ sequential_covering(
   ...,
   x = NULL,
   y = NULL,
-  measure = c("laplace", "accuracy", "m_estimate", "foil_gain", "likelihood_ratio"),
+  measure = NULL,
+  prune = TRUE,
   search = c("general_to_specific", "specific_to_general"),
   beam = 1,
   order = c("rarity", "prevalence", "cost"),
@@ -35,8 +36,12 @@ sequential_covering(
 \item{x, y}{A data frame or matrix of predictors, and the class of each row or the name of its
 column in \code{x}.}
 
-\item{measure}{What ranks rules; see \code{\link[=rule_quality]{rule_quality()}}. Each is taken on the rows that are left,
-and the likelihood ratio sets the class against all the others together.}
+\item{measure}{What ranks rules: \code{"m_estimate"}, \code{"laplace"}, \code{"accuracy"}, \code{"foil_gain"} or
+\code{"likelihood_ratio"}; see \code{\link[=rule_quality]{rule_quality()}}. Each is taken on the rows that are left, and the
+likelihood ratio sets the class against all the others together. The default is \code{"m_estimate"},
+or \code{"laplace"} if \code{prune} is \code{FALSE}.}
+
+\item{prune}{Whether to stop short of fitting noise; see below.}
 
 \item{search}{The direction in which a rule is searched for.}
 
@@ -56,11 +61,11 @@ named by class.}
 
 \item{max_length}{The most conditions in a rule.}
 
-\item{m}{The weight of the prior in the m-estimate, in rows. \code{NULL} is the number of classes.}
+\item{m}{The weight of the prior in the m-estimate. By default it grows with the class, or is the
+number of classes if \code{prune} is \code{FALSE}.}
 
-\item{weights}{Case weights: a column of \code{data}, which is then not a predictor, or a vector.
-Whole numbers are frequencies, so a weight of 2 counts as two rows. Weights with fractions are
-scaled to average 1.}
+\item{weights}{Case weights: a column of \code{data}, which is then not a predictor, or a vector. They
+are frequencies or importance weights; see the section on data in \code{\link[=ripper]{ripper()}}.}
 
 \item{threads}{The most threads to use. The result does not depend on it.}
 }
@@ -74,18 +79,33 @@ default.
 }
 \details{
 A class is finished when it has \code{max_rules} rules, or when the search finds no rule that covers
-\code{min_cases} of its remaining rows with an accuracy of at least \code{min_accuracy}. Nothing is pruned,
-so on noisy data the rules grow with the rows, and the time with about their square.
+\code{min_cases} of its remaining rows with an accuracy of at least \code{min_accuracy}.
 
 \emph{General to specific} starts from the empty rule, and adds one condition at a time to each of the
 \code{beam} best rules. The best rule seen is kept. FOIL gain compares a rule with the one it extends,
 so with it the search goes on until the best rule makes no error or nothing gains.
 
 \emph{Specific to general} starts from all the values of a random row, and drops the condition whose
-loss gives the best rule until any loss would make it worse. The best of \code{beam} such rules is
-kept. The search gives up after 100 starting rows in a row give no acceptable rule. FOIL gain is
-measured from the empty rule. Call \code{\link[=set.seed]{set.seed()}} first for the same rules each time.
+loss gives the best rule until any loss would make it worse and, with \code{prune}, every condition
+passes the test below. The best of \code{beam} such rules is kept. The search gives up after 100
+starting rows in a row give no acceptable rule. FOIL gain is measured from the empty rule. Call
+\code{\link[=set.seed]{set.seed()}} first for the same rules each time.
 }
+\section{Pruning}{
+
+As published, the method fits noise: its rules grow in number with the rows, and its time with
+about their square. \code{prune = FALSE} gives that method. The default differs from it in two ways.
+\itemize{
+\item A condition is added only if the rows that it keeps differ from those that it removes: their
+likelihood ratio statistic must be at least \code{1.3 * log(n)}, for the \code{n} rows that it parts.
+\item Rules are ranked by the m-estimate, with \code{m = sqrt(n) + n / 100} for a class of \code{n} rows. So a
+broad rule beats a small, lucky part of it.
+}
+
+A class that depends only on a combination of columns, none of which tells anything alone, may
+need \code{prune = FALSE}.
+}
+
 \section{Data}{
 
 Give \code{formula} and \code{data} (in either order), or \code{x} and \code{y}. The class is a factor, text or
@@ -93,8 +113,16 @@ logical, with up to 10,000 levels. Rows where it is missing are left out, with a
 
 Numbers, dates and date-times are compared with thresholds that the learner finds. Factors, text
 and logicals are tested with \code{==}, and ordered factors by runs of levels, with \code{\%in\%}. Rows with
-missing predictors are kept; a missing value satisfies no comparison. From 20 rows on, a text or
-factor column with a different label in every row is left out, with a message.
+missing predictors are kept: a missing value satisfies no comparison, and a rule can ask for
+\code{is.na(x)} or \code{!is.na(x)}. From 20 rows on, a text or factor column with a different label in
+every row is left out, with a message.
+
+\code{weights} are of two kinds. With \emph{frequencies}, as in a table of counts, a weight of 2 is two
+rows. \emph{Importance weights}, such as class or survey weights, say how much each row matters, and
+their scale changes nothing: a learner takes them as worth \code{sum(w)^2 / sum(w^2)} rows in all, and
+the classifier's counts scale them to average 1. Whole numbers are frequencies, unless there are
+20 rows or more and each class has one weight throughout. Other numbers are importance weights.
+To say which you mean, use \code{hardhat::frequency_weights()} or \code{hardhat::importance_weights()}.
 }
 
 \examples{

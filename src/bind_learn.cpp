@@ -23,9 +23,11 @@ learn::RuleList run_learner(const std::string& name, const Rcpp::List& options,
     return learn::c45_rules(
         data, {min_cases, number("confidence"), number("deviate"), whole("seed")}, runtime);
   }
-  const learn::GrowLimits limits{static_cast<std::size_t>(whole("beam")), number("max_length")};
+  const learn::GrowLimits limits{static_cast<std::size_t>(whole("beam")), number("max_length"),
+                                 whole("prune") == 1};
   if (name == "cn2") {
-    const learn::Cn2Options cn2{whole("ordered") == 1, whole("by_entropy") == 1,
+    const learn::Cn2Options cn2{whole("ordered") == 1,
+                                static_cast<learn::Cn2Measure>(whole("measure")),
                                 number("min_statistic"), min_cases, limits};
     return learn::cn2(data, cn2, runtime);
   }
@@ -58,7 +60,8 @@ SEXP cpp_learn(const std::string& learner, const Rcpp::List& training, const Rcp
   druid::Runtime runtime = druid::as_runtime(engine);
   const auto labels = Rcpp::as<std::vector<learn::Label>>(training["labels"]);
   const learn::Labelling classes{labels.data(), Rcpp::as<std::size_t>(training["n_labels"]),
-                                 druid::as_weights(training["weights"])};
+                                 druid::as_weights(training["weights"]),
+                                 Rcpp::as<bool>(training["are_frequencies"])};
   const learn::TrainingSet data(druid::as_table(training["table"]),
                                 Rcpp::as<std::vector<bool>>(training["ordered"]), classes, runtime);
   return as_r_rules(run_learner(learner, options, data, runtime));

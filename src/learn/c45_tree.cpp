@@ -27,7 +27,8 @@ struct Node {
   }
 };
 
-// `gain` and `split_bits` are totals over the node's rows. `cut` is 0 for a branch to each level.
+// `gain` and `split_bits` are totals over the node's rows. `cut` is 0 for a branch to each level,
+// and the column's missing level to part the missing values from the known.
 struct Split {
   std::uint32_t column;
   Level cut;
@@ -70,19 +71,33 @@ class TreeGrower {
     } else {
       runtime_.advance(static_cast<std::uint64_t>(total));
     }
-    if (total >= 1) leaves.push_back({path_, label});
+    if (total >= 1) leaves.push_back({leaf_body(), label});
     return leaf_errors;
   }
 
  private:
+  // Rows that lack a value have passed the conditions on it only in part, and a rule passes none.
+  Body leaf_body() const {
+    Body body;
+    for (const Condition& step : path_) {
+      if (data_.asks_for_missing(step)) {
+        const auto is_on_column = [&](const Condition& c) { return c.column == step.column; };
+        body.erase(std::remove_if(body.begin(), body.end(), is_on_column), body.end());
+      }
+      body.push_back(step);
+    }
+    return body;
+  }
+
   double grow_branches(Node node, const Split& split, std::vector<Rule>& leaves) {
     const Level n_levels = data_.feature(split.column).n_levels();
+    const bool parts_missing = split.cut == n_levels;
     std::map<Level, Node> branches;  // By their lowest level.
     Node missing;
     for (std::size_t i = 0; i < node.rows.size(); ++i) {
       const Level level = data_.level(node.rows[i], split.column);
       const Level low = split.cut == 0 ? level : split.cut * static_cast<Level>(level >= split.cut);
-      (level == n_levels ? missing : branches[low])
+      (level == n_levels && !parts_missing ? missing : branches[low])
           .add(node.rows[i], node.parts[i], data_.classes());
     }
     const double known = node.total - missing.total;
@@ -96,7 +111,8 @@ class TreeGrower {
         const double part = std::rint(missing.parts[i] * share * kGrid) / kGrid;
         if (part > 0) branch.add(missing.rows[i], part, data_.classes());
       }
-      const Level high = split.cut == 0 ? low + 1 : (low == 0 ? split.cut : n_levels);
+      const bool is_one_level = split.cut == 0 || low == n_levels;
+      const Level high = is_one_level ? low + 1 : (low == 0 ? split.cut : n_levels);
       path_.push_back({split.column, {low, high}});
       errors += grow(std::move(branch), leaves);
       path_.pop_back();
@@ -112,14 +128,8 @@ class TreeGrower {
     double n_averaged = 0;
     for (std::uint32_t c = 0; c < data_.n_columns(); ++c) {
       const Feature& feature = data_.feature(c);
-      const auto known = tally_.known(c, width);
-      std::optional<Split> split = feature.is_ordered()
-                                       ? split_in_two(c, sum_of(known.data(), width), width)
-                                       : split_by_level(c, width);
+      const std::optional<Split> split = split_column(c, total, width);
       if (!split) continue;
-      split->gain += bits_.label_bits(known.data(), width);
-      split->split_bits += bits_(total) - bits_(sum_of(tally_.missing(c), width));
-      if (split->gain < (feature.is_ordered() ? 0 : -kSlack)) continue;
       splits.push_back(*split);
       // A column with nearly as many labels as rows has a gain that no other could approach.
       constexpr double kManyLabels = 0.3;
@@ -135,6 +145,30 @@ class TreeGrower {
       if (!best || split.gain * best->split_bits > best->gain * split.split_bits) best = split;
     }
     return best;
+  }
+
+  // By the column's values or by whether it has one, whichever gains more.
+  template <typename Width>
+  std::optional<Split> split_column(std::uint32_t column, double total, Width width) {
+    const Feature& feature = data_.feature(column);
+    const auto known = tally_.known(column, width);
+    const double known_bits = bits_.label_bits(known.data(), width);
+    const double n_known = sum_of(known.data(), width);
+    const double n_missing = sum_of(tally_.missing(column), width);
+    std::optional<Split> split =
+        feature.is_ordered() ? split_in_two(column, n_known, width) : split_by_level(column, width);
+    if (split) {
+      split->gain += known_bits;
+      split->split_bits += bits_(total) - bits_(n_missing);
+      if (split->gain < (feature.is_ordered() ? 0 : -kSlack)) split.reset();
+    }
+    if (std::min(n_known, n_missing) < min_cases_) return split;
+    // Like a threshold, this choice is charged for: one bit.
+    const double gain = bits_.label_bits(tally_.totals().data(), width) - known_bits -
+                        bits_.label_bits(tally_.missing(column), width) - 1;
+    if (gain <= (split ? split->gain : 0)) return split;
+    return Split{column, feature.n_levels(), gain,
+                 bits_(total) - bits_(n_known) - bits_(n_missing)};
   }
 
   // This and split_in_two() give only the terms that depend on the branches.

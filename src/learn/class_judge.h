@@ -27,7 +27,7 @@ struct Standards {
   Measure measure = Measure::kFoilGain;
   double min_hits = 1;
   double min_accuracy = 0;
-  double m = 2;
+  double m = 0;  // 0 stands for `m_for_class()`.
 };
 
 // Judges rules for one class against the rest (see grow.h). `base` is the empty rule.
@@ -38,6 +38,7 @@ class ClassJudge {
       : standards_(standards), base_(base), n_classes_(n_classes) {}
 
   static TwoLabels width() { return {}; }
+  static Label label(const double* /*counts*/) { return 0; }
   static bool is_relative() { return kMeasure == Measure::kFoilGain; }
 
   Score score(const double* counts, const double* parent, Score bar) const {

@@ -14,20 +14,23 @@ class Cn2Judge {
  public:
   Cn2Judge(const TrainingSet& data, const Cn2Options& options, Width width,
            std::optional<Label> target)
-      : options_(options),
-        width_(width),
-        target_(target),
-        totals_(data.class_weights(data.all())) {}
+      : options_(options), width_(width), target_(target), totals_(data.class_weights(data.all())) {
+    const double cases = sum_of(totals_.data(), width_);
+    for (const double total : totals_) {
+      ms_.push_back(m_for_class(total));
+      priors_.push_back(total / cases);
+    }
+  }
 
   Width width() const { return width_; }
+  Label label(const double* counts) const { return target_ ? *target_ : majority(counts, width_); }
   static bool is_relative() { return false; }
 
   Score score(const double* counts, const double* /*parent*/ = nullptr, Score /*bar*/ = {}) const {
     const Coverage rule = coverage(counts);
     if (rule.hits < options_.min_hits) return {};
-    if (options_.by_entropy)
-      return {-n_log_n().label_bits(counts, width_) / rule.cases, rule.cases};
-    return {laplace(rule, static_cast<double>(width_)), rule.cases};
+    if (by_entropy()) return {-n_log_n().label_bits(counts, width_) / rule.cases, rule.cases};
+    return {estimate(rule, label(counts)), rule.cases};
   }
 
   bool accepts(const double* counts) const {
@@ -38,10 +41,10 @@ class Cn2Judge {
   Ceiling ceiling(const double* sure, const double* maybe, const double* /*parent*/) const {
     const double cases = sum_of(sure, width_);
     double quality = 0;
-    for (std::size_t k = 0; k < width_ && !options_.by_entropy; ++k) {
+    for (std::size_t k = 0; k < width_ && !by_entropy(); ++k) {
       if (target_.value_or(k) != k) continue;
       const Coverage best{cases + maybe[k], sure[k] + maybe[k]};
-      quality = std::max(quality, laplace(best, static_cast<double>(width_)));
+      quality = std::max(quality, estimate(best, k));
     }
     return {quality, true};
   }
@@ -49,21 +52,28 @@ class Cn2Judge {
   // At best, a refinement keeps all the hits and nothing else.
   bool could_beat(const double* counts, Score best) const {
     const Coverage rule = coverage(counts);
-    const double ideal = laplace({rule.hits, rule.hits}, static_cast<double>(width_));
-    return rule.errors() > 0 && Score{options_.by_entropy ? 0 : ideal, rule.hits} > best;
+    const double ideal = estimate({rule.hits, rule.hits}, label(counts));
+    return rule.errors() > 0 && Score{by_entropy() ? 0 : ideal, rule.hits} > best;
   }
 
  private:
+  bool by_entropy() const { return options_.measure == Cn2Measure::kEntropy; }
+
+  double estimate(Coverage rule, std::size_t label) const {
+    if (options_.measure == Cn2Measure::kLaplace) return laplace(rule, static_cast<double>(width_));
+    return m_estimate(rule, ms_[label], priors_[label]);
+  }
+
   Coverage coverage(const double* counts) const {
-    double hits = counts[target_.value_or(0)];
-    for (std::size_t k = 1; k < width_ && !target_; ++k) hits = std::max(hits, counts[k]);
-    return {sum_of(counts, width_), hits};
+    return {sum_of(counts, width_), counts[label(counts)]};
   }
 
   Cn2Options options_;
   Width width_;
   std::optional<Label> target_;
   std::vector<double> totals_;
+  std::vector<double> ms_;
+  std::vector<double> priors_;
 };
 
 // With a target, only the covered rows of that class are removed, so each rule stands on its own.

@@ -33,7 +33,7 @@ class Generaliser {
       if (!rows.contains(seeds_.back())) continue;
       runtime_.check();
       Rule rule{describe(seeds_.back(), rows), label_};
-      const Coverage coverage = drop_conditions(rule, data_, rows, worth);
+      const Coverage coverage = drop_conditions(rule, data_, rows, worth, limits.prunes);
       const auto length = static_cast<double>(rule.body.size());
       ++n_failed;
       if (length == 0 || length > limits.max_length || !judge.accepts(coverage)) continue;
@@ -51,16 +51,22 @@ class Generaliser {
   Body describe(Row seed, const RowSet& rows) const {
     std::vector<std::pair<double, Condition>> ranked;
     const auto add = [&](std::uint32_t column, Level low, Level high) {
-      if (low == 0 && high == data_.feature(column).n_levels()) return;
       const Condition term{column, {low, high}};
       ranked.emplace_back(-data_.measure(data_.rows_of(term) &= rows, label_).accuracy(), term);
     };
     for (std::uint32_t c = 0; c < data_.n_columns(); ++c) {
       const Feature& feature = data_.feature(c);
       const Level level = data_.level(seed, c);
-      if (level == feature.n_levels()) continue;
-      add(c, level, feature.is_ordered() ? feature.n_levels() : level + 1);
-      if (feature.is_ordered()) add(c, 0, level + 1);
+      const Level missing = feature.n_levels();
+      if (level == missing) {
+        add(c, missing, missing + 1);
+        continue;
+      }
+      if (feature.has_missing()) add(c, 0, missing);
+      if (missing == 1) continue;
+      if (!feature.is_ordered()) add(c, level, level + 1);
+      if (feature.is_ordered() && level > 0) add(c, level, missing);
+      if (feature.is_ordered() && level + 1 < missing) add(c, 0, level + 1);
     }
     std::sort(ranked.begin(), ranked.end());
     Body body;
@@ -84,11 +90,13 @@ RuleList cover_classes(const TrainingSet& data, const CoveringOptions& options, 
     if (label == list.default_label) break;
     const OneAgainstRest labels(data, label);
     Grower grower(data, labels.weighted(data.classes().weights), options.limits, runtime);
+    Standards standards = options.standards;
+    if (standards.m == 0) standards.m = m_for_class(data.measure(data.all(), label).hits);
     Generaliser generaliser(data, label, random, runtime);
     for (std::size_t n_rules = 0; static_cast<double>(n_rules) < options.max_rules; ++n_rules) {
       const Coverage base = data.measure(rows, label);
       if (base.hits == 0) break;
-      const ClassJudge<kMeasure> judge(options.standards, base, data.n_classes());
+      const ClassJudge<kMeasure> judge(standards, base, data.n_classes());
       std::optional<Body> body = options.from_examples
                                      ? generaliser.find(rows, judge, options.limits)
                                      : grower.grow({}, rows, judge, judge.score(base));

@@ -22,6 +22,7 @@ class Feature {
   // Also the level of a missing cell.
   Level n_levels() const { return n_levels_; }
   bool is_ordered() const { return ordered_; }
+  bool has_missing() const { return starts_[n_levels_] < sorted_rows_.size(); }
   bool is_wide() const { return n_levels_ > kMostNarrowLevels; }
 
   // Also the bin of a missing cell.

@@ -1,6 +1,7 @@
 // Grows a rule from general to specific by beam search. Every direct learner uses it, with a judge:
 //
 //   Width width()                     The number of labels in each `counts`.
+//   Label label(counts)               The class that such a rule would predict.
 //   Score score(counts, parent, bar)  May be Score() for anything that cannot reach `bar`.
 //   bool accepts(counts)              Whether such a rule may be the result.
 //   bool could_beat(counts, best)     Whether any refinement of such a rule could.
@@ -19,6 +20,7 @@
 #include <utility>
 #include <vector>
 
+#include "learn/condition_test.h"
 #include "learn/tally.h"
 
 namespace druid::learn {
@@ -41,6 +43,7 @@ struct Ceiling {
 struct GrowLimits {
   std::size_t beam = 1;
   double max_length = std::numeric_limits<double>::infinity();
+  bool prunes = false;  // Whether each condition must pass a ConditionTest.
 };
 
 class Grower {
@@ -118,8 +121,14 @@ class Grower {
     const auto width = judge.width();
     const double* parent = tally.totals().data();
     const double parent_cases = sum_of(parent, width);
+    const ConditionTest test(limits_.prunes, parent_cases);
+    const auto passes = [&](const double* counts) {
+      const Label k = judge.label(counts);
+      return test.passes({sum_of(counts, width), counts[k]}, {parent_cases, parent[k]});
+    };
     const auto consider = [&](LevelRange range, const double* counts, Offer& offer) {
       const Score score = judge.score(counts, parent, offer.score);
+      if (!(score > winner_.score || score > offer.score) || !passes(counts)) return;
       if (score > winner_.score && judge.accepts(counts)) {
         winner_ = {score, member, range, !judge.could_beat(counts, score)};
       }
@@ -127,19 +136,33 @@ class Grower {
         offer = {score, member, range};
       }
     };
+    const auto offer_alone = [&](LevelRange range, const double* counts) {
+      Offer offer = entry_bar();
+      if (sum_of(counts, width) < parent_cases) consider(range, counts, offer);
+      submit(offer);
+    };
+    const auto could_pass = [&](const double* sure, const double* maybe) {
+      const double n_sure = sum_of(sure, width);
+      const double n_maybe = sum_of(maybe, width);
+      for (std::size_t k = 0; k < width; ++k) {
+        if (test.could_pass({n_sure, sure[k]}, {n_maybe, maybe[k]}, {parent_cases, parent[k]})) {
+          return true;
+        }
+      }
+      return false;
+    };
     const auto may_matter = [&](const double* sure, const double* maybe, const Offer& offer) {
       const Ceiling ceiling = judge.ceiling(sure, maybe, parent);
       if (ceiling.quality == Score().quality) return false;
-      return ceiling.quality >= offer.score.quality ||
-             (ceiling.quality >= winner_.score.quality && ceiling.is_acceptable);
+      return (ceiling.quality >= offer.score.quality ||
+              (ceiling.quality >= winner_.score.quality && ceiling.is_acceptable)) &&
+             could_pass(sure, maybe);
     };
     for (const std::uint32_t c : columns_) {
       const Feature& feature = data_.feature(c);
       if (!feature.is_ordered()) {
         tally.for_each_level(c, width, [&](Level level, const double* counts) {
-          Offer offer = entry_bar();
-          if (sum_of(counts, width) < parent_cases) consider({c, level, level + 1}, counts, offer);
-          submit(offer);
+          offer_alone({c, level, level + 1}, counts);
         });
         continue;
       }
@@ -157,6 +180,14 @@ class Grower {
           });
       submit(lower);
       submit(upper);
+    }
+    // These come last, so a tie goes to a condition on values.
+    for (const std::uint32_t c : columns_) {
+      const Feature& feature = data_.feature(c);
+      if (!feature.has_missing()) continue;
+      const Level missing = feature.n_levels();
+      offer_alone({c, missing, missing + 1}, tally.missing(c));
+      offer_alone({c, 0, missing}, tally.known(c, width).data());
     }
   }
 

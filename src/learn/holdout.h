@@ -9,20 +9,21 @@
 namespace druid::learn {
 
 // Splits rows at random: two thirds to grow a rule on and one third to prune it, both in the class
-// and outside it. A row of weight n is n rows here, so it can fall on both sides.
+// and outside it. A row of frequency n is n rows here, so it can fall on both sides.
 class Holdout {
  public:
   struct Part {
     RowSet rows;
-    std::vector<double> shares;  // Empty without case weights.
-
-    const double* weights() const { return shares.empty() ? nullptr : shares.data(); }
+    const double* weights;
   };
 
   Holdout(const TrainingSet& data, Random& random) : data_(data), random_(random) {
-    if (data.classes().weights == nullptr) return;
-    grow_.shares.resize(data.n_rows());
-    prune_.shares.resize(data.n_rows());
+    grow_.weights = prune_.weights = data.classes().weights;
+    if (!data.classes().are_frequencies) return;
+    grow_shares_.resize(data.n_rows());
+    prune_shares_.resize(data.n_rows());
+    grow_.weights = grow_shares_.data();
+    prune_.weights = prune_shares_.data();
   }
 
   const Part& grow() const { return grow_; }
@@ -32,8 +33,7 @@ class Holdout {
     grow_.rows = rows;
     prune_.rows.reset(data_.n_rows());
     RowSet stratum = rows;
-    const auto draw =
-        data_.classes().weights == nullptr ? &Holdout::draw_rows : &Holdout::draw_units;
+    const auto draw = data_.classes().are_frequencies ? &Holdout::draw_units : &Holdout::draw_rows;
     (this->*draw)(stratum &= data_.rows_of(label));
     (this->*draw)(stratum ^= rows);
   }
@@ -70,22 +70,22 @@ class Holdout {
     grow_.rows -= prune_.rows;
   }
 
-  // Each whole three units of weight are shared out exactly, and the odd ones are drawn.
+  // Each whole three cases of a row are shared out exactly, and the odd ones are drawn.
   void draw_units(const RowSet& stratum) {
     const double* weights = data_.classes().weights;
     const auto odd_weight = [&](std::size_t row) { return std::fmod(weights[row], kFolds); };
     double n_units = 0;
-    stratum.for_each([&](std::size_t row) { n_units += std::ceil(odd_weight(row)); });
+    stratum.for_each([&](std::size_t row) { n_units += odd_weight(row); });
     Third third(static_cast<std::uint64_t>(n_units), random_);
     stratum.for_each([&](std::size_t row) {
       double odd = odd_weight(row);
       double held = (weights[row] - odd) / kFolds;
       while (odd > 0) {
-        held += static_cast<double>(third.takes_next()) * std::min(odd, 1.0);
+        held += static_cast<double>(third.takes_next());
         --odd;
       }
-      prune_.shares[row] = held;
-      grow_.shares[row] = weights[row] - held;
+      prune_shares_[row] = held;
+      grow_shares_[row] = weights[row] - held;
       if (held > 0) prune_.rows.insert(row);
       if (held == weights[row]) grow_.rows.erase(row);
     });
@@ -93,8 +93,10 @@ class Holdout {
 
   const TrainingSet& data_;
   Random& random_;
-  Part grow_;
-  Part prune_;
+  Part grow_{};
+  Part prune_{};
+  std::vector<double> grow_shares_;  // Of each row's frequency.
+  std::vector<double> prune_shares_;
 };
 
 }  // namespace druid::learn

@@ -28,9 +28,10 @@ struct RipperOptions {
 };
 RuleList ripper(const TrainingSet& data, const RipperOptions& options, Runtime& runtime);
 
+enum class Cn2Measure : std::uint8_t { kMEstimate, kLaplace, kEntropy };
 struct Cn2Options {
   bool ordered = true;
-  bool by_entropy = false;
+  Cn2Measure measure = Cn2Measure::kMEstimate;
   double min_statistic = 0;
   double min_hits = 1;
   GrowLimits limits;

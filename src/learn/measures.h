@@ -23,6 +23,10 @@ inline double m_estimate(Coverage rule, double m, double prior) {
   return (rule.hits + m * prior) / (rule.cases + m);
 }
 
+// With a fixed m, a lucky sliver of a region outscores the region, and ever more surely as rows are
+// added. The root keeps pace with that luck, and the share bounds the number of rules.
+inline double m_for_class(double class_cases) { return std::sqrt(class_cases) + class_cases / 100; }
+
 inline double foil_gain(Coverage rule, Coverage parent) {
   if (rule.hits == 0) return 0;
   return rule.hits * std::log2(rule.hits * parent.cases / (rule.cases * parent.hits));

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "learn/condition_test.h"
 #include "learn/training_set.h"
 
 namespace druid::learn {
@@ -25,10 +26,12 @@ void cut_tail(Rule& rule, const TrainingSet& data, RowSet rows, const double* we
   rule.body.resize(length);
 }
 
-// Drops the condition whose loss leaves the best rule, for as long as that rule is no worse. Of
-// equal conditions the last goes first. Returns what the rule then covers among `rows`.
+// Drops the condition whose loss leaves the best rule, for as long as that rule is no worse or, if
+// it `prunes`, the condition fails a ConditionTest. Of equal conditions the last goes first.
+// Returns what the rule then covers among `rows`.
 template <typename Worth>
-Coverage drop_conditions(Rule& rule, const TrainingSet& data, const RowSet& rows, Worth worth) {
+Coverage drop_conditions(Rule& rule, const TrainingSet& data, const RowSet& rows, Worth worth,
+                         bool prunes = false) {
   std::vector<RowSet> passing;
   for (const Condition& condition : rule.body) passing.push_back(data.rows_of(condition));
   // The rows that pass all the conditions before each one.
@@ -41,13 +44,17 @@ Coverage drop_conditions(Rule& rule, const TrainingSet& data, const RowSet& rows
       before[t + 1].assign_intersection(before[t], passing[t]);
     }
     const Coverage whole = data.measure(before[n], rule.label);
-    auto best = worth(whole);
+    const auto worth_of_whole = worth(whole);
+    auto best = worth_of_whole;
     changed = n;
     after = rows;
     for (std::size_t t = n; t-- > 0;) {
       without.assign_intersection(before[t], after);
-      const auto value = worth(data.measure(without, rule.label));
-      if (changed == n ? !(best > value) : value > best) {
+      const Coverage wider = data.measure(without, rule.label);
+      const auto value = worth(wider);
+      const bool may_go =
+          !(worth_of_whole > value) || !ConditionTest(prunes, wider.cases).passes(whole, wider);
+      if (may_go && (changed == n || value > best)) {
         best = value;
         changed = t;
       }

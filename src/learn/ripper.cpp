@@ -15,6 +15,7 @@ double count_possible_conditions(const TrainingSet& data) {
   double n = 0;
   for (std::size_t c = 0; c < data.n_columns(); ++c) {
     n += (data.feature(c).is_ordered() ? 2.0 : 1.0) * data.feature(c).n_levels();
+    if (data.feature(c).has_missing()) n += 2;
   }
   return n;
 }
@@ -32,7 +33,7 @@ class ClassRipper {
         judge_({Measure::kFoilGain, min_hits}, base_, 2),
         labels_(data, label),
         holdout_(data, random),
-        grower_(data, labels_.weighted(holdout_.grow().weights()), {}, runtime),
+        grower_(data, labels_.weighted(holdout_.grow().weights), {}, runtime),
         runtime_(runtime) {}
 
   // IREP*: adds rules for the rows of the class that are still uncovered.
@@ -107,11 +108,15 @@ class ClassRipper {
   std::optional<Entry> learn(const Body& start, const RowSet& prune_rows, Worth worth) {
     Rule rule{grower_.grow(start, holdout_.grow().rows, judge_).value_or(start), label_};
     if (rule.body.empty()) return std::nullopt;
-    cut_tail(rule, data_, prune_rows, holdout_.prune().weights(), worth);
+    cut_tail(rule, data_, prune_rows, holdout_.prune().weights, worth);
     const auto k = static_cast<double>(rule.body.size());
     const double length_bits = std::log2(k) + (k > 1 ? 2 * std::log2(std::log2(k)) : 0);
-    const double bits =
-        kTheoryWeight * (length_bits + subset_bits(n_conditions_, k, k / n_conditions_));
+    double bits = kTheoryWeight * (length_bits + subset_bits(n_conditions_, k, k / n_conditions_));
+    // A few rows with many gaps make pure rules by luck, so asking for a gap costs more.
+    constexpr double kMissingBits = 2;
+    for (const Condition& condition : rule.body) {
+      if (data_.asks_for_missing(condition)) bits += kMissingBits;
+    }
     RowSet covered = data_.rows_of(rule.body) &= rows_;
     return Entry{std::move(rule), std::move(covered), bits};
   }

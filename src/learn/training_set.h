@@ -20,6 +20,7 @@ struct Labelling {
   const Label* labels = nullptr;
   std::size_t n_labels = 0;
   const double* weights = nullptr;
+  bool are_frequencies = false;  // Whether a row of weight n is n cases, and not one.
 
   double weight(Row row) const { return weights == nullptr ? 1 : weights[row]; }
 };
@@ -42,6 +43,10 @@ class TrainingSet {
   Level level(Row row, std::size_t column) const {
     const Feature& of = features_[column];
     return of.is_wide() ? of.level_at(of.place_of(row)) : cells(row)[column];
+  }
+
+  bool asks_for_missing(const Condition& condition) const {
+    return condition.bounds.front() == features_[condition.column].n_levels();
   }
 
   const RowSet& all() const { return all_; }

@@ -32,11 +32,12 @@ test_that("a search of one step finds the condition that trying them all finds",
       c(paste(name, "<", values), paste(name, ">=", values))
     }
     bodies <- c(cuts("x"), cuts("y"), sprintf('z == "%s"', letters[1:4]))
+    bodies <- c(bodies, "is.na(x)", "!is.na(x)")
     all <- rule_quality(data.frame(body = bodies, head = "class == TRUE"), data)
     all <- all[all$hits >= 2 & all$accuracy >= 0.5, ]
     for (measure in c("accuracy", "laplace", "m_estimate", "foil_gain", "likelihood_ratio")) {
       model <- sequential_covering(
-        class ~ ., data, measure = measure, max_length = 1, max_rules = 1
+        class ~ ., data, measure = measure, prune = FALSE, max_length = 1, max_rules = 1
       )
       expect_equal(rule_quality(model$rules, data)[[measure]], max(all[[measure]]))
     }
@@ -86,7 +87,7 @@ test_that("sequential covering keeps to its class order and its stopping rule", 
   )
   noisy <- mixed_examples(500, 1)
   model <- sequential_covering(
-    class ~ flag + size + `odd name`, noisy,
+    class ~ flag + size + `odd name`, noisy, prune = FALSE,
     min_cases = 8, min_accuracy = 0.6, max_rules = 2, max_length = 2
   )
   rules <- head(tidy(model), -1)

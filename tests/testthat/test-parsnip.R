@@ -31,3 +31,31 @@ test_that("workflows pass case weights through resampling", {
     expect_identical(predict(fitted, held_out), predict(direct, held_out))
   }
 })
+
+test_that("the kind of case weights reaches the learner", {
+  spec <- decision_rules(engine = "cn2")
+  nobs <- function(weights) {
+    glance(parsnip::fit(spec, class ~ ., data, case_weights = weights)$fit)$nobs
+  }
+  expect_equal(nobs(parsnip::frequency_weights(rep(2L, 300))), 600)
+  expect_equal(nobs(parsnip::importance_weights(rep_len(1:3, 300))), 300)
+})
+
+test_that("every engine argument can be tuned on a default grid", {
+  skip_on_cran()
+  skip_if_not_installed("tune")
+  withr::local_seed(1)
+  folds <- rsample::vfold_cv(data, 2)
+  fixed <- c("formula", "data", "...", "x", "y", "min_cases", "costs", "weights", "threads")
+  for (engine in c("ripper", "c45_rules", "cn2", "sequential_covering", "one_r")) {
+    names <- setdiff(names(formals(engine)), fixed)
+    marks <- rlang::rep_named(names, list(quote(tune::tune())))
+    spec <- decision_rules(min_n = tune::tune())
+    spec <- rlang::inject(parsnip::set_engine(spec, engine, !!!marks))
+    tuned <- tune::tune_grid(spec, class ~ ., folds, grid = 5)
+    scores <- tune::collect_metrics(tuned)
+    expect_identical(nrow(tune::collect_notes(tuned)), 0L)
+    expect_length(unique(scores$.config), 5)
+    expect_true(all(lengths(lapply(scores[c("min_n", names)], unique)) > 1))
+  }
+})
