@@ -63,6 +63,12 @@ read_tree <- function(x, call) {
   })
 
   levels <- text_key(attr(x, "ylevels"))
+  if (anyNA(levels[frame$yval])) {
+    stop_druid(
+      c("The tree predicts the class {.code NA}.", i = "Name that level, and grow the tree again."),
+      "outcome", call
+    )
+  }
   response <- variables[[1]]
   if (is_plain_call(response, c("factor", "as.factor"), 1)) {
     response <- response[[2]]
@@ -113,7 +119,7 @@ read_split <- function(x, name, split, variables, call) {
       own <- which(sides == side)
       # A split on an ordered factor also lists levels that earlier splits have ruled out.
       key <- if (type == "ordered") toString(own) else ""
-      condition(key, if (length(own) == 1) "==" else "%in%", labels[own])
+      condition(key, if (length(own) == 1 && !anyNA(labels[own])) "==" else "%in%", labels[own])
     }))
   }
   lapply(if (split[["ncat"]] < 0) c("<", ">=") else c(">=", "<"), function(operator) {

@@ -43,14 +43,6 @@ class_priority <- function(model) {
   union(rule_classes(model), order(text_key(model$outcome$levels), method = "radix"))
 }
 
-# The class probabilities of each rule, with the default rule last.
-rule_probabilities <- function(model) {
-  counts <- model$counts
-  is_unused <- rowSums(counts) == 0
-  counts[is_unused, ] <- certain_of(rule_classes(model)[is_unused], ncol(counts))
-  counts / rowSums(counts)
-}
-
 classify <- function(model, compiled, engine) {
   classes <- rule_classes(model)
   if (model$conflict == "first") {
@@ -61,16 +53,4 @@ classify <- function(model, compiled, engine) {
   winners <- priority[max.col(votes, ties.method = "first")]
   winners[rowSums(votes) == 0] <- classes[[length(classes)]]
   winners
-}
-
-class_probabilities <- function(model, compiled, engine) {
-  by_rule <- rule_probabilities(model)
-  if (model$conflict == "first") {
-    return(by_rule[cpp_first_rule(compiled, engine), , drop = FALSE])
-  }
-  votes <- cpp_sum_votes(compiled, rule_votes(model), engine)
-  totals <- rowSums(votes)
-  shares <- votes / totals
-  shares[totals == 0, ] <- by_rule[rep(nrow(by_rule), sum(totals == 0)), ]
-  shares
 }

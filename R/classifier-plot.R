@@ -1,7 +1,8 @@
 #' Plot a rule classifier
 #'
 #' Draws a bar for each rule, in order, split by the classes of its training rows, whose number
-#' stands beside it. A bar of one colour is a rule that makes no error. It needs ggplot2.
+#' stands beside it. A bar of one colour is a rule that makes no error. Of more than 12 classes, the
+#' 11 that matter most to these rules have a colour, and the others are grey. It needs ggplot2.
 #'
 #' @param x,object A [rule classifier][druid_classifier].
 #' @param ... Must be empty.
@@ -28,12 +29,12 @@ classifier_plot <- function(model, n, call) {
   rules <- first_rules(model, n)
   labels <- vapply(paste0(rules$rule, ". ", rules$sentence), axis_label, "", USE.NAMES = FALSE)
   rules$label <- factor(labels, rev(labels))
-  counts <- model$counts[rules$rule, , drop = FALSE]
-  is_drawn <- counts > 0
+  shares <- plotted_shares(model, rules)
+  is_drawn <- shares > 0
   cells <- data.frame(
-    label = rules$label[row(counts)[is_drawn]],
-    class = class_factor(col(counts)[is_drawn], model$outcome),
-    share = (counts / rules$cases)[is_drawn]
+    label = rules$label[row(shares)[is_drawn]],
+    class = factor(col(shares)[is_drawn], seq_len(ncol(shares)), colnames(shares)),
+    share = shares[is_drawn]
   )
   verb <- if (model$conflict == "first") "decides" else "covers"
   ggplot2::ggplot(cells, ggplot2::aes(y = .data$label)) +
@@ -48,7 +49,7 @@ classifier_plot <- function(model, n, call) {
       breaks = 0:2 / 2, labels = format_share, expand = ggplot2::expansion(add = c(0.02, 0.2))
     ) +
     ggplot2::scale_y_discrete(limits = rev(labels)) +
-    ggplot2::scale_fill_viridis_d(begin = 0.15, end = 0.9) +
+    ggplot2::scale_fill_manual(values = attr(shares, "colours")) +
     ggplot2::labs(
       title = paste(model$method, "for", model$outcome$name),
       subtitle = paste0(
@@ -63,6 +64,23 @@ classifier_plot <- function(model, n, call) {
       panel.grid = ggplot2::element_blank(),
       plot.title.position = "plot"
     )
+}
+
+# Each rule's share of the classes that get a colour, and then of all the others together. Hundreds
+# of colours could not be told apart, and their legend takes seconds to draw.
+plotted_shares <- function(model, rules, most_colours = 12) {
+  shares <- model$counts[rules$rule, , drop = FALSE] / pmax(rules$cases, .Machine$double.xmin)
+  present <- which(colSums(shares) > 0)
+  is_lumped <- length(present) > most_colours
+  ranked <- intersect(c(as.integer(rules$class), order(-colSums(shares))), present)
+  named <- sort(utils::head(ranked, most_colours - is_lumped))
+  colours <- scales::viridis_pal(begin = 0.15, end = 0.9)(length(named))
+  others <- if (is_lumped) cbind(rowSums(shares[, -named, drop = FALSE]))
+  n_others <- length(present) - length(named)
+  names <- c(model$outcome$levels[named], if (is_lumped) paste(n_others, "others"))
+  shares <- cbind(shares[, named, drop = FALSE], others)
+  colnames(shares) <- make.unique(names)
+  structure(shares, colours = c(colours, "grey80"))
 }
 
 # More lines would run into the next label, so a long rule loses its middle.

@@ -5,10 +5,17 @@
 #' Columns are found by name and labels by their text; only the columns that the rules use are
 #' needed.
 #'
-#' In a decision list, the probabilities are the class shares among the training rows that the
-#' deciding rule classified. Among unordered rules, they are the shares of the vote. A row that no
-#' rule covers gets the default class, and the class shares of the training rows that no rule
-#' covered. A rule that had no training rows gives its class a probability of 1.
+#' @section Probabilities:
+#' They start from the class counts of the training rows that the deciding rule classified or, among
+#' unordered rules, from the votes. A row that no rule covers gets the default class, and the counts
+#' of the training rows that no rule covered. A rule with no training rows counts one of its class.
+#'
+#' Rules look purer on their training rows than they are, so the counts are shrunk toward the shares
+#' of the classes among all the rules' counts, and no probability is 0 or 1. To `n` rows are added
+#' `2 / r + 4 * k * n / N` with those shares, where `k` rules count `N` rows in all and remove the
+#' share `r` of their Gini impurity. So a small rule for a rare class can predict that class and yet
+#' not make it the likeliest. A classifier from [as_rule_classifier()] keeps its tree's
+#' probabilities, and a vote keeps its shares.
 #'
 #' @param object,x A [rule classifier][druid_classifier].
 #' @param new_data A data frame, or a lazy table from dbplyr or sparklyr.

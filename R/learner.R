@@ -21,10 +21,24 @@ learn_classifier <- function(learner, method, examples, options, threads, call,
     "Use fewer rows or columns, or a higher {.arg min_cases}.", call
   )
   model <- new_classifier(
-    rule_text(level_rules(encoded$schemes, found$bodies)), classes[found$label],
+    rule_text(learned_rules(encoded$schemes, found$bodies)), classes[found$label],
     classes[[found$default]], conflict, examples$outcome, method
   )
   count_training_rows(model, c(encoded, found$bodies), examples, engine)
+}
+
+# A set of all a column's labels stands for any value, unless NA is a level: R takes that as known.
+learned_rules <- function(schemes, bodies) {
+  rules <- level_rules(schemes, bodies)
+  sets <- which(rules$terms$operator == "%in%")
+  own <- schemes[match(rules$terms$column[sets], scheme_names(schemes))]
+  is_all <- function(value, scheme) {
+    !isTRUE(scheme$has_na_level) && length(value) == max(scheme$n_values, length(scheme$spellings))
+  }
+  known <- sets[unlist(Map(is_all, rules$terms$value[sets], own))]
+  rules$terms$operator[known] <- "!is.na"
+  rules$terms$value[known] <- list(NULL)
+  rules
 }
 
 present_classes <- function(by, examples, costs = NULL, call = caller_env()) {

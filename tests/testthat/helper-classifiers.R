@@ -18,6 +18,15 @@ classes_of <- function(model, data) {
   as.character(predict(model, data)$.pred_class)
 }
 
+# The probabilities that ?predict.druid_classifier gives for `votes`, from all the rules' `counts`.
+shrunk <- function(votes, counts) {
+  counts <- counts[rowSums(counts) > 0, ]
+  gini <- function(x) 1 - sum(prop.table(x)^2)
+  r <- 1 - weighted.mean(apply(counts, 1, gini), rowSums(counts)) / gini(colSums(counts))
+  m <- 2 / r + 4 * nrow(counts) * rowSums(votes) / sum(counts)
+  prop.table(votes + m %o% prop.table(colSums(counts) + 1), 1)
+}
+
 # Whether each rule covers each row, by running its text.
 run_bodies <- function(bodies, data) {
   covers <- lapply(bodies, function(body) {

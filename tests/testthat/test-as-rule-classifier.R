@@ -21,6 +21,15 @@ test_that("the rules equal a tree with surrogates on complete rows", {
   expect_same_as_tree(rpart::rpart(Kyphosis ~ ., rpart::kyphosis, parms = parms), rpart::kyphosis)
 })
 
+test_that("a factor's NA level goes where the tree sends it", {
+  for (first in list(NA, c(NA, "u"))) {
+    data <- data.frame(f = addNA(factor(rep(c(NA, "u", "v", "w"), c(60, 40, 40, 40)))))
+    data$class <- factor(data$f %in% first)
+    tree <- rpart::rpart(class ~ f, data)
+    expect_silent(expect_same_as_tree(tree, data))
+  }
+})
+
 test_that("the leaves' rules are mutually exclusive and exhaustive", {
   tree <- rpart::rpart(Species ~ ., iris, cp = 0, minsplit = 4)
   model <- as_rule_classifier(tree, fallback = FALSE)
@@ -32,6 +41,8 @@ test_that("other trees are refused", {
   expect_error(as_rule_classifier(rpart::rpart(mpg ~ ., mtcars)), class = "druid_error_argument")
   tree <- rpart::rpart(Species ~ log(Petal.Width), iris)
   expect_error(as_rule_classifier(tree), "log", class = "druid_error_formula")
+  tree <- rpart::rpart(y ~ x, data.frame(x = 1:60, y = addNA(rep(c("a", NA), each = 30))))
+  expect_error(as_rule_classifier(tree), "NA", class = "druid_error_outcome")
   tree <- rpart::rpart(Species ~ day, cbind(iris, day = .Date(1:150)))
   expect_error(as_rule_classifier(tree), "day", class = "druid_error_formula")
 })

@@ -27,6 +27,19 @@ test_that("there is one row out for each row in", {
   }
 })
 
+test_that("no probability is 0 or 1, and on noisy data they beat the prior", {
+  test <- mixed_examples(2000, 2)
+  truth <- cbind(seq_len(2000), test$class)
+  prior <- prop.table(table(train$class))[test$class]
+  pure <- transform(iris, Species = factor(Species, c(levels(Species), "unseen")))
+  for (learner in learners[names(learners) != "cn2_unordered"]) {
+    probabilities <- as.matrix(predict(seeded(learner, class ~ ., train), test, type = "prob"))
+    expect_gt(mean(log(probabilities[truth])), mean(log(prior)))
+    probabilities <- as.matrix(predict(seeded(learner, Species ~ ., pure), pure, type = "prob"))
+    expect_true(all(probabilities > 0 & probabilities < 1))
+  }
+})
+
 test_that("an unseen level satisfies no condition, with one warning that names it", {
   unseen <- missing <- train[1:50, ]
   unseen$`odd name` <- "{stop()}"
@@ -71,9 +84,9 @@ test_that("a saved model predicts the same in a new session", {
 test_that("classifiers saved in format 1 still open", {
   saved <- readRDS(test_path("fixtures", "classifiers-v1.rds"))
   for (i in seq_along(saved$models)) {
-    expect_equal(augment(saved$models[[i]], saved$data)[1:4], saved$predictions[[i]])
+    expect_identical(predict(saved$models[[i]], saved$data), saved$predictions[[i]][1])
     expect_output(print(saved$models[[i]]), "otherwise")
   }
   table <- read.csv(test_path("fixtures", "classifier-v1.csv"), check.names = FALSE)
-  expect_equal(augment(rule_classifier(table), saved$data)[1:4], saved$predictions[[1]])
+  expect_equal(augment(rule_classifier(table), saved$data), augment(saved$models[[1]], saved$data))
 })

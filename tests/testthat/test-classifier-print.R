@@ -35,3 +35,11 @@ test_that("the plot has each rule's class shares", {
     ggplot2::layer_data(ggplot2::autoplot(model), 2)$label, c("3", "2", "6", "8", "0", "1")
   )
 })
+
+test_that("the plot colours a few of many classes, and keeps every share", {
+  skip_if_not_installed("ggplot2")
+  data <- data.frame(x = c("a", "b"), class = gl(500, 3))
+  cells <- ggplot2::autoplot(one_r(class ~ x, data))$data
+  expect_identical(levels(cells$class)[-(1:11)], "489 others")
+  expect_equal(as.vector(rowsum(cells$share, cells$label)), c(1, 1))
+})

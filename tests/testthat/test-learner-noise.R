@@ -53,6 +53,14 @@ test_that("the rule for missing values is is.na()", {
   }
 })
 
+test_that("the rule for known values is !is.na()", {
+  for (values in list(letters, c(TRUE, FALSE), 1:50)) {
+    data <- data.frame(x = c(rep_len(values, 100), rep(NA, 300)))
+    data$class <- is.na(data$x)
+    expect_identical(seeded(ripper, class ~ x, data)$rules$body, "!is.na(x)")
+  }
+})
+
 test_that("class weights do not defeat pruning", {
   data <- noise(3000)
   data$class <- seq_len(3000) <= 150
@@ -99,8 +107,9 @@ test_that("a pruned search of one step finds the best condition that passes the 
     bodies <- c(paste("X1 <", values), paste("X1 >=", values))
     all <- rule_quality(data.frame(body = bodies, head = "class == TRUE"), data)
     n_true <- sum(data$class)
-    deviance <- function(hits, cases) -2 * dbinom(hits, cases, hits / cases, log = TRUE) +
-      2 * lchoose(cases, hits)
+    deviance <- function(hits, cases) {
+      2 * lchoose(cases, hits) - 2 * dbinom(hits, cases, hits / cases, log = TRUE)
+    }
     statistic <- deviance(n_true, 600) - deviance(all$hits, all$cases) -
       deviance(n_true - all$hits, 600 - all$cases)
     model <- sequential_covering(class ~ ., data, measure = "accuracy", max_length = 1)

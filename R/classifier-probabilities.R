@@ -1,0 +1,46 @@
+class_probabilities <- function(model, compiled, engine) {
+  by_rule <- rule_probabilities(model)
+  if (model$conflict == "first") {
+    return(by_rule[cpp_first_rule(compiled, engine), , drop = FALSE])
+  }
+  votes <- cpp_sum_votes(compiled, rule_votes(model), engine)
+  totals <- rowSums(votes)
+  shares <- votes / totals
+  shares[totals == 0, ] <- by_rule[rep(nrow(by_rule), sum(totals == 0)), ]
+  shares
+}
+
+# The class probabilities of each rule, with the default rule last. A rule with no training rows is
+# given one of its class.
+rule_probabilities <- function(model) {
+  counts <- model$counts
+  is_unused <- rowSums(counts) == 0
+  counts[is_unused, ] <- certain_of(rule_classes(model)[is_unused], ncol(counts))
+  if (model$method == "rpart tree") {
+    return(counts / rowSums(counts))
+  }
+  shrink(counts, shrinkage(model$counts))
+}
+
+# The m-estimate, from a row of counts or votes for each result.
+shrink <- function(counts, by) {
+  totals <- rowSums(counts)
+  m <- by$fixed + by$rate * totals
+  (counts + outer(m, by$prior)) / (totals + m)
+}
+
+# The `prior`, and its weight beside n rows: `fixed + rate * n`. Rules were chosen for their purity,
+# and more of it is luck where they explain little, or where there are many of them for the rows.
+shrinkage <- function(counts) {
+  counts <- counts[rowSums(counts) > 0, , drop = FALSE]
+  totals <- colSums(counts)
+  n_rows <- max(sum(totals), 1)
+  impurity <- function(counts) sum(counts - counts^2 / rowSums(counts))
+  is_mixed <- sum(totals > 0) > 1
+  explained <- if (is_mixed) 1 - impurity(counts) / impurity(rbind(totals)) else 1
+  list(
+    prior = unname(prop.table(totals + 1)),
+    fixed = 2 / max(explained, 1 / n_rows),
+    rate = 4 * nrow(counts) / n_rows
+  )
+}
