@@ -6,7 +6,7 @@ options(cli.progress_show_after = Inf)
 set.seed(1)
 
 adult <- read_shared("adult")
-rules <- tidy(cn2(income ~ ., adult))[1:100, c("body", "head")]
+rules <- tidy(cn2(income ~ ., adult, prune = FALSE))[1:100, c("body", "head")]
 million <- vctrs::vec_slice(adult, sample(nrow(adult), 1e6, replace = TRUE))
 cases <- data.frame(type = c("class", "prob"), conflict = rep(c("first", "counts"), each = 2))
 cases$seconds <- unlist(Map(function(type, conflict) {

@@ -21,7 +21,8 @@ autoplot.druid_classifier(object, ..., n = 10)
 }
 \description{
 Draws a bar for each rule, in order, split by the classes of its training rows, whose number
-stands beside it. A bar of one colour is a rule that makes no error. It needs ggplot2.
+stands beside it. A bar of one colour is a rule that makes no error. Of more than 12 classes, the
+11 that matter most to these rules have a colour, and the others are grey. It needs ggplot2.
 }
 \examples{
 \dontshow{if (rlang::is_installed("ggplot2")) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -48,12 +48,20 @@ comparison, and neither does a label that was not seen in training, which gives 
 Columns are found by name and labels by their text; only the columns that the rules use are
 needed.
 }
-\details{
-In a decision list, the probabilities are the class shares among the training rows that the
-deciding rule classified. Among unordered rules, they are the shares of the vote. A row that no
-rule covers gets the default class, and the class shares of the training rows that no rule
-covered. A rule that had no training rows gives its class a probability of 1.
+\section{Probabilities}{
+
+They start from the class counts of the training rows that the deciding rule classified or, among
+unordered rules, from the votes. A row that no rule covers gets the default class, and the counts
+of the training rows that no rule covered. A rule with no training rows counts one of its class.
+
+Rules look purer on their training rows than they are, so the counts are shrunk toward the shares
+of the classes among all the rules' counts, and no probability is 0 or 1. To \code{n} rows are added
+\code{2 / r + 4 * k * n / N} with those shares, where \code{k} rules count \code{N} rows in all and remove the
+share \code{r} of their Gini impurity. So a small rule for a rare class can predict that class and yet
+not make it the likeliest. A classifier from \code{\link[=as_rule_classifier]{as_rule_classifier()}} keeps its tree's
+probabilities, and a vote keeps its shares.
 }
+
 \examples{
 rules <- data.frame(
   body = c("Petal.Length < 2.5", "Petal.Width >= 1.75"),
