@@ -76,7 +76,8 @@ counter_example <- function(finding, columns) {
 # A frame whose columns each hold every value that the rules could tell apart, repeated to fit.
 possible_values <- function(columns, compiled, terms) {
   values <- Map(function(x, column, scheme) {
-    literals <- lapply(terms$value[terms$column == scheme$name], comparable_value, scheme$kind)
+    own <- terms$value[terms$column == scheme$name]
+    literals <- lapply(own, comparable_value, scheme$kind, scheme$units)
     column_values(x, column, scheme, if (!any(vapply(literals, is.null, NA))) unlist(literals))
   }, columns, compiled$parts[[1]]$table$columns, compiled$schemes)
   n <- max(lengths(values), 1L)
@@ -93,7 +94,8 @@ column_values <- function(x, column, scheme, points) {
     logical = if (is_blank(column) && is.null(points)) logical() else c(FALSE, TRUE),
     number = numbers_around(points, is.integer(column$values)),
     date = .Date(numbers_around(points, whole = TRUE)),
-    time = .POSIXct(numbers_around(points, whole = FALSE), scheme$zone)
+    time = .POSIXct(numbers_around(points, whole = FALSE), scheme$zone),
+    duration = .difftime(numbers_around(points, whole = FALSE), "secs")
   )
   if (column$kind == "text" && is.null(scheme$orders)) {
     # One label stands for all that no rule names.

@@ -75,6 +75,7 @@ predict_types <- function(model, new_data, types, engine, call) {
   frame <- as_frame(new_data, "new_data", call)
   bodies <- parse_rules(model$rules$body, call = call)
   compiled <- compile_rules(bodies, one_frame(frame, "new_data"), engine, call)
+  check_value_labels(model$value_labels, compiled$schemes, call)
   warn_unseen_labels(model$labels, text_labels(compiled))
   names <- paste0(".pred_", model$outcome$levels)
   columns <- lapply(types, function(type) {

@@ -79,23 +79,66 @@ text_key <- function(x) {
 read_column <- function(x, name, arg, call) {
   if (is.factor(x)) {
     labels <- read_labels(attr(x, "levels"), name, arg, call)
-    list(kind = "text", values = x, labels = labels, ordered = is.ordered(x),
-         has_na_level = anyNA(labels))
-  } else if (inherits(x, c("haven_labelled", "POSIXlt", "integer64"))) {
-    read_wrapped_column(x, name, arg, call)
-  } else if (NCOL(x) != 1 || !typeof(x) %in% c("character", "logical", "integer", "double")) {
+    return(list(
+      kind = "text", values = x, labels = labels, ordered = is.ordered(x),
+      has_na_level = anyNA(labels)
+    ))
+  }
+  if (!isS4(x) && inherits(x, c("haven_labelled", "POSIXlt", "integer64"))) {
+    return(read_wrapped_column(x, name, arg, call))
+  }
+  if (!is.null(attributes(x)) || !(is.numeric(x) || is.character(x) || is.logical(x))) {
+    check_storage(x, name, arg, call)
+  }
+  if (is.character(x)) {
+    coded <- cpp_code_strings(x)
+    list(kind = "text", values = coded$values, labels = read_labels(coded$labels, name, arg, call))
+  } else if (!is.object(x)) {
+    list(kind = if (is.logical(x)) "logical" else "number", values = x)
+  } else if (is_duration(x)) {
+    read_duration_column(x)
+  } else {
+    units <- attr(x, "units", exact = TRUE)
+    list(kind = value_kind(x), values = x, zone = attr(x, "tzone")[1], units = units)
+  }
+}
+
+# Classes that only annotate or format the numbers that they store.
+plain_number_classes <- c(
+  "AsIs", "labelled", "impute", "avector", "hardhat_case_weights", "hardhat_frequency_weights",
+  "hardhat_importance_weights", "pillar_num", "pillar_vctr", "formattable", "fs_bytes", "pseries",
+  "psw", "causal_wts", "vctrs_vctr", "noquote", "ts", "table", "xtabs", "array", "matrix",
+  "numeric", "double", "integer"
+)
+
+check_storage <- function(x, name, arg, call) {
+  if (NCOL(x) != 1 || !typeof(x) %in% c("character", "logical", "integer", "double")) {
+    what <- if (is.array(x)) "a matrix" else typeof(x)
+    class <- setdiff(oldClass(x), "AsIs")
     stop_druid(
       c(
-        "Column {.val {name}} of {.arg {arg}} is {if (is.array(x)) 'a matrix' else typeof(x)}.",
+        "Column {.val {name}} of {.arg {arg}} is {what}{if (length(class) > 0) ', of class '}{.cls
+         {utils::head(class, 1)}}.",
         i = "A column must hold one label, number, date or time in each row."
       ),
       "column", call
     )
-  } else if (is.character(x)) {
-    coded <- cpp_code_strings(x)
-    list(kind = "text", values = coded$values, labels = read_labels(coded$labels, name, arg, call))
-  } else {
-    list(kind = value_kind(x), values = x, zone = attr(x, "tzone")[1], units = attr(x, "units"))
+  }
+  unknown <- if (value_kind(x) == "number") setdiff(oldClass(x), plain_number_classes)
+  if (length(unknown) > 0) {
+    cure <- switch(unknown[[1]],
+      Period = , Interval = "lubridate::as.duration",
+      yearmon = , yearqtr = "zoo::as.Date"
+    )
+    stop_druid(
+      c(
+        "Column {.val {name}} of {.arg {arg}} has class {.cls {unknown[[1]]}}, whose stored numbers
+         may not be its values.",
+        i = "Convert it to plain numbers, dates, times, durations or
+             text{if (!is.null(cure)) ', as with '}{.fn {as.character(cure)}}."
+      ),
+      "column", call
+    )
   }
 }
 
@@ -112,6 +155,8 @@ value_kind <- function(x) {
     "date"
   } else if (inherits(x, "POSIXct")) {
     "time"
+  } else if (is_duration(x)) {
+    "duration"
   } else {
     "number"
   }
@@ -120,9 +165,9 @@ value_kind <- function(x) {
 describe_kind <- function(kind, units = NULL) {
   words <- c(
     text = "text", logical = "TRUE or FALSE", number = "numbers", date = "dates",
-    time = "date-times"
+    time = "date-times", duration = "durations"
   )
-  paste(c(words[[kind]], if (is.character(units)) c("of", units)), collapse = " ")
+  paste(c(words[[kind]], if (kind == "number" && is_string(units)) c("of", units)), collapse = " ")
 }
 
 read_wrapped_column <- function(x, name, arg, call) {
@@ -131,17 +176,17 @@ read_wrapped_column <- function(x, name, arg, call) {
   }
   if (inherits(x, "integer64")) {
     check_installed("bit64", "to read 64-bit integers.")
-    text <- bit64::as.character.integer64(x)
-    numbers <- as.numeric(text)
+    numbers <- suppressWarnings(bit64::as.double.integer64(x))
     fits <- all(abs(numbers) < 2^53, na.rm = TRUE)
-    return(read_column(if (fits) numbers else text, name, arg, call))
+    return(read_column(if (fits) numbers else bit64::as.character.integer64(x), name, arg, call))
   }
   codes <- as.vector(unclass(x))
-  declared <- codes %in% attr(x, "na_values")
-  if (length(range <- attr(x, "na_range")) == 2) {
-    declared <- declared | (!is.na(codes) & codes >= range[1] & codes <= range[2])
+  if (length(declared <- attr(x, "na_values")) > 0) {
+    codes[codes %in% declared] <- NA
   }
-  codes[declared] <- NA
+  if (length(range <- attr(x, "na_range")) == 2) {
+    codes[which(codes >= range[1] & codes <= range[2])] <- NA
+  }
   column <- read_column(codes, name, arg, call)
   value_labels <- attr(x, "labels", exact = TRUE)
   column$value_labels <- value_labels[!is.na(value_labels)]
@@ -160,8 +205,11 @@ used_labels <- function(column) {
 # Makes one column's readings in two frames the same kind, where R's `==` would agree anyway.
 align_columns <- function(columns, name, args, call) {
   last <- columns[[length(columns)]]
-  if (columns[[1]]$kind == last$kind && identical(columns[[1]]$units, last$units)) {
-    return(columns)
+  if (columns[[1]]$kind == last$kind) {
+    # Hmisc notes the units of plain numbers, which cannot be converted.
+    if (last$kind != "number" || length(unique(c(columns[[1]]$units, last$units))) < 2) {
+      return(columns)
+    }
   }
   for (i in 1:2) {
     recast <- recast_column(columns[[i]], columns[[3 - i]])

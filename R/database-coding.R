@@ -39,7 +39,7 @@ lazy_coding <- function(source, i, cuts, must_code = FALSE) {
   scheme <- column_scheme(
     list(column), column$name, cuts, seen <- lazy_distribution(source, column$value), db$call
   )
-  slots <- if (column$kind == "logical") discrete_scheme(c(0, 1)) else scheme
+  slots <- if (column$kind == "logical") list(points = 0.5, slot_levels = c(1L, 2L, 2L)) else scheme
   code <- slot_code_sql(db, column$value, slots$points, slots$slot_levels)
   list(
     sql = sprintf("CAST(%s AS INTEGER)", code), scheme = scheme,

@@ -1,4 +1,4 @@
-# Answers the questions of R/bins.R exactly, with no sort in the database. It keeps a histogram of
+# Answers the questions of Distribution exactly, with no sort in the database. It keeps a histogram of
 # `low`, `high` and `n`, and splits the bars that hold wanted ranks until each has one value.
 lazy_distribution <- function(source, value) {
   db <- source$db
@@ -26,7 +26,21 @@ lazy_distribution <- function(source, value) {
       refine(holding)
       bars$low[holding()]
     },
-    ranks = function(value) below()[findInterval(value, bars$low) + 0:1]
+    ranks = function(value) below()[findInterval(value, bars$low) + 0:1],
+    around = function(points, n) {
+      # The nearest bars are split first, which mostly gives all the values that are wanted.
+      nearest_open <- function(at) {
+        at <- at[at >= 1 & at <= nrow(bars)]
+        utils::head(at[bars$low[at] < bars$high[at]], 2)
+      }
+      refine(function() {
+        unlist(lapply(findInterval(points, bars$high, left.open = TRUE), function(n_below) {
+          c(nearest_open(n_below + 1 - seq_len(n)), nearest_open(n_below + seq_len(n)))
+        }))
+      })
+      is_single <- bars$low == bars$high
+      list(numbers = bars$low[is_single], rows = bars$n[is_single])
+    }
   )
 }
 

@@ -21,7 +21,7 @@ encode_columns <- function(data, names, cuts, engine, call) {
     for (p in seq_along(parts)) columns[[p]] <- read_column(cells[[p]][[i]], name, args[[p]], call)
     columns <- align_columns(columns, name, args, call)
     scheme <- column_scheme(
-      columns, name, cuts, tally_distribution(columns, frequencies, engine), call
+      columns, name, cuts, cell_distribution(columns, frequencies, engine), call
     )
     for (p in seq_along(parts)) columns[[p]] <- encode_column(columns[[p]], scheme)
     c(list(scheme), columns)
@@ -45,7 +45,7 @@ encode_columns <- function(data, names, cuts, engine, call) {
 # - A database may merge the labels that are not among `literals(name, kind)`, and that have fewer
 #   than `least_rows(name, n_missing)` in every population. If that is NULL, no number is enough.
 new_cuts <- function(numbers, missing = "omit", labels = all_labels,
-                     literals = function(name, kind) NULL,
+                     literals = function(name, kind, units = NULL) NULL,
                      least_rows = function(name, n_missing) 1) {
   as.list(environment())
 }
@@ -76,11 +76,16 @@ pick_encoded <- function(encoded, columns) {
 # The levels that `columns`, one for each part, share. `distribution` is used for numbers only.
 column_scheme <- function(columns, name, cuts, distribution, call) {
   first <- columns[[1]]
+  last <- columns[[length(columns)]]
   scheme <- list(
     name = name, kind = first$kind, missing = cuts$missing,
-    zone = if (identical(first$zone, columns[[length(columns)]]$zone)) first$zone,
-    value_labels = shared_value_labels(columns, name, call)
+    zone = if (identical(first$zone, last$zone)) first$zone,
+    value_labels = shared_value_labels(first$value_labels, last$value_labels, name, call)
   )
+  if (first$kind == "duration") {
+    scheme$units <- if (first$units == last$units) first$units
+    scheme$clock <- isTRUE(first$clock) && isTRUE(last$clock)
+  }
   c(scheme, switch(first$kind,
     text = text_scheme(columns, cuts$labels(columns)),
     logical = list(n_values = 2L),
@@ -114,25 +119,6 @@ scheme_names <- function(schemes) {
 # Whether a run of a scheme's levels means something.
 has_order <- function(scheme) {
   !is.null(scheme$points) || length(scheme$orders) == 1
-}
-
-shared_value_labels <- function(columns, name, call) {
-  codes <- c(columns[[1]]$value_labels, columns[[length(columns)]]$value_labels)
-  if (is.null(codes)) {
-    return(NULL)
-  }
-  codes <- codes[!duplicated(paste(codes, names(codes)))]
-  clash <- codes[codes %in% codes[anyDuplicated(unname(codes))]]
-  if (length(clash) > 0) {
-    stop_druid(
-      c(
-        "In column {.val {name}}, the code {.val {clash[[1]]}} stands for {.val {names(clash)}}.",
-        i = "To compare by label, convert the column in both frames with {.fn haven::as_factor}."
-      ),
-      "value_labels", call
-    )
-  }
-  codes
 }
 
 encode_column <- function(column, scheme) {

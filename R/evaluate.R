@@ -65,6 +65,7 @@ evaluate_rules <- function(rules, df1, df2, ...,
   populations <- read_like(record, df1, df2, roles, engine, call, groups, written)
   with_memory_advice(advice = "Evaluate fewer rules at a time.", call = call, {
     compiled <- compile_rules(given$body, populations, engine, call)
+    check_value_labels(record$value_labels, compiled$schemes, call)
     warn_about_rule_spellings(compiled, engine)
     counted <- weigh_given(compiled, given, length(body), engine)
   })

@@ -27,12 +27,8 @@ cut_for_search <- function(parts, engine) {
     encoded_part(list(), nrow(part$frame), part$population, part$frequencies)
   })
   function(distribution, scheme) {
-    values <- distribution$few(most_discrete_values + length(scheme$value_labels))
-    if (is.null(values)) {
+    cut_few_values(distribution, scheme) %||%
       cpp_choose_cuts(distribution$values, rows, scheme$kind, engine)
-    } else {
-      discrete_scheme(values)
-    }
   }
 }
 

@@ -45,6 +45,7 @@ read_grouping <- function(column, frequencies = NULL) {
     codes <- group_text(switch(column$kind,
       date = .Date(values),
       time = .POSIXct(values, column$zone),
+      duration = new_duration(values, column$clock),
       values
     ))
     grouping$group <- match(codes, unique(codes))
@@ -52,11 +53,17 @@ read_grouping <- function(column, frequencies = NULL) {
     codes <- unique(codes)
   }
   labels <- names(column$value_labels)[match(values, column$value_labels)] %||% codes
-  c(grouping, list(codes = codes, labels = ifelse(is.na(labels), codes, labels)))
+  labels[is.na(labels)] <- codes[is.na(labels)]
+  is_shared <- labels %in% labels[duplicated(labels)]
+  labels[is_shared] <- sprintf("%s (%s)", labels[is_shared], codes[is_shared])
+  c(grouping, list(codes = codes, labels = labels))
 }
 
 # The same number has the same text, whether it is an integer or not, and whatever the options.
 group_text <- function(values) {
+  if (is_duration(values)) {
+    return(readable_durations(values))
+  }
   if (!is.numeric(values) || inherits(values, "integer64")) {
     return(text_key(as.character(values)))
   }
@@ -71,7 +78,7 @@ find_groups <- function(grouping, values) {
   found <- match(text, grouping$labels)
   found[is.na(found)] <- match(text, grouping$codes)[is.na(found)]
   if (anyNA(found) && !is.null(grouping$numbers)) {
-    numbers <- if (is.character(values) || is.factor(values)) text else unclass(values)
+    numbers <- if (is.character(values) || is.factor(values)) text else plain_numbers(values)
     if (is.character(numbers) || value_kind(values) == grouping$kind) {
       slots <- match(suppressWarnings(as.double(numbers)), grouping$numbers)
       found[is.na(found)] <- grouping$group[slots][is.na(found)]

@@ -39,9 +39,9 @@ encode_study <- function(study, engine, call) {
   }
   encoded <- encode_for_fit(study, columns, engine, call, last = outcome)
   is_text <- vapply(encoded$schemes, function(scheme) scheme$kind == "text", NA)
-  if (length(study$names) == 2 && any(is_text)) {
+  if (any(is_text)) {
     text <- pick_encoded(encoded, is_text)
-    warn_about_spellings(text$schemes, cpp_count_levels(text$parts, 2, engine))
+    warn_about_spellings(text$schemes, cpp_count_levels(text$parts, length(study$names), engine))
   }
   encoded
 }
@@ -59,7 +59,8 @@ read_role <- function(study, role, call) {
   name <- study$roles[[role]]
   args <- vapply(study$parts, `[[`, "", "arg")
   columns <- lapply(study$parts, function(part) read_column(part$roles[[role]], name, part$arg, call))
-  align_columns(columns, name, args, call)
+  columns <- align_columns(columns, name, args, call)
+  lapply(columns, as_number_column, columns[[1]]$units)
 }
 
 # Labels as text, and all else as plain numbers.

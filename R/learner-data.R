@@ -32,7 +32,9 @@ read_training <- function(formula, data, x, y, weights, call) {
   if (examples$are_frequencies && !is.object(weight_values)) {
     query_frequencies(examples)
   }
-  examples
+  data <- one_frame(examples$frame, arg, if (examples$are_frequencies) examples$weights)
+  is_kept <- screen_columns(data, predictors, roles$named, "the formula", call)
+  replace(examples, "frame", list(examples$frame[is_kept]))
 }
 
 # Survey weights are often whole too, and taken as frequencies they make noise look like evidence.
@@ -77,14 +79,16 @@ formula_roles <- function(formula, frame, call) {
     terms[[length(terms) + 1]] <- list(node[[3]], function_name(node))
     node <- node[[2]]
   }
+  terms <- c(list(list(node, "+")), rev(terms))
+  spelt_out <- lapply(terms, function(term) if (is_symbol(term[[1]])) as.character(term[[1]]))
   predictors <- character()
-  for (term in c(list(list(node, "+")), rev(terms))) {
+  for (term in terms) {
     if (is.numeric(term[[1]])) next
     named <- if (is_symbol(term[[1]], ".")) others else formula_column(term[[1]], frame, call)
     predictors <- if (term[[2]] == "+") union(predictors, named) else setdiff(predictors, named)
   }
   y <- if (is_converted) as.factor(frame[[name]]) else frame[[name]]
-  list(name = name, y = y, predictors = setdiff(predictors, name))
+  list(name = name, y = y, predictors = setdiff(predictors, name), named = unlist(spelt_out))
 }
 
 formula_column <- function(node, frame, call) {

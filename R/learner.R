@@ -6,7 +6,6 @@ learn_classifier <- function(learner, method, examples, options, threads, call,
   cuts <- new_cuts(cut_every_value, labels = sorted_labels)
   data <- one_frame(examples$frame, examples$arg)
   encoded <- encode_columns(data, names(examples$frame), cuts, engine, call)
-  encoded <- drop_identifiers(encoded, examples)
   classes <- present_classes("prevalence", examples)
   training <- list(
     table = encoded$parts[[1]]$table,
@@ -49,22 +48,6 @@ present_classes <- function(by, examples, costs = NULL, call = caller_env()) {
 # The core's generator starts from R's, so `set.seed()` controls it.
 draw_seed <- function() {
   sample.int(.Machine$integer.max, 1)
-}
-
-# A label that is never repeated fits the training rows perfectly and says nothing of any other.
-drop_identifiers <- function(encoded, examples) {
-  fewest_rows <- 20
-  n_rows <- length(examples$classes)
-  is_identifier <- vapply(encoded$schemes, function(x) !has_order(x) && x$n_values == n_rows, NA)
-  are_frequencies <- sum(examples$totals) >= 2 * n_rows
-  if (n_rows < fewest_rows || are_frequencies || !any(is_identifier)) {
-    return(encoded)
-  }
-  inform_druid(
-    "Left out {.val {names(examples$frame)[is_identifier]}}: every row has a different label.",
-    "identifier"
-  )
-  pick_encoded(encoded, !is_identifier)
 }
 
 # No search could use more, and the core's integers hold this many.

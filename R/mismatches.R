@@ -1,9 +1,12 @@
 # Differences in how two frames were written, which would pass for differences between the
 # populations. Each could also be real, so they are warnings.
 
-# What is left of text when case, spacing and the forms of Unicode are ignored.
+# What is left of text when case, spacing, kinds of quote or dash and the forms of Unicode are
+# ignored.
 fold_spelling <- function(x) {
-  folded <- utf8::utf8_normalize(x, map_case = TRUE, map_compat = TRUE, remove_ignorable = TRUE)
+  folded <- gsub("[`\u00b4\u2018-\u201f\u2032\u2033\u00ab\u00bb\u02bc\"]", "'", x, perl = TRUE)
+  folded <- utf8::utf8_normalize(folded, map_case = TRUE, map_compat = TRUE, remove_ignorable = TRUE)
+  folded <- gsub("\\s*[-\u2010-\u2015\u2212]+\\s*", "-", folded, perl = TRUE)
   gsub("^\\s+|\\s+$|(\\s)\\s+", "\\1", folded, perl = TRUE)
 }
 
@@ -51,7 +54,7 @@ warn_about_spellings <- function(schemes, level_rows) {
     twins <- twins[!duplicated(twins$column), ]
     names <- scheme_names(schemes[twins$column])
     problems <- sprintf(
-      "In column %s, only one population has %s, and only the other has %s.",
+      "In column %s, the rows with %s and those with %s are (almost) all in different populations.",
       string_text(names), string_text(twins$one), string_text(twins$other)
     )
     shown <- seq_len(min(length(problems), 10))
@@ -66,43 +69,49 @@ warn_about_spellings <- function(schemes, level_rows) {
   }
 }
 
-# The labels that one population has and the other lacks, with NA for missing cells. Of a column
-# with very many, only the commonest can mislead.
+# The labels that some population (almost) lacks, with NA for missing cells, and a matrix of which
+# populations `have` each. Of a column with very many, only the commonest can mislead.
 lone_labels <- function(schemes, level_rows) {
+  columns <- which(vapply(schemes, `[[`, "", "kind") == "text")
+  if (length(columns) == 0) {
+    return(NULL)
+  }
+  heights <- vapply(level_rows[columns], nrow, 1L)
+  rows <- do.call(rbind, level_rows[columns])
+  shares <- rows / rep(pmax(colSums(level_rows[[columns[[1]]]]), 1), each = nrow(rows))
+  largest <- shares[cbind(seq_len(nrow(shares)), max.col(shares, "first"))]
+  have <- shares > largest / 10
+  at <- which(largest > 0 & rowSums(have) < ncol(have))
+  column <- rep(columns, heights)[at]
+  side <- max.col(have[at, , drop = FALSE], "first")
+  ranked <- order(column, side, -largest[at])
   most <- 500
-  lone <- lapply(seq_along(schemes), function(i) {
-    rows <- level_rows[[i]]
-    levels <- if (schemes[[i]]$kind == "text") which((rows[, 1] == 0) != (rows[, 2] == 0))
-    if (length(levels) < 2) {
-      return(NULL)
-    }
-    side <- 1L + (rows[levels, 1] == 0)
-    if (length(levels) > most) {
-      ranked <- order(rows[levels, 1] + rows[levels, 2], decreasing = TRUE)
-      kept <- unlist(lapply(1:2, function(p) utils::head(ranked[side[ranked] == p], most)))
-      levels <- levels[kept]
-      side <- side[kept]
-    }
-    list(column = rep(i, length(levels)), side = side, label = schemes[[i]]$labels[levels])
-  })
-  lapply(c(column = 1, side = 2, label = 3), function(field) unlist(lapply(lone, `[[`, field)))
+  kept <- ranked[sequence(rle(column[ranked] * ncol(have) + side[ranked])$lengths) <= most]
+  kept <- kept[column[kept] %in% column[kept][duplicated(column[kept])]]
+  levels <- split(sequence(heights)[at[kept]], column[kept])
+  labels <- Map(function(scheme, own) scheme$labels[own], schemes[unique(column[kept])], levels)
+  vctrs::data_frame(
+    column = column[kept], label = as.character(unlist(labels)),
+    have = have[at[kept], , drop = FALSE]
+  )
 }
 
-# Pairs each of the `candidates` with a lone label of the other population that has the same key.
-pair_lone_labels <- function(lone, key, candidates = !is.na(key)) {
-  twin <- match(paste(lone$column, 3L - lone$side, key), paste(lone$column, lone$side, key))
-  found <- which(candidates & !is.na(twin))
+# Pairs lone labels of one column that have the same `key` and are in different populations.
+# `differ(i, j)` may rule pairs out.
+pair_lone_labels <- function(lone, key, differ = function(i, j) TRUE) {
+  key <- replace(paste(lone$column, key), is.na(key), NA)
+  first <- match(key, key, incomparables = NA)
+  are_apart <- rowSums(lone$have & lone$have[first, , drop = FALSE]) == 0
+  found <- which(are_apart & !is.na(first) & differ(first, seq_along(key)))
   if (length(found) > 0) {
     vctrs::data_frame(
-      column = lone$column[found], one = lone$label[found], other = lone$label[twin[found]]
+      column = lone$column[found], one = lone$label[first[found]], other = lone$label[found]
     )
   }
 }
 
 respelt_labels <- function(lone) {
-  key <- paste0("=", fold_spelling(lone$label))
-  key[is.na(lone$label)] <- "missing"
-  pair_lone_labels(lone, key)
+  pair_lone_labels(lone, fold_spelling(lone$label))
 }
 
 # read.csv() reads an empty cell as "" where readr reads NA, and people type other marks for it.
@@ -110,7 +119,7 @@ missing_marks <- c(NA, "", " ", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN
 
 blanks_for_missing <- function(lone) {
   is_mark <- lone$label %in% missing_marks
-  if (sum(is_mark) > 1) pair_lone_labels(lone, is_mark, is_mark)
+  if (sum(is_mark) > 1) pair_lone_labels(lone, ifelse(is_mark, "", NA))
 }
 
 # Dates or numbers held as text, in one format here and another there.
@@ -121,15 +130,25 @@ reformatted_labels <- function(lone) {
   if (sum(is_figure) < 2) {
     return(NULL)
   }
-  lone <- lapply(lone, `[`, is_figure)
+  lone <- vctrs::vec_slice(lone, is_figure)
   parts <- regmatches(lone$label, gregexpr("[0-9]+|[A-Z][a-z]{2}", lone$label))
-  digits <- lapply(parts, function(x) {
+  key <- vapply(parts, function(x) {
     month <- match(x, month.abb)
-    sort(c(month, as.numeric(x[is.na(month)])))
-  })
-  key <- vapply(digits, function(x) paste(x[x != 0] %% 2000, collapse = " "), "")
+    x <- sort(c(month, as.numeric(x[is.na(month)])))
+    paste(x[x != 0] %% 2000, collapse = " ")
+  }, "")
+  # A date's parts may come in any order, but not a number's digits.
+  is_number <- are_figures(lone$label) & !are_dates(lone$label)
+  key[is_number] <- figure_values(lone$label[is_number])
+  # Two dates in one format are different dates.
   shape <- gsub("[1-9][0-9]*", "9", gsub("(?<=[-/.:])0", "", lone$label, perl = TRUE))
-  shapes <- function(side) paste(lone$column, side, shape)
-  shared_shape <- shapes(lone$side) %in% shapes(3L - lone$side)
-  pair_lone_labels(lone, key, !shared_shape)
+  pair_lone_labels(lone, key, function(i, j) shape[i] != shape[j] | is_number[j])
+}
+
+# The last mark is the decimal one, unless there are several and all are alike.
+figure_values <- function(labels) {
+  labels <- gsub("[ %]", "", labels)
+  are_thousands <- grepl("^[^.,]*([.,])[0-9]{3}(\\1[0-9]{3})+$|^-?[1-9][0-9]{0,2},[0-9]{3}$", labels)
+  labels[are_thousands] <- gsub("[.,]", "", labels[are_thousands])
+  suppressWarnings(as.numeric(chartr(",", ".", gsub("[.,](?=.*[.,])", "", labels, perl = TRUE))))
 }

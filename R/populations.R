@@ -34,8 +34,8 @@ read_populations <- function(df1, df2, roles, groups, written, engine, call, usu
 }
 
 # One frame whose rows belong to no populations, as encode_columns() takes it.
-one_frame <- function(frame, arg) {
-  list(parts = list(list(frame = frame, arg = arg, population = 1L)))
+one_frame <- function(frame, arg, frequencies = NULL) {
+  list(parts = list(list(frame = frame, arg = arg, population = 1L, frequencies = frequencies)))
 }
 
 check_population_arguments <- function(lacks_df1, lacks_df2, has_by, groups, call) {
@@ -143,7 +143,9 @@ select_column <- function(selection, frame, arg, call) {
 read_frequencies <- function(x, name, arg, call) {
   column <- read_column(x, name, arg, call)
   values <- if (column$kind == "number") as.double(unclass(column$values)) else NA
-  bad <- values[!is.finite(values) | values < 0 | values != trunc(values)]
+  are_counts <- !anyNA(values) && min(values, 0) == 0 && max(values, 0) < Inf &&
+    (is.integer(column$values) || identical(values, trunc(values)))
+  bad <- if (!are_counts) values[!is.finite(values) | values < 0 | values != trunc(values)]
   if (length(bad) > 0) {
     stop_druid(
       c(

@@ -25,7 +25,9 @@ with_rules <- function(compiled, ...) {
 # Cuts at the literals of `rules`, and wherever the `coarser` cuts fall.
 literal_cuts <- function(rules, coarser = NULL) {
   keys <- text_key(rules$terms$column)
-  literals <- function(name, kind) known_literals(rules$terms$value[keys == text_key(name)], kind)
+  literals <- function(name, kind, units = NULL) {
+    known_literals(rules$terms$value[keys == text_key(name)], kind, units)
+  }
   new_cuts(
     cut_at_literals(literals, coarser$numbers), "as_is", coarser$labels %||% all_labels, literals,
     coarser$least_rows
@@ -46,11 +48,12 @@ order_operators <- c("<", "<=", ">", ">=")
 
 # The values of one column's `terms`, end to end, as it holds them. NULL if they do not fit it.
 comparable_literals <- function(scheme, terms, refuse) {
-  literals <- lapply(terms$value, comparable_value, kind = scheme$kind)
+  literals <- lapply(terms$value, comparable_value, scheme$kind, scheme$units)
   bad <- terms$kind[vapply(literals, is.null, NA)]
   is_unordered <- scheme$kind == "text" && is.null(scheme$orders)
   if (length(bad) > 0) {
     kinds <- c(describe_kind(scheme$kind), describe_kind(bad[[1]]))
+    if (scheme$kind == "duration" && is.null(scheme$units)) kinds[[1]] <- "durations in two units"
     refuse(sprintf("holds %s, but a rule compares it with %s", kinds[[1]], kinds[[2]]))
   } else if (is_unordered && any(terms$operator %in% order_operators)) {
     refuse("holds text with no order, but a rule compares it by size")
@@ -59,18 +62,21 @@ comparable_literals <- function(scheme, terms, refuse) {
   }
 }
 
-known_literals <- function(values, kind) {
-  literals <- unique(unlist(lapply(values, comparable_value, kind = kind)))
+known_literals <- function(values, kind, units = "secs") {
+  literals <- unique(unlist(lapply(values, comparable_value, kind, units)))
   literals[!is.na(literals)]
 }
 
-# Follows R's own coercions, except those that would compare numbers as text.
-comparable_value <- function(value, kind) {
+# Follows R's own coercions, except those that would compare numbers as text. A plain number is in
+# the `units` of a column of durations, which are NULL if two frames differ in them.
+comparable_value <- function(value, kind, units = NULL) {
   value_is <- if (all(is.na(value))) kind else value_kind(value)
   if (kind == "text") {
-    if (!value_is %in% c("date", "time")) text_key(as.character(value))
+    if (!value_is %in% c("date", "time", "duration")) text_key(as.character(value))
+  } else if (kind == "duration" && value_is == "number") {
+    if (!is.null(units)) value * unit_seconds[[units]]
   } else if (value_is == kind || all(c(value_is, kind) %in% c("logical", "number"))) {
-    as.double(value)
+    as.double(unclass(value))
   } else if (value_is == "text" && kind %in% c("logical", "date")) {
     read <- if (kind == "date") as.Date(value, "%Y-%m-%d") else match(value, c(FALSE, TRUE)) - 1
     if (identical(is.na(read), is.na(value))) as.double(read)

@@ -68,7 +68,12 @@ level_values <- function(scheme, levels) {
 }
 
 typed_numbers <- function(x, scheme) {
-  switch(scheme$kind, date = .Date(x), time = .POSIXct(x, zone_or_utc(scheme$zone)), x)
+  switch(scheme$kind,
+    date = .Date(x),
+    time = .POSIXct(x, zone_or_utc(scheme$zone)),
+    duration = new_duration(x, scheme$clock),
+    x
+  )
 }
 
 # `bounds` has the lower and the upper bound of each condition in turn, and each may give a term.
@@ -101,7 +106,7 @@ interval_terms <- function(scheme, bounds, condition) {
 
 # A round number near the middle of the gap above each of `levels`, which are single values.
 cuts_above <- function(scheme, levels) {
-  low <- scheme$points[levels]
+  low <- scheme$highs[levels]
   high <- scheme$points[levels + 1]
   margin <- high / 4 - low / 4
   inner <- list(low + margin, high - margin)
@@ -110,6 +115,6 @@ cuts_above <- function(scheme, levels) {
   }
   cuts <- high
   is_finite <- is.finite(margin)
-  cuts[is_finite] <- roundest_between(inner[[1]][is_finite], inner[[2]][is_finite], scheme$kind)
+  cuts[is_finite] <- cpp_roundest_between(inner[[1]], inner[[2]], scheme$kind)[is_finite]
   ifelse(cuts > low & cuts <= high, cuts, high)
 }

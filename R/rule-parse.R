@@ -85,7 +85,9 @@ read_comparison <- function(operator, left, right, refuse) {
     return(read_comparison(mirrored_operators[[operator]], right, left, refuse))
   }
   if (operator == "%in%") {
-    return(list(as.character(left), operator, read_set(right, refuse)))
+    set <- read_set(right, refuse)
+    if (is_duration(set)) refuse("%in% takes no account of units, so compare durations with ==")
+    return(list(as.character(left), operator, set))
   }
   value <- read_literal(right, refuse)
   if (is.na(value)) refuse("a comparison with NA holds nowhere, so use is.na()")
@@ -117,6 +119,9 @@ read_literal <- function(node, refuse) {
     if (function_name(node) %in% c("as.Date", "as.POSIXct")) {
       return(read_calendar_literal(node, refuse))
     }
+    if (function_name(node) == "as.difftime") {
+      return(read_duration_literal(node, refuse))
+    }
   }
   refuse("a column must be compared with a literal value")
 }
@@ -135,6 +140,20 @@ read_calendar_literal <- function(node, refuse) {
     refuse('write as.Date("2024-01-31") or as.POSIXct("2024-01-31 09:30:00", tz = "UTC")')
   }
   value
+}
+
+read_duration_literal <- function(node, refuse) {
+  arguments <- lapply(as.list(node)[-1], read_literal, refuse = refuse)
+  if (identical(names2(arguments), c("", "units")) && arguments$units %in% names(unit_seconds)) {
+    x <- arguments[[1]]
+    if (is.numeric(x) && !is.na(x)) {
+      return(new_duration(x * unit_seconds[[arguments$units]]))
+    }
+    if (arguments$units == "secs" && grepl("^([01]?[0-9]|2[0-3])(:[0-5][0-9]){2}$", x)) {
+      return(new_duration(sum(as.numeric(strsplit(x, ":")[[1]]) * c(3600, 60, 1)), clock = TRUE))
+    }
+  }
+  refuse('write as.difftime(90, units = "mins") or as.difftime("09:30:00", units = "secs")')
 }
 
 calendar_value <- function(x, is_time, zone) {

@@ -8,12 +8,13 @@ term_text <- function(terms) {
   literals <- rep("NA", sum(n))
   style <- terms$kind
   for (i in which(style == "time")) style[[i]] <- paste("time", attr(terms$value[[i]], "tzone"))
+  for (i in which(style == "duration")) style[[i]] <- paste("duration", is_clock(terms$value[[i]]))
   for (own in unique(style[n > 0])) {
     at <- which(style == own & n > 0)
     values <- unlist(terms$value[at], use.names = FALSE)
     known <- which(rep.int(style == own, n))[!is.na(values)]
-    zone <- attr(terms$value[[at[[1]]]], "tzone")
-    literals[known] <- literal_text(values[!is.na(values)], terms$kind[[at[[1]]]], zone)
+    like <- terms$value[[at[[1]]]]
+    literals[known] <- literal_text(values[!is.na(values)], terms$kind[[at[[1]]]], like)
   }
   operands <- c("", literals)[cumsum(n) + 1L]
   if (any(is_set <- n > 1)) {
@@ -66,14 +67,15 @@ number_text <- function(x) {
   text
 }
 
-# Dates and times are given as their underlying numbers.
-literal_text <- function(x, kind, zone = NULL) {
+# Dates, times and durations are given as their underlying numbers, and written as `like` would be.
+literal_text <- function(x, kind, like = NULL) {
   switch(kind,
     text = string_text(x),
     logical = as.character(as.logical(x)),
     number = number_text(x),
     date = date_text(x),
-    time = time_text(x, zone_or_utc(zone))
+    time = time_text(x, zone_or_utc(attr(like, "tzone"))),
+    duration = duration_text(x, is_clock(like))
   )
 }
 

@@ -71,5 +71,30 @@ search_columns <- function(populations, body_cols, head_cols, call, bins = NULL)
     stop_druid("{.arg head_cols} must choose at least one column.", "selection", call)
   }
   names <- common_columns(used(frames[[1]]), used(frames[[2]]), call)
+  named <- c(
+    named_columns(body_cols, frames[[1]]), named_columns(head_cols, frames[[1]]), names(bins),
+    if (length(names) == 1) names
+  )
+  names <- names[screen_columns(populations, names, named, "`body_cols` or `head_cols`", call)]
   c(list(names = names), lapply(allowed, is_among, names = names))
+}
+
+# The columns that a selection chooses one by one, rather than by a pattern or by leaving out others.
+named_columns <- function(selection, frame) {
+  node <- quo_get_expr(selection)
+  evaluate <- function(node) eval_tidy(node, env = quo_get_env(selection))
+  if (is_quosure(node)) {
+    return(named_columns(node, frame))
+  }
+  if (is_call(node, c("c", "(", "|"))) {
+    return(unlist(lapply(node[-1], function(own) named_columns(quo_set_expr(selection, own), frame))))
+  }
+  chosen <- if (is_symbol(node)) {
+    as.character(node)
+  } else if (is_call(node, c("all_of", "any_of"))) {
+    evaluate(node[[2]])
+  } else {
+    node
+  }
+  if (is.character(chosen)) chosen else if (is.numeric(chosen)) names(frame)[chosen[chosen > 0]]
 }

@@ -11,6 +11,54 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// cpp_bin_numbers
+SEXP cpp_bin_numbers(const Rcpp::List& distribution, const std::string& kind, int most_values, int bins);
+RcppExport SEXP _druid_cpp_bin_numbers(SEXP distributionSEXP, SEXP kindSEXP, SEXP most_valuesSEXP, SEXP binsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type distribution(distributionSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type kind(kindSEXP);
+    Rcpp::traits::input_parameter< int >::type most_values(most_valuesSEXP);
+    Rcpp::traits::input_parameter< int >::type bins(binsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_bin_numbers(distribution, kind, most_values, bins));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_cut_at_points
+SEXP cpp_cut_at_points(const Rcpp::List& distribution, const std::string& kind, const std::vector<double>& points);
+RcppExport SEXP _druid_cpp_cut_at_points(SEXP distributionSEXP, SEXP kindSEXP, SEXP pointsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type distribution(distributionSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type kind(kindSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type points(pointsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_cut_at_points(distribution, kind, points));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_list_values
+Rcpp::List cpp_list_values(const Rcpp::List& distribution, const std::string& kind);
+RcppExport SEXP _druid_cpp_list_values(SEXP distributionSEXP, SEXP kindSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type distribution(distributionSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type kind(kindSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_list_values(distribution, kind));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_roundest_between
+std::vector<double> cpp_roundest_between(const std::vector<double>& lows, std::vector<double> highs, const std::string& kind);
+RcppExport SEXP _druid_cpp_roundest_between(SEXP lowsSEXP, SEXP highsSEXP, SEXP kindSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type lows(lowsSEXP);
+    Rcpp::traits::input_parameter< std::vector<double> >::type highs(highsSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type kind(kindSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_roundest_between(lows, highs, kind));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_first_rule
 SEXP cpp_first_rule(const Rcpp::List& compiled, const Rcpp::List& engine);
 RcppExport SEXP _druid_cpp_first_rule(SEXP compiledSEXP, SEXP engineSEXP) {
@@ -108,29 +156,26 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_rank_numbers
-Rcpp::List cpp_rank_numbers(const Rcpp::List& values, const Rcpp::List& frequencies, const std::vector<double>& ranks, const Rcpp::List& engine);
-RcppExport SEXP _druid_cpp_rank_numbers(SEXP valuesSEXP, SEXP frequenciesSEXP, SEXP ranksSEXP, SEXP engineSEXP) {
+// cpp_sample_columns
+Rcpp::List cpp_sample_columns(const Rcpp::List& columns, int size);
+RcppExport SEXP _druid_cpp_sample_columns(SEXP columnsSEXP, SEXP sizeSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type values(valuesSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type frequencies(frequenciesSEXP);
-    Rcpp::traits::input_parameter< const std::vector<double>& >::type ranks(ranksSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_rank_numbers(values, frequencies, ranks, engine));
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< int >::type size(sizeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sample_columns(columns, size));
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_tally_numbers
-SEXP cpp_tally_numbers(const Rcpp::List& values, const Rcpp::List& frequencies, const Rcpp::List& engine, double most);
-RcppExport SEXP _druid_cpp_tally_numbers(SEXP valuesSEXP, SEXP frequenciesSEXP, SEXP engineSEXP, SEXP mostSEXP) {
+// cpp_count_distinct
+SEXP cpp_count_distinct(const Rcpp::List& values, const Rcpp::List& parts, const Rcpp::List& engine);
+RcppExport SEXP _druid_cpp_count_distinct(SEXP valuesSEXP, SEXP partsSEXP, SEXP engineSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type values(valuesSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type frequencies(frequenciesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type parts(partsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
-    Rcpp::traits::input_parameter< double >::type most(mostSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_tally_numbers(values, frequencies, engine, most));
+    rcpp_result_gen = Rcpp::wrap(cpp_count_distinct(values, parts, engine));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -419,6 +464,10 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_druid_cpp_bin_numbers", (DL_FUNC) &_druid_cpp_bin_numbers, 4},
+    {"_druid_cpp_cut_at_points", (DL_FUNC) &_druid_cpp_cut_at_points, 3},
+    {"_druid_cpp_list_values", (DL_FUNC) &_druid_cpp_list_values, 2},
+    {"_druid_cpp_roundest_between", (DL_FUNC) &_druid_cpp_roundest_between, 3},
     {"_druid_cpp_first_rule", (DL_FUNC) &_druid_cpp_first_rule, 2},
     {"_druid_cpp_fired_rules", (DL_FUNC) &_druid_cpp_fired_rules, 2},
     {"_druid_cpp_rule_rows", (DL_FUNC) &_druid_cpp_rule_rows, 2},
@@ -427,8 +476,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_druid_cpp_measure_rules", (DL_FUNC) &_druid_cpp_measure_rules, 5},
     {"_druid_cpp_check_space", (DL_FUNC) &_druid_cpp_check_space, 4},
     {"_druid_cpp_code_strings", (DL_FUNC) &_druid_cpp_code_strings, 1},
-    {"_druid_cpp_rank_numbers", (DL_FUNC) &_druid_cpp_rank_numbers, 4},
-    {"_druid_cpp_tally_numbers", (DL_FUNC) &_druid_cpp_tally_numbers, 4},
+    {"_druid_cpp_sample_columns", (DL_FUNC) &_druid_cpp_sample_columns, 2},
+    {"_druid_cpp_count_distinct", (DL_FUNC) &_druid_cpp_count_distinct, 3},
     {"_druid_cpp_count_levels", (DL_FUNC) &_druid_cpp_count_levels, 3},
     {"_druid_cpp_meets_thresholds", (DL_FUNC) &_druid_cpp_meets_thresholds, 2},
     {"_druid_cpp_explain_rule", (DL_FUNC) &_druid_cpp_explain_rule, 5},

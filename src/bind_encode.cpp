@@ -1,8 +1,10 @@
+#include <cmath>
 #include <cstdint>
+#include <cstring>
 
 #include "bindings.h"
 #include "core/dictionary.h"
-#include "core/number_tally.h"
+#include "core/distinct_cells.h"
 
 // R keeps one copy of each string, so its address is its key. The same text in two encodings gets
 // two codes, which the caller merges.
@@ -33,40 +35,70 @@ namespace {
 using druid::wrap_each;
 using Rcpp::_;
 
-std::vector<druid::NumberCells> as_number_cells(const Rcpp::List& values,
-                                                const Rcpp::List& frequencies) {
-  std::vector<druid::NumberCells> parts;
-  for (R_xlen_t p = 0; p < values.size(); ++p) {
-    parts.push_back({druid::as_cells(values[p]), static_cast<std::size_t>(Rf_xlength(values[p])),
-                     druid::as_weights(frequencies[p])});
+struct Sample {
+  int known = 0;
+  int distinct = 0;
+  double span = 0;
+};
+
+// Nothing is counted in a column of fractions, or of any other type than numbers and text.
+Sample sample_column(SEXP column, R_xlen_t size) {
+  const int type = TYPEOF(column);
+  if (type != STRSXP && type != INTSXP && type != REALSXP) return {};
+  const bool is_bits = Rf_inherits(column, "integer64") != FALSE;
+  const R_xlen_t n = Rf_xlength(column);
+  size = std::min(size, n);
+  Sample sample;
+  druid::Dictionary dictionary;
+  double low = R_PosInf;
+  double high = R_NegInf;
+  for (R_xlen_t i = 0; i < size; ++i) {
+    // An even stride could fall in step with a pattern in the rows.
+    const R_xlen_t row = i * n / size + i * 7919 % (n / size);
+    std::uint64_t key = 0;
+    if (type == STRSXP) {
+      if (STRING_ELT(column, row) == NA_STRING) continue;
+      key = reinterpret_cast<std::uintptr_t>(STRING_ELT(column, row));
+    } else {
+      const double number = type == INTSXP ? INTEGER_ELT(column, row) : REAL_ELT(column, row);
+      if (type == INTSXP ? number == NA_INTEGER : !is_bits && std::isnan(number)) continue;
+      if (!is_bits && number != std::floor(number)) return {static_cast<int>(size), 0, 0};
+      std::memcpy(&key, &number, sizeof key);
+      low = std::min(low, number);
+      high = std::max(high, number);
+    }
+    ++sample.known;
+    dictionary.id(key);
   }
-  return parts;
+  sample.distinct = static_cast<int>(dictionary.size());
+  sample.span = low < high ? high - low : 0;
+  return sample;
 }
 
 }  // namespace
 
+// Of up to `size` rows, spread over each column: how many cells are `known`, how many `distinct`,
+// and the `span` of the numbers.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_rank_numbers(const Rcpp::List& values, const Rcpp::List& frequencies,
-                            const std::vector<double>& ranks, const Rcpp::List& engine) {
-  druid::Runtime runtime = druid::as_runtime(engine);
-  const druid::RankFinder finder(as_number_cells(values, frequencies), runtime);
-  const std::vector<druid::RankFinder::Ranked> found = finder.find(ranks, runtime);
+Rcpp::List cpp_sample_columns(const Rcpp::List& columns, int size) {
+  std::vector<Sample> samples;
+  for (SEXP column : columns) samples.push_back(sample_column(column, size));
   return Rcpp::List::create(
-      _["total"] = finder.total(),
-      _["numbers"] = wrap_each<REALSXP>(found, [](auto& at) { return at.number; }),
-      _["below"] = wrap_each<REALSXP>(found, [](auto& at) { return at.below; }),
-      _["rows"] = wrap_each<REALSXP>(found, [](auto& at) { return at.rows; }));
+      _["known"] = wrap_each<INTSXP>(samples, [](auto& own) { return own.known; }),
+      _["distinct"] = wrap_each<INTSXP>(samples, [](auto& own) { return own.distinct; }),
+      _["span"] = wrap_each<REALSXP>(samples, [](auto& own) { return own.span; }));
 }
 
+// See DistinctCells. `values` has the column in each of `parts`.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_tally_numbers(const Rcpp::List& values, const Rcpp::List& frequencies,
-                       const Rcpp::List& engine, double most) {
+SEXP cpp_count_distinct(const Rcpp::List& values, const Rcpp::List& parts,
+                        const Rcpp::List& engine) {
   druid::Runtime runtime = druid::as_runtime(engine);
-  const std::vector<druid::NumberCount> tally =
-      druid::tally_numbers(as_number_cells(values, frequencies), most, runtime);
-  return Rcpp::List::create(
-      _["numbers"] = wrap_each<REALSXP>(tally, [](auto& at) { return at.number; }),
-      _["rows"] = wrap_each<REALSXP>(tally, [](auto& at) { return at.rows; }));
+  const auto found = druid::count_distinct(druid::as_parts(parts, values), runtime);
+  if (!found) return R_NilValue;
+  return Rcpp::List::create(_["known"] = found->known, _["low"] = found->low,
+                            _["high"] = found->high, _["distinct"] = found->distinct,
+                            _["distinct_within"] = found->distinct_within);
 }
 
 // For each column, a matrix of the rows at each level (missing last) by population.

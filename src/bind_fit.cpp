@@ -42,11 +42,6 @@ std::vector<fit::Role> as_roles(const Rcpp::List& encoded) {
   return roles;
 }
 
-druid::Scale as_scale(const std::string& kind) {
-  if (kind == "date") return druid::Scale::kDays;
-  return kind == "time" ? druid::Scale::kSeconds : druid::Scale::kPlain;
-}
-
 fit::Loss as_loss(const std::string& name) {
   if (name == "logistic") return fit::Loss::kLogistic;
   return name == "poisson" ? fit::Loss::kPoisson : fit::Loss::kSquared;
@@ -144,14 +139,8 @@ Rcpp::List wrap_terms(const fit::Dataset& data, const std::vector<fit::ModelTerm
 Rcpp::List cpp_choose_cuts(const Rcpp::List& values, const Rcpp::List& parts,
                            const std::string& kind, const Rcpp::List& engine) {
   druid::Runtime runtime = druid::as_runtime(engine);
-  std::vector<druid::Part> cells = druid::as_parts(parts);
-  for (std::size_t p = 0; p < cells.size(); ++p) {
-    cells[p].table.columns.emplace_back().cells = druid::as_cells(values[static_cast<int>(p)]);
-  }
-  const fit::Cuts cuts = fit::choose_cuts(cells, as_scale(kind), runtime);
-  return Rcpp::List::create(
-      _["n_values"] = static_cast<int>(cuts.slot_levels.back()) + 1, _["points"] = cuts.points,
-      _["slot_levels"] = wrap_each<INTSXP>(cuts.slot_levels, [](auto level) { return level + 1; }));
+  return druid::wrap_cuts(
+      fit::choose_cuts(druid::as_parts(parts, values), druid::as_scale(kind), runtime));
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -70,6 +70,30 @@ std::vector<Part> as_parts(const Rcpp::List& parts) {
   return converted;
 }
 
+std::vector<Part> as_parts(const Rcpp::List& parts, const Rcpp::List& values) {
+  std::vector<Part> converted = as_parts(parts);
+  for (int p = 0; p < parts.size(); ++p) {
+    converted[p].table.columns.emplace_back().cells = as_cells(values[p]);
+  }
+  return converted;
+}
+
+Scale as_scale(const std::string& kind) {
+  if (kind == "date") return Scale::kDays;
+  if (kind == "duration") return Scale::kDuration;
+  return kind == "time" ? Scale::kSeconds : Scale::kPlain;
+}
+
+Rcpp::List wrap_cuts(const Cuts& cuts) {
+  int n_values = 0;
+  const auto slot_levels = wrap_each<INTSXP>(cuts.slot_levels, [&](Level level) {
+    return level == Cuts::kNoLevel ? NA_INTEGER : n_values = static_cast<int>(level) + 1;
+  });
+  using Rcpp::_;
+  return Rcpp::List::create(_["n_values"] = n_values, _["points"] = cuts.points,
+                            _["slot_levels"] = slot_levels);
+}
+
 Rcpp::List wrap_conjunctions(const Conjunctions& conjunctions) {
   const std::vector<Condition>& conditions = conjunctions.conditions;
   std::vector<int> items;

@@ -4,8 +4,10 @@
 
 #include <Rcpp/Lightest>
 #include <algorithm>
+#include <string>
 #include <vector>
 
+#include "core/bins.h"
 #include "core/matching.h"
 
 namespace druid {
@@ -20,6 +22,13 @@ const double* as_weights(SEXP weights);
 // From the `parts` of `encode_columns()` in R/encode.R, and from the `table` of one.
 std::vector<Part> as_parts(const Rcpp::List& parts);
 EncodedTable as_table(const Rcpp::List& table);
+// Parts with no columns, each given the cells of one from `values`.
+std::vector<Part> as_parts(const Rcpp::List& parts, const Rcpp::List& values);
+
+// From a column's `kind`.
+Scale as_scale(const std::string& kind);
+// As R/bins.R describes them.
+Rcpp::List wrap_cuts(const Cuts& cuts);
 
 // In R, conjunctions are each condition's `column` and `bounds`, the `item` of each use of one, and
 // each conjunction's `length`. `level_rules()` in R/rule-levels.R makes rules of them.

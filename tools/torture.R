@@ -27,8 +27,7 @@ for (name in bindings) {
   core[[name]] <- recording(name, core[[name]])
 }
 testthat::test_local(load_package = "installed", reporter = "check")
-# The tests call these only on long columns, and on Spark.
-invisible(core$cpp_rank_numbers(list(c(3, 1, 2)), list(NULL), 2, core$engine()))
+# The tests call this only on Spark.
 invisible(core$cpp_search_items(calls$cpp_search[[1]]$plan))
 
 invisible(callr::r(show = TRUE, args = list(as.list(calls)), function(calls) {

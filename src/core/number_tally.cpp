@@ -145,4 +145,35 @@ std::vector<RankFinder::Ranked> RankFinder::find(const std::vector<double>& rank
   return found;
 }
 
+std::vector<NumberCount> RankFinder::around(const std::vector<double>& points, std::size_t n,
+                                            Runtime& runtime) const {
+  std::vector<char> is_wanted(kBuckets);
+  const auto want = [&](std::size_t b) -> std::size_t {
+    is_wanted[b] = 1;
+    return below_[b + 1] > below_[b] ? 1 : 0;
+  };
+  // Most buckets hold many numbers, so one on each side is tried first.
+  for (std::size_t reach = 1;; reach = n) {
+    for (const double point : points) {
+      const std::size_t own = bucket(point);
+      want(own);
+      for (std::size_t b = own, held = 0; b > 0 && held < reach;) held += want(--b);
+      for (std::size_t b = own, held = 0; b + 1 < kBuckets && held < reach;) held += want(++b);
+    }
+    std::vector<NumberCount> tally =
+        tally_wanted(parts_, std::numeric_limits<double>::infinity(), runtime,
+                     [&](double number) { return is_wanted[bucket(number)] != 0; });
+    const auto has_enough = [&](double point) {
+      const auto is_below = [&](const NumberCount& count) { return count.number < point; };
+      const std::size_t at =
+          std::partition_point(tally.begin(), tally.end(), is_below) - tally.begin();
+      if (at < n || at + n > tally.size()) return false;
+      const auto first = is_wanted.begin() + static_cast<int>(bucket(tally[at - n].number));
+      const auto last = is_wanted.begin() + static_cast<int>(bucket(tally[at + n - 1].number));
+      return std::find(first, last, 0) == last;
+    };
+    if (reach >= n || std::all_of(points.begin(), points.end(), has_enough)) return tally;
+  }
+}
+
 }  // namespace druid

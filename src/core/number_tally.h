@@ -43,6 +43,9 @@ class RankFinder {
   double total() const { return below_.back(); }
   // Ranks are from 1 to total().
   std::vector<Ranked> find(const std::vector<double>& ranks, Runtime& runtime) const;
+  // A tally that has at least the `n` distinct numbers on each side of each point.
+  std::vector<NumberCount> around(const std::vector<double>& points, std::size_t n,
+                                  Runtime& runtime) const;
 
  private:
   static constexpr std::size_t kBuckets = 4096;

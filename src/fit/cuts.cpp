@@ -13,35 +13,9 @@ namespace {
 
 constexpr std::size_t kMostPoints = 200;
 
-// One value, or a few that differ only as copies of one number do after rounding.
-struct Value {
-  double low;
-  double high;
-  double rows;
+struct Value : Copies {
   bool is_spike = false;
 };
-
-std::vector<Value> merge_copies(const std::vector<NumberCount>& tally) {
-  constexpr double kSinglePrecision = 2e-7;
-  constexpr double kIsolation = 1e3;
-  const auto gap = [&](std::size_t i) { return tally[i].number - tally[i - 1].number; };
-  const auto is_tiny = [&](std::size_t i) {
-    return gap(i) < 0.5 && gap(i) <= kSinglePrecision * std::abs(tally[i].number);
-  };
-  std::vector<Value> values;
-  for (std::size_t first = 0, end = 1; first < tally.size(); first = end++) {
-    while (end < tally.size() && is_tiny(end)) ++end;
-    const double reach = kIsolation * (tally[end - 1].number - tally[first].number);
-    const bool are_copies = end - first <= 4 && (first == 0 || gap(first) > reach) &&
-                            (end == tally.size() || gap(end) > reach);
-    for (std::size_t i = first; i < end; ++i) {
-      if (i == first || !are_copies) values.push_back({tally[i].number, 0, 0});
-      values.back().high = tally[i].number;
-      values.back().rows += tally[i].rows;
-    }
-  }
-  return values;
-}
 
 void mark_spikes(std::vector<Value>& values, double total) {
   constexpr std::size_t kMostSpikes = 12;
@@ -102,7 +76,10 @@ Cuts choose_cuts(const std::vector<Part>& parts, Scale scale, Runtime& runtime) 
   for (const Part& part : parts) {
     numbers.push_back({part.table.columns.front().cells, part.table.n_rows, part.frequencies});
   }
-  std::vector<Value> values = merge_copies(sketch_numbers(numbers, runtime));
+  std::vector<Value> values;
+  for (const Copies& copies : merge_copies(sketch_numbers(numbers, runtime), scale)) {
+    values.push_back({copies});
+  }
   double total = 0;
   for (const Value& value : values) total += value.rows;
   mark_spikes(values, total);

@@ -166,12 +166,10 @@ test_that("very wide, very unbalanced and identifier columns work", {
   few <- df2[6:25, ]
   rules <- druid(many, few)
   expect_text_gives_counts(rules, many, few)
-  with_ids <- druid(
-    cbind(many, id = paste0("a", 1:20000)), cbind(few, id = paste0("b", 1:20)), head_cols = !id
-  )
+  many$id <- paste0("a", 1:20000)
+  few$id <- paste0("b", 1:20)
+  with_ids <- druid(many, few, body_cols = c(group, x, id), head_cols = !id)
   expect_equal(rule_keys(with_ids), rule_keys(rules))
-  ids <- druid(
-    cbind(many, id = paste0("a", 1:20000)), cbind(few, id = paste0("b", 1:20)), min_confidence = 0
-  )
+  ids <- druid(many, few, head_cols = c(x, id), min_confidence = 0)
   expect_equal(sum(startsWith(ids$head, "id")), 20020)
 })

@@ -36,23 +36,23 @@ test_that("other numbers are cut near the pooled quantiles, at round values", {
   }
 })
 
-test_that("long columns, which are not sorted, have the order statistics that sorting gives", {
+test_that("long columns, which are not sorted, are cut at the ranks that sorting gives", {
   withr::local_seed(3)
   columns <- list(
     rnorm(9000), exp(rnorm(9000, sd = 40)), c(rep(0, 6000), rexp(3000)), sample(1e5, 9000, TRUE),
-    c(rep(c(-Inf, Inf, NA), 1000), runif(6000) * 1e-310)
+    c(rep(c(-Inf, Inf, NA), 300), runif(8100) * 1e-310)
   )
   for (x in columns) {
     x <- sample(x)
     frequencies <- as.double(sample(3, 9000, TRUE))
-    halves <- function(x) unname(split(x, 1:2))
-    distribution <- ranked_distribution(halves(x), halves(frequencies), engine())
+    halves <- function(x) unname(split(x, rep(1:2, 4500)))
+    cells <- list(values = halves(x), frequencies = halves(frequencies), engine = engine())
+    cuts <- setdiff(cpp_bin_numbers(cells, "number", 12, 7)$points, 0)
     sorted <- sort(rep(x, frequencies))
-    ranks <- c(1, length(sorted), sample(length(sorted), 20))
-    expect_equal(distribution$total(), length(sorted))
-    expect_identical(distribution$at(ranks), as.double(sorted[ranks]))
-    value <- sorted[ranks[[3]]]
-    expect_equal(distribution$ranks(value), c(sum(sorted < value), sum(sorted <= value)))
+    sorted <- sorted[sorted != 0]
+    expect_length(cuts, 6)
+    expect_true(all(cuts > sorted[((100 * 1:6 - 6) * length(sorted)) %/% 700]))
+    expect_true(all(cuts <= sorted[((100 * 1:6 + 6) * length(sorted)) %/% 700 + 1]))
   }
 })
 
@@ -98,7 +98,7 @@ test_that("a column of two types is an error that names both", {
     heads_of(c(TRUE, FALSE), c("t", "f")), "TRUE or FALSE.*text", class = "druid_error_column_types"
   )
   expect_error(
-    heads_of(as.difftime(1, units = "hours"), as.difftime(60, units = "mins")), "hours.*mins",
+    heads_of(as.difftime(1, units = "hours"), 60), "durations.*numbers",
     class = "druid_error_column_types"
   )
 })

@@ -42,7 +42,7 @@ test_that("rows and columns are never left out in silence", {
   data <- cbind(id = paste0("r", 1:150), iris)
   expect_message(model <- one_r(Species ~ ., data), "id", class = "druid_message_identifier")
   expect_identical(model, one_r(Species ~ ., iris))
-  expect_message(model <- ripper(Species ~ id, data), class = "druid_message_identifier")
+  expect_message(model <- ripper(Species ~ ., data[c(1, 6)]), class = "druid_message_identifier")
   expect_identical(nrow(model$rules), 0L)
 })
 

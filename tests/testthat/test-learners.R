@@ -67,7 +67,7 @@ for (name in names(learners)) {
     expect_identical(always(data.frame(x = 1, y = NA, z = NA_real_, w = NA_character_, class)), "b")
     extreme <- data.frame(x = rep(c(-Inf, 1e308, Inf), each = 20), class = gl(3, 20))
     expect_identical(glance(seeded(learner, class ~ x, extreme))$accuracy, 1)
-    close <- data.frame(x = rep(1 + 0:1 * 2^-52, each = 20), class = gl(2, 20))
+    close <- data.frame(x = rep(2^52 + 0:1, each = 20), class = gl(2, 20))
     expect_identical(glance(seeded(learner, class ~ x, close))$accuracy, 1)
   })
 }
