@@ -57,9 +57,9 @@ predict.druid_classifier <- function(object, new_data, type = c("class", "prob",
 augment.druid_classifier <- function(x, new_data, ..., threads = getOption("druid.threads", 2)) {
   check_no_dots(...)
   if (!missing(new_data) && is_lazy_table(new_data)) {
-    return(predict_lazily(x, new_data, c("class", "prob"), current_env(), colnames(new_data)))
+    return(predict_lazily(x, new_data, prediction_types(x), current_env(), colnames(new_data)))
   }
-  predictions <- predict_types(x, new_data, c("class", "prob"), engine(threads), current_env())
+  predictions <- predict_types(x, new_data, prediction_types(x), engine(threads), current_env())
   frame <- as_frame(new_data, "new_data", current_env())
   vctrs::vec_cbind(predictions, frame[!names(frame) %in% names(predictions)])
 }
@@ -79,6 +79,9 @@ predict_types <- function(model, new_data, types, engine, call) {
   warn_unseen_labels(model$labels, text_labels(compiled))
   names <- paste0(".pred_", model$outcome$levels)
   columns <- lapply(types, function(type) {
+    if (model$conflict == "sum" && type != "rule") {
+      return(ensemble_columns(model, compiled, type, engine))
+    }
     switch(type,
       class = list(.pred_class = class_factor(classify(model, compiled, engine), model$outcome)),
       prob = class_columns(class_probabilities(model, compiled, engine), names),

@@ -51,6 +51,9 @@ first_rules <- function(model, n) {
 }
 
 classifier_header <- function(model) {
+  if (model$conflict == "sum") {
+    return(ensemble_header(model))
+  }
   conflict <- switch(model$conflict,
     first = "The first rule that covers a row decides it",
     majority = "The rules that cover a row vote",
@@ -103,13 +106,15 @@ print.druid_classifier_summary <- function(x, ..., width = getOption("width")) {
   usage <- if (length(columns) > 0) paste0("Rules by column: ", toString(columns), ".")
   writeLines(c(
     comment_lines(attr(x, "header"), width),
-    paste(
-      titled_column("class", plain_text(x$classes$class), "left"),
-      titled_column("rules", x$classes$rules),
-      titled_column("rows", format_count(x$classes$rows)),
-      titled_column("recall", format_share(x$classes$recall)),
-      titled_column("precision", format_share(x$classes$precision))
-    ),
+    if (nrow(x$classes) > 0) {
+      paste(
+        titled_column("class", plain_text(x$classes$class), "left"),
+        titled_column("rules", x$classes$rules),
+        titled_column("rows", format_count(x$classes$rows)),
+        titled_column("recall", format_share(x$classes$recall)),
+        titled_column("precision", format_share(x$classes$precision))
+      )
+    },
     comment_lines(usage, width)
   ))
   most_classes_shown <- 10

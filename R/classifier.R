@@ -18,12 +18,12 @@
 #' * `confusion`: the training rows by true class (rows) and predicted class, or `NULL` for a
 #'   classifier that was built without data or from a tree.
 #' * `method`: what made it, in words.
-#' * `version`: the format of this list, now 1. Later releases read earlier formats.
+#' * `version`: the format of this list, now 2. Later releases read earlier formats.
 #' @seealso [predict.druid_classifier()], [tidy.druid_classifier()], [plot.druid_classifier()].
 #' @name druid_classifier
 NULL
 
-classifier_version <- 1L
+classifier_version <- 2L
 
 conflict_methods <- c("first", "majority", "accuracy", "laplace", "counts")
 

@@ -39,8 +39,7 @@ differences_plot <- function(x, finding, call) {
     return(close_up_plot(x[match(finding, numbers), ], record$details[[finding]], record))
   }
   if (nrow(x) == 0) {
-    note <- wrap_text(page_of(x)$header, 60)
-    return(ggplot2::ggplot() + ggplot2::theme_void() + ggplot2::annotate("text", 0, 0, label = note))
+    return(note_plot(page_of(x)$header))
   }
   labels <- paste0(numbers, ". ", finding_titles(x, record, longest = 40))
   labels <- vapply(labels, function(label) {
@@ -50,6 +49,10 @@ differences_plot <- function(x, finding, call) {
   draw <- if (is.null(record$outcome)) shares_plot else effects_plot
   draw(record$details[numbers], factor(labels, rev(labels)), record) +
     plot_theme(axis.text.y = ggplot2::element_text(hjust = 0, size = 9, colour = "grey10", lineheight = 0.85))
+}
+
+note_plot <- function(sentences) {
+  ggplot2::ggplot() + ggplot2::theme_void() + ggplot2::annotate("text", 0, 0, label = wrap_text(sentences, 60))
 }
 
 wrap_text <- function(text, width) {

@@ -1,6 +1,6 @@
 # Reads a learner's arguments as examples (see `read_examples()`) whose frame holds the predictors.
 # `data`, `y` and `weights` are quosures.
-read_training <- function(formula, data, x, y, weights, call) {
+read_training <- function(formula, data, x, y, weights, call, read = read_examples) {
   second <- eval_tidy(data)
   if (is_formula(formula) || is_formula(second)) {
     if (!is.null(x) || !quo_is_null(y)) {
@@ -28,7 +28,7 @@ read_training <- function(formula, data, x, y, weights, call) {
   if (length(predictors) == 0) {
     stop_druid("There are no predictors in {.arg {arg}} to make rules from.", "data", call)
   }
-  examples <- read_examples(frame[predictors], roles$y, roles$name, weight_values, arg, call)
+  examples <- read(frame[predictors], roles$y, roles$name, weight_values, arg, call)
   if (examples$are_frequencies && !is.object(weight_values)) {
     query_frequencies(examples)
   }

@@ -93,6 +93,7 @@ Other learners:
 \code{\link{cn2}()},
 \code{\link{one_r}()},
 \code{\link{ripper}()},
+\code{\link{rule_ensemble}()},
 \code{\link{sequential_covering}()}
 }
 \concept{learners}

@@ -119,6 +119,7 @@ Other learners:
 \code{\link{c45_rules}()},
 \code{\link{one_r}()},
 \code{\link{ripper}()},
+\code{\link{rule_ensemble}()},
 \code{\link{sequential_covering}()}
 }
 \concept{learners}

@@ -78,6 +78,7 @@ Other learners:
 \code{\link{c45_rules}()},
 \code{\link{cn2}()},
 \code{\link{ripper}()},
+\code{\link{rule_ensemble}()},
 \code{\link{sequential_covering}()}
 }
 \concept{learners}

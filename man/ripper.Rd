@@ -91,6 +91,7 @@ Other learners:
 \code{\link{c45_rules}()},
 \code{\link{cn2}()},
 \code{\link{one_r}()},
+\code{\link{rule_ensemble}()},
 \code{\link{sequential_covering}()}
 }
 \concept{learners}

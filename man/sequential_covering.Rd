@@ -136,6 +136,7 @@ Other learners:
 \code{\link{c45_rules}()},
 \code{\link{cn2}()},
 \code{\link{one_r}()},
-\code{\link{ripper}()}
+\code{\link{ripper}()},
+\code{\link{rule_ensemble}()}
 }
 \concept{learners}

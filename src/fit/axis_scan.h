@@ -161,10 +161,10 @@ class AxisWalk {
   Cell known_{};
 };
 
-// Keeps the best condition whose half gain, less `scale` times its price, is over a bar.
+// Keeps the best condition whose half gain, less its price, is over a bar.
 class BestChoice {
  public:
-  BestChoice(double bar, double scale) : bar_(bar), scale_(scale) {}
+  explicit BestChoice(double bar = -kNotOffered) : bar_(bar) {}
 
   bool is_found() const { return is_found_; }
   const Choice& choice() const { return choice_; }
@@ -179,11 +179,14 @@ class BestChoice {
     const AxisWalk<Cell> walk(axis, bins, both_sides);
     walk.offer_all(receiver<Cell>(gain_of));
     if (axis.end_prices.empty() || axis.size < 3) return;
-    BestChoice start(-kNotOffered, 0);
-    walk.offer_all(start.receiver<Cell>(gain_of));
+    BestChoice start = *this;
+    if (!is_found_) {
+      start = BestChoice();
+      walk.offer_all(start.receiver<Cell>(gain_of));
+    }
     std::size_t end = start.choice_.low > 0 ? start.choice_.low : start.choice_.high;
     if (end == 0 || end >= axis.size) return;
-    BestChoice interval(-kNotOffered, scale_);
+    BestChoice interval;
     const auto interval_gain = [&](const Cell& sums, const Cell& reference, double bar) {
       return narrow && 2 * sums.size() > reference.size() ? 0 : gain_of(sums, reference, bar);
     };
@@ -199,20 +202,19 @@ class BestChoice {
   template <typename Cell, typename GainOf>
   auto receiver(GainOf& gain_of) {
     return [this, &gain_of](const Cell& sums, const Cell& reference, double price, auto describe) {
-      const double needed = 2 * (bar_ + scale_ * price);
+      const double needed = 2 * (bar_ + price);
       const double gain = gain_of(sums, reference, needed);
       // Equal splits differ only by rounding, which must not choose between them.
       if (gain <= 0 || gain * (1 - 1e-9) <= needed) return;
       choice_ = describe();
       choice_.gain = gain;
       choice_.price = price;
-      bar_ = gain / 2 - scale_ * price;
+      bar_ = gain / 2 - price;
       is_found_ = true;
     };
   }
 
   double bar_;
-  double scale_;
   Choice choice_;
   bool is_found_ = false;
 };

@@ -141,7 +141,6 @@ void Model::remove(std::size_t t) {
 
 void Model::set_ridge(std::size_t t, double ridge) {
   terms_[t].term.ridge = ridge;
-  std::fill(is_prepared_.begin(), is_prepared_.end(), false);
 }
 
 std::shared_ptr<const Design> Model::design_of(std::size_t output) const {
@@ -196,13 +195,6 @@ void Model::prepare(std::size_t output) {
     response.mass += data_->mass(row);
     response.total += data_->mass(row) * target_(row, output);
   }
-  glm.ridges = {0};
-  glm.coefficients = {intercepts_[output]};
-  for (const Entry& entry : terms_) {
-    const std::vector<double>& weights = entry.weights[output];
-    glm.ridges.insert(glm.ridges.end(), weights.size(), entry.term.ridge);
-    glm.coefficients.insert(glm.coefficients.end(), weights.begin(), weights.end());
-  }
   is_prepared_[output] = true;
 }
 
@@ -217,6 +209,13 @@ void Model::set_odds(std::size_t output) {
 double Model::fit(std::size_t output, double tolerance) {
   if (!is_prepared_[output]) prepare(output);
   Glm& glm = glms_[output];
+  glm.ridges = {0};
+  glm.coefficients = {intercepts_[output]};
+  for (const Entry& entry : terms_) {
+    const std::vector<double>& weights = entry.weights[output];
+    glm.ridges.insert(glm.ridges.end(), weights.size(), entry.term.ridge);
+    glm.coefficients.insert(glm.coefficients.end(), weights.begin(), weights.end());
+  }
   glm.offsets.resize(odds_.empty() ? 0 : n_cells());
   for (std::size_t c = 0; c < glm.offsets.size(); ++c) {
     constexpr double kPrecision = 1e-13;
@@ -257,11 +256,11 @@ double Model::dispersion() const {
                   kLeast);
 }
 
-void Model::find_slopes(std::size_t output, std::vector<Slope>& slopes) const {
+void Model::find_slopes(std::size_t output, std::vector<Slope>& slopes, double scale) const {
   slopes.resize(data_->size());
   const Glm& fitted = glm(output);
   for (Row row = 0; row < data_->size(); ++row) {
-    const double mass = data_->mass(row);
+    const double mass = scale * data_->mass(row);
     slopes[row] = {static_cast<float>(mass * (target_(row, output) - fitted.mean(cells_[row]))),
                    static_cast<float>(mass * fitted.variance(cells_[row]))};
   }

@@ -81,7 +81,7 @@ class Model {
 
   // The variance of a response over what its loss expects. It is 1 for the logistic loss.
   double dispersion() const;
-  void find_slopes(std::size_t output, std::vector<Slope>& slopes) const;
+  void find_slopes(std::size_t output, std::vector<Slope>& slopes, double scale = 1) const;
   // Slopes for a feature with these values in each cell, or with 1s. The curvature is halfway to
   // the squared residual, so that one huge outcome cannot pass for a large gain.
   void find_robust_slopes(const std::vector<float>* cell_values, std::vector<Slope>& slopes) const;

@@ -80,7 +80,7 @@ double RuleSearch::frame_price(std::size_t length) const {
     ways *= 2 * (n_body_columns_ - as_double(i)) / as_double(i + 1);
   }
   if (is_conjunction && length > 0) ways *= 2 / as_double(length + 1);
-  return plan_.price_scale * std::log(ways) + plan_.length_price * as_double(length);
+  return std::log(ways) + plan_.length_price * as_double(length);
 }
 
 double RuleSearch::price(const Rule& rule) const {
@@ -91,7 +91,7 @@ double RuleSearch::price(const Rule& rule) const {
       data_[rule.head.condition.column].fine().missing_price != kNotOffered) {
     splits += std::log(2.0);
   }
-  return frame_price(rule.body.size()) + plan_.price_scale * splits;
+  return frame_price(rule.body.size()) + splits;
 }
 
 std::size_t RuleSearch::affordable(double budget, double cost, std::size_t least,
@@ -133,7 +133,7 @@ void RuleSearch::scan_heads(BestChoice& best, const Axis& axis, const Sums* bins
 // `bins` are those of the head's column, within the body.
 Rule RuleSearch::best_head(Rule rule, const std::vector<Sums>& bins) const {
   const std::uint32_t column = rule.head.condition.column;
-  BestChoice best(-kNotOffered, plan_.price_scale);
+  BestChoice best;
   scan_heads(best, data_[column].fine(), bins.data(), !rule.body.empty());
   if (!best.is_found()) return {};
   rule.head = best.choice().clause(column, data_[column].fine());
@@ -158,7 +158,7 @@ Rule RuleSearch::best_addition(const Rule& rule, const std::vector<std::uint32_t
   for (const std::uint32_t column : columns) {
     const Axis& axis = data_[column].fine();
     const std::vector<Sums> hit_bins = tally(column, hits);
-    BestChoice best(bar, plan_.price_scale);
+    BestChoice best(bar);
     if (has_cases) {
       const std::vector<Sums> miss_bins = tally(column, misses);
       std::vector<HeadSums> bins(hit_bins.size());
@@ -222,15 +222,15 @@ Rule RuleSearch::best_of_pair(std::uint32_t body, std::uint32_t head, const Sums
   std::array<Sums, 64> below{};
   std::array<Sums, 64> rest{};
   const auto consider = [&](const Sums* bins, Choice choice, double price) {
-    const double paid = frame + plan_.price_scale * price;
-    BestChoice best(merit + paid, plan_.price_scale);
+    const double paid = frame + price;
+    BestChoice best(merit + paid);
     scan_heads(best, head_axis, bins, true);
     if (!best.is_found()) return;
     merit = best.bar() - paid;
     choice.price = price;
     rule = {{choice.clause(body, body_axis)}, best.choice().clause(head, head_axis)};
     rule.gain = best.choice().gain;
-    rule.price = paid + plan_.price_scale * rule.head.price;
+    rule.price = paid + rule.head.price;
   };
   const auto known_less = [&](const Sums* bins) {
     for (std::size_t i = 0; i < width; ++i) rest[i] = known[i] - bins[i];
@@ -296,7 +296,7 @@ void RuleSearch::list_pairs(const std::vector<Rule>& alone) {
               kRowsPerScannedCell * as_double(data_[a].coarse().size * data_[b].coarse().size);
       constexpr std::size_t kFewPairs = 100;
       if (pairs_.size() >= kFewPairs &&
-          (cost > kThoroughPairBudget || pairs_.size() == kMostPairs)) {
+          (cost > plan_.effort * kThoroughPairBudget || pairs_.size() == kMostPairs)) {
         crosses_all_pairs_ = false;
         return;
       }
@@ -367,10 +367,7 @@ std::vector<Rule> RuleSearch::cross_pairs(bool thorough) {
 
 std::vector<Rule> RuleSearch::find(bool thorough) {
   std::vector<Rule> found = find_alone();
-  if (pairs_.empty() && plan_.longest_body > 0) {
-    list_pairs(found);
-    thorough = thorough || plan_.effort >= 1;
-  }
+  if (pairs_.empty() && plan_.longest_body > 0) list_pairs(found);
   found.erase(std::remove_if(found.begin(), found.end(), [](const Rule& r) { return !r.exists(); }),
               found.end());
   sort_by_merit(found);

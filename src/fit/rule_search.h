@@ -19,7 +19,6 @@ enum class Reference : std::uint8_t {
 struct SearchPlan {
   Reference reference = Reference::kOtherCases;
   std::size_t longest_body = 2;
-  double price_scale = 1;   // At 1, prices are a Bonferroni correction.
   double length_price = 0;  // A further price for each condition of a body.
   double effort = 1;        // Scales the budgets of work.
 };
