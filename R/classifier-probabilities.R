@@ -5,7 +5,7 @@ class_probabilities <- function(model, compiled, engine) {
   }
   votes <- cpp_sum_votes(compiled, rule_votes(model), engine)
   totals <- rowSums(votes)
-  shares <- votes / totals
+  shares <- shrink(votes, vote_shrinkage(model))
   shares[totals == 0, ] <- by_rule[rep(nrow(by_rule), sum(totals == 0)), ]
   shares
 }
@@ -27,6 +27,12 @@ shrink <- function(counts, by) {
   totals <- rowSums(counts)
   m <- by$fixed + by$rate * totals
   (counts + outer(m, by$prior)) / (totals + m)
+}
+
+# Unless they are counts, a rule's votes add up to 1 at most.
+vote_shrinkage <- function(model) {
+  by <- shrinkage(model$counts)
+  if (model$conflict == "counts") by else list(prior = by$prior, fixed = 1, rate = 0)
 }
 
 # The `prior`, and its weight beside n rows: `fixed + rate * n`. Rules were chosen for their purity,

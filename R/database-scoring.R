@@ -138,11 +138,14 @@ probability_sql <- function(db, model) {
   by_rule <- rule_probabilities(model)
   votes <- vote_names(model)
   total <- paste0("(", paste(votes, collapse = " + "), ")")
+  by <- lapply(vote_shrinkage(model), number_sql, db = db)
+  m <- sprintf("(%s + %s * %s)", by$fixed, by$rate, total)
+  shrunk <- sprintf("(%s + %s * %s) / (%s + %s)", votes, m, by$prior, total, m)
   vapply(seq_along(votes), function(k) {
     shares <- number_sql(db, by_rule[, k])
     if (model$conflict == "first") {
       return(by_first_rule_sql(shares))
     }
-    case_sql(paste(total, "= 0"), shares[[length(shares)]], paste(votes[[k]], "/", total))
+    case_sql(paste(total, "= 0"), shares[[length(shares)]], shrunk[[k]])
   }, "")
 }

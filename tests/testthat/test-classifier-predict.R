@@ -32,7 +32,7 @@ test_that("no probability is 0 or 1, and on noisy data they beat the prior", {
   truth <- cbind(seq_len(2000), test$class)
   prior <- prop.table(table(train$class))[test$class]
   pure <- transform(iris, Species = factor(Species, c(levels(Species), "unseen")))
-  for (learner in learners[names(learners) != "cn2_unordered"]) {
+  for (learner in learners) {
     probabilities <- as.matrix(predict(seeded(learner, class ~ ., train), test, type = "prob"))
     expect_gt(mean(log(probabilities[truth])), mean(log(prior)))
     probabilities <- as.matrix(predict(seeded(learner, Species ~ ., pure), pure, type = "prob"))

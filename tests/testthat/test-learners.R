@@ -24,8 +24,6 @@ for (name in names(learners)) {
     is_counted <- rowSums(votes) > 0
     probabilities <- as.matrix(predict(model, test, type = "prob"))
     expected <- shrunk(votes, counts)
-    is_voted <- model$conflict != "first" & first < nrow(rules)
-    expected[is_voted, ] <- prop.table(votes, 1)[is_voted, ]
     expect_equal(probabilities[is_counted, ], expected[is_counted, ], ignore_attr = TRUE)
     expect_equal(rowSums(probabilities), rep(1, nrow(test)))
     expect_gt(mean(classes_of(model, test) == test$class), max(prop.table(table(test$class))))

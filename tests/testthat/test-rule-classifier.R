@@ -42,12 +42,16 @@ test_that("unordered rules vote", {
     augment(model, vertebrates[vertebrates$name == "turtle", ])
   }
   # R4 is right on 4 of its 10 rows, and R5 on 2 of its 4.
-  expect_equal(vote("majority")$.pred_reptiles, 1 / 2)
+  counts <- rule_classifier(vertebrate_rules, vertebrates, conflict = "counts")$counts
+  prior <- as.list(prop.table(colSums(counts) + 1))
+  expect_equal(vote("majority")$.pred_reptiles, (1 + prior$reptiles) / 3)
   expect_identical(as.character(vote("majority")$.pred_class), "reptiles")
-  expect_equal(vote("accuracy")$.pred_amphibians, 0.5 / 0.9)
+  expect_equal(vote("accuracy")$.pred_amphibians, (0.5 + prior$amphibians) / 1.9)
   expect_identical(as.character(vote("accuracy")$.pred_class), "amphibians")
-  expect_equal(vote("laplace")$.pred_reptiles, (5 / 15) / (5 / 15 + 3 / 9))
-  expect_equal(vote("counts")$.pred_reptiles, 5 / 14)
+  expect_equal(vote("laplace")$.pred_reptiles, (5 / 15 + prior$reptiles) / (5 / 15 + 3 / 9 + 1))
+  votes <- rbind(colSums(counts[4:5, ]))
+  expect_equal(prop.table(votes)[[1, "reptiles"]], 5 / 14)
+  expect_equal(vote("counts")$.pred_reptiles, shrunk(votes, counts)[[1, "reptiles"]])
 
   for (conflict in conflict_methods) {
     model <- rule_classifier(vertebrate_rules, vertebrates, conflict = conflict, default = "birds")
