@@ -6,7 +6,8 @@
 #' @section Elements:
 #' * `rules`: a tibble with each rule's `body` and `head` as R code, and the `class` that it
 #'   predicts. The default rule is not in it.
-#' * `conflict`: how a row that several rules cover is classified; see [rule_classifier()].
+#' * `conflict`: how a row that several rules cover is classified; see [rule_classifier()]. It is
+#'   `"sum"` for a [rule_ensemble()], which has a few more elements.
 #' * `default`: the class of a row that no rule covers.
 #' * `counts`: a matrix with a column for each class, a row for each rule, and a last row for the
 #'   default rule. In a decision list, a rule counts only the training rows that no earlier rule

@@ -13,7 +13,7 @@
 #' * `rule`, `body` and `head`; and the `class` whose score it adds to.
 #' * `weight`, which is added to the log odds, or to the prediction.
 #' * `cases`, its training rows; and `hits` and `accuracy`, those in its class, or else their `mean`.
-#' * `default`: whether it is a starting score.
+#' * `default`: whether it is a starting score; and `conflict`, which is `"sum"`.
 #'
 #' `glance()` has `method`, `rules`, `conditions` and `nobs`; then `classes`, `accuracy` and
 #' `log_loss`, or `rmse` and `r_squared`. These are on the training rows, so they are optimistic.
@@ -38,7 +38,7 @@ tidy.druid_ensemble <- function(x, ...) {
     if (is_number) list(head = name_text(x$outcome$name)) else list(head = head_text(x$outcome, classes), class = class_factor(classes, x$outcome)),
     list(weight = c(x$rules$weight, unname(x$intercepts[starts]))),
     if (is_number) list(cases = coverage$cases, mean = x$means) else coverage,
-    list(default = seq_along(classes) > n)
+    list(default = seq_along(classes) > n, conflict = x$conflict)
   ))
 }
 

@@ -13,6 +13,8 @@
 #'
 #' | Engine | Argument | Range |
 #' |---|---|---|
+#' | `"rule_ensemble"` | `max_rules` | 1 to 50 |
+#' | | `max_length` | 1 to 8 |
 #' | `"ripper"` | `passes` | 0 to 5 |
 #' | `"c45_rules"` | `confidence` | 0.01 to 0.5 |
 #' | `"cn2"`, `"sequential_covering"` | `beam` | 1 to 10 |
@@ -27,9 +29,10 @@
 #' | | `max_rules` | 1 to 50 |
 #' | | `m` | 1 to 1000, on a log scale |
 #'
-#' @param mode Always `"classification"`.
-#' @param engine `"ripper"`, `"c45_rules"`, `"cn2"`, `"sequential_covering"` or `"one_r"`.
-#' @param min_n The learner's `min_cases`.
+#' @param mode `"classification"`, or for the engine `"rule_ensemble"` also `"regression"`.
+#' @param engine `"rule_ensemble"`, `"ripper"`, `"c45_rules"`, `"cn2"`, `"sequential_covering"` or
+#'   `"one_r"`.
+#' @param min_n The learner's `min_cases`. An ensemble has none.
 #' @return A model specification.
 #' @examplesIf rlang::is_installed("parsnip")
 #' spec <- parsnip::set_engine(decision_rules(min_n = 3), "cn2", beam = 3)
@@ -71,39 +74,46 @@ register_when_parsnip_loads <- function() {
   }
 }
 
-register_with_parsnip <- function(model = "decision_rules", mode = "classification") {
+register_with_parsnip <- function(model = "decision_rules") {
   if (model %in% parsnip::get_from_env("models")) {
     return(invisible())
   }
   parsnip::set_new_model(model)
-  parsnip::set_model_mode(model, mode)
+  for (mode in c("classification", "regression")) {
+    parsnip::set_model_mode(model, mode)
+    register_engine(model, mode, "rule_ensemble")
+  }
   for (engine in c("ripper", "c45_rules", "cn2", "sequential_covering", "one_r")) {
-    parsnip::set_model_engine(model, mode, engine)
-    parsnip::set_dependency(model, engine, "druid", mode)
+    register_engine(model, "classification", engine)
     parsnip::set_model_arg(
       model, engine, "min_n", "min_cases", list(pkg = "dials", fun = "min_n"), has_submodel = FALSE
     )
-    parsnip::set_fit(model, mode, engine, list(
-      # To give `x` and `y`, parsnip would drop the rows with missing predictors.
-      interface = "formula",
-      protect = c("formula", "data", "weights"),
-      func = c(pkg = "druid", fun = "fit_decision_rules"),
-      defaults = list(learner = engine)
+  }
+}
+
+register_engine <- function(model, mode, engine) {
+  parsnip::set_model_engine(model, mode, engine)
+  parsnip::set_dependency(model, engine, "druid", mode)
+  parsnip::set_fit(model, mode, engine, list(
+    # To give `x` and `y`, parsnip would drop the rows with missing predictors.
+    interface = "formula",
+    protect = c("formula", "data", "weights"),
+    func = c(pkg = "druid", fun = "fit_decision_rules"),
+    defaults = list(learner = engine)
+  ))
+  parsnip::set_encoding(model, mode, engine, list(
+    predictor_indicators = "none",
+    compute_intercept = FALSE,
+    remove_intercept = FALSE,
+    allow_sparse_x = FALSE
+  ))
+  for (type in if (mode == "regression") "numeric" else c("class", "prob")) {
+    parsnip::set_pred(model, mode, engine, type, list(
+      pre = NULL,
+      post = if (type == "prob") parsnip_probabilities else parsnip_predictions,
+      func = c(fun = "predict"),
+      args = list(object = quote(object$fit), new_data = quote(new_data), type = type)
     ))
-    parsnip::set_encoding(model, mode, engine, list(
-      predictor_indicators = "none",
-      compute_intercept = FALSE,
-      remove_intercept = FALSE,
-      allow_sparse_x = FALSE
-    ))
-    for (type in c("class", "prob")) {
-      parsnip::set_pred(model, mode, engine, type, list(
-        pre = NULL,
-        post = if (type == "class") parsnip_classes else parsnip_probabilities,
-        func = c(fun = "predict"),
-        args = list(object = quote(object$fit), new_data = quote(new_data), type = type)
-      ))
-    }
   }
 }
 
@@ -149,7 +159,7 @@ decision_rules_parameter <- function(values) {
     search = choice("Search Direction", c("general_to_specific", "specific_to_general")),
     order = choice("Class Order", c("rarity", "prevalence")),
     min_accuracy = number("Lowest Rule Accuracy", c(0.5, 0.95)),
-    max_rules = number("Most Rules for a Class", c(1L, 50L)),
+    max_rules = number("Most Rules", c(1L, 50L)),
     m = number("Weight of the Prior", c(0, 3), scales::log10_trans())
   )
 }
@@ -168,8 +178,8 @@ tunable.decision_rules <- function(x, ...) { # nolint: object_name_linter.
   arguments
 }
 
-parsnip_classes <- function(predictions, object) {
-  predictions$.pred_class
+parsnip_predictions <- function(predictions, object) {
+  predictions[[1]]
 }
 
 parsnip_probabilities <- function(predictions, object) {

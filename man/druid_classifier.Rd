@@ -24,7 +24,7 @@ and whether it is \code{ordered}.
 \item \code{confusion}: the training rows by true class (rows) and predicted class, or \code{NULL} for a
 classifier that was built without data or from a tree.
 \item \code{method}: what made it, in words.
-\item \code{version}: the format of this list, now 1. Later releases read earlier formats.
+\item \code{version}: the format of this list, now 2. Later releases read earlier formats.
 }
 }
 

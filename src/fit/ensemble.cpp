@@ -16,7 +16,7 @@ namespace {
 // its price. The price still grows with the columns, which keeps wide tables from fitting noise.
 constexpr double kAllowance = 5.5;
 // With few columns a price is under the allowance, and a rule must still do something.
-constexpr double kLeastGain = 3;
+constexpr double kLeastGain = 1.5;
 // Chance finds an interaction far more easily than the data hold one.
 constexpr double kLengthPrice = 4;
 // Weights have a Cauchy prior of this scale, in log odds or in mean deviations of the outcome. It

@@ -59,3 +59,22 @@ test_that("every engine argument can be tuned on a default grid", {
     expect_true(all(lengths(lapply(scores[c("min_n", names)], unique)) > 1))
   }
 })
+
+test_that("an ensemble is an engine for classes and for numbers, and can be tuned", {
+  skip_on_cran()
+  skip_if_not_installed("tune")
+  withr::local_seed(1)
+  spec <- decision_rules(engine = "rule_ensemble")
+  expect_equal(
+    predict(parsnip::fit(spec, Species ~ ., iris), iris, type = "prob"),
+    predict(rule_ensemble(Species ~ ., iris), iris, type = "prob")
+  )
+  spec <- decision_rules("regression", "rule_ensemble")
+  expect_equal(
+    predict(parsnip::fit(spec, Temp ~ ., airquality), airquality),
+    predict(rule_ensemble(Temp ~ ., airquality), airquality)
+  )
+  spec <- parsnip::set_engine(spec, "rule_ensemble", max_rules = tune::tune(), max_length = tune::tune())
+  tuned <- tune::tune_grid(spec, Temp ~ ., rsample::vfold_cv(airquality, 2), grid = 5)
+  expect_length(unique(tune::collect_metrics(tuned)$.config), 5)
+})
