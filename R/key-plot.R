@@ -157,7 +157,7 @@ close_up_plot <- function(row, finding, record) {
       panel = factor(panel, panels), bin = factor(bins, bins)[col(pooled)], group = factor(names, names)[row(pooled)],
       share = c(pooled / rowSums(pooled))
     )
-  }, unname(panels), unname(finding[c("bins_inside", "bins_outside")][seq_along(panels)])), .name_repair = "minimal")
+  }, unname(panels), unname(finding[c("bins_inside", "bins_outside")][seq_along(panels)])))
   bars$bin <- factor(bars$bin, rev(bins))
   ggplot2::ggplot(bars, ggplot2::aes(.data$share, .data$bin, fill = .data$group)) +
     ggplot2::geom_col(position = ggplot2::position_dodge2(reverse = TRUE, padding = 0), width = 0.75, na.rm = TRUE, orientation = "y") +

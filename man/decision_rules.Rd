@@ -10,11 +10,12 @@ decision_rules(mode = "classification", engine = "ripper", min_n = NULL)
 \method{update}{decision_rules}(object, parameters = NULL, min_n = NULL, fresh = FALSE, ...)
 }
 \arguments{
-\item{mode}{Always \code{"classification"}.}
+\item{mode}{\code{"classification"}, or for the engine \code{"rule_ensemble"} also \code{"regression"}.}
 
-\item{engine}{\code{"ripper"}, \code{"c45_rules"}, \code{"cn2"}, \code{"sequential_covering"} or \code{"one_r"}.}
+\item{engine}{\code{"rule_ensemble"}, \code{"ripper"}, \code{"c45_rules"}, \code{"cn2"}, \code{"sequential_covering"} or
+\code{"one_r"}.}
 
-\item{min_n}{The learner's \code{min_cases}.}
+\item{min_n}{The learner's \code{min_cases}. An ensemble has none.}
 
 \item{object}{A specification from \code{decision_rules()}.}
 
@@ -41,6 +42,8 @@ returns the \link[=druid_classifier]{rule classifier}, whose class is called \co
 
 Mark \code{min_n} or any of these engine arguments with \code{tune()}. Each comes with a range.\tabular{lll}{
    Engine \tab Argument \tab Range \cr
+   \code{"rule_ensemble"} \tab \code{max_rules} \tab 1 to 50 \cr
+    \tab \code{max_length} \tab 1 to 8 \cr
    \code{"ripper"} \tab \code{passes} \tab 0 to 5 \cr
    \code{"c45_rules"} \tab \code{confidence} \tab 0.01 to 0.5 \cr
    \code{"cn2"}, \code{"sequential_covering"} \tab \code{beam} \tab 1 to 10 \cr

@@ -12,7 +12,8 @@ Every learner, \code{\link[=rule_classifier]{rule_classifier()}} and \code{\link
 \itemize{
 \item \code{rules}: a tibble with each rule's \code{body} and \code{head} as R code, and the \code{class} that it
 predicts. The default rule is not in it.
-\item \code{conflict}: how a row that several rules cover is classified; see \code{\link[=rule_classifier]{rule_classifier()}}.
+\item \code{conflict}: how a row that several rules cover is classified; see \code{\link[=rule_classifier]{rule_classifier()}}. It is
+\code{"sum"} for a \code{\link[=rule_ensemble]{rule_ensemble()}}, which has a few more elements.
 \item \code{default}: the class of a row that no rule covers.
 \item \code{counts}: a matrix with a column for each class, a row for each rule, and a last row for the
 default rule. In a decision list, a rule counts only the training rows that no earlier rule

@@ -34,7 +34,7 @@ autoplot.druid_ensemble(object, ..., n = 20)
 \item \code{rule}, \code{body} and \code{head}; and the \code{class} whose score it adds to.
 \item \code{weight}, which is added to the log odds, or to the prediction.
 \item \code{cases}, its training rows; and \code{hits} and \code{accuracy}, those in its class, or else their \code{mean}.
-\item \code{default}: whether it is a starting score.
+\item \code{default}: whether it is a starting score; and \code{conflict}, which is \code{"sum"}.
 }
 
 \code{glance()} has \code{method}, \code{rules}, \code{conditions} and \code{nobs}; then \code{classes}, \code{accuracy} and

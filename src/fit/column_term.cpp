@@ -11,8 +11,8 @@ namespace {
 constexpr std::size_t kMostCells = 48;
 
 // Moves the codes that should leave the cell to its end, and returns how many stay and the gain.
-std::pair<std::size_t, double> best_split(std::vector<Code>& cell, const std::vector<Sums>& tally, bool ordered,
-                       Gain gain, double least_gain) {
+std::pair<std::size_t, double> best_split(std::vector<Code>& cell, const std::vector<Sums>& tally,
+                                          bool ordered, Gain gain, double least_gain) {
   Sums all;
   for (const Code code : cell) all += tally[code];
   if (!ordered) {
@@ -75,13 +75,14 @@ void ColumnCells::split_at(const Condition& condition) {
 }
 
 double ColumnCells::split_while_gaining(const std::vector<Sums>& tally, Gain gain,
-                                      double least_gain) {
+                                        double least_gain) {
   double surplus = 0;
   std::vector<std::size_t> open(size());
   std::iota(open.begin(), open.end(), 0);
   for (std::size_t i = 0; i < open.size() && size() < kMostCells; ++i) {
     std::vector<Code>& cell = cells_[open[i]];
-    const auto [n_staying, gained] = best_split(cell, tally, predictor_.role().ordered, gain, least_gain);
+    const auto [n_staying, gained] =
+        best_split(cell, tally, predictor_.role().ordered, gain, least_gain);
     if (n_staying == cell.size()) continue;
     std::vector<Code> leaving(cell.begin() + static_cast<std::ptrdiff_t>(n_staying), cell.end());
     cell.resize(n_staying);

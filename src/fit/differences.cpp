@@ -44,6 +44,7 @@ class DifferenceFinder {
     plan.longest_body = options.max_length;
     plan.effort = std::max(1 / as_double(n_outputs()), 0.1);
     for (std::size_t k = 0; k < n_outputs(); ++k) searches_.emplace_back(data, plan, runtime);
+    result_.coverage.least_price = searches_.front().least_price();
   }
 
   Differences run() {
@@ -102,9 +103,6 @@ class DifferenceFinder {
     }
     if (has_searched_) standings_.update(searches_, model_.target(), std::exchange(newest_, {}));
     has_searched_ = true;
-    for (const Rule& rule : found) {
-      result_.coverage.least_price = std::fmin(result_.coverage.least_price, rule.price);
-    }
     sort_by_merit(found);
     return found;
   }
@@ -160,24 +158,29 @@ class DifferenceFinder {
   double column_gain(const Rule& rule, const RowSet& body, std::size_t output) {
     if (asks_if_head_is_missing(rule)) return rule.gain;
     const std::uint32_t column = rule.head.condition.column;
-    return ColumnCells(data_[column]).split_while_gaining(aimed(output).tally(column, body), gain_of(output), kLeastCellGain);
+    return ColumnCells(data_[column])
+        .split_while_gaining(aimed(output).tally(column, body), gain_of(output), kLeastCellGain);
   }
 
-  // Whether the gap goes on in the rows that a condition leaves out, and they have a share of the hits.
-  bool goes_on(const Candidate& longer, const RuleRows& inside, RuleRows other, double least_share) const {
+  // Whether the gap goes on in the rows that a condition leaves out, and they have a share of the
+  // hits.
+  bool goes_on(const Candidate& longer, const RuleRows& inside, RuleRows other,
+               double least_share) const {
     const double n_hits = as_double(other.hits.count());
-    const std::vector<Feature> outside{{&(other.cases -= inside.cases)}, {&(other.hits -= inside.hits)}};
+    const std::vector<Feature> outside{{&(other.cases -= inside.cases)},
+                                       {&(other.hits -= inside.hits)}};
     const auto shows = [&](const Model& model) {
       const GapEvidence gap = rough_gap(model, outside);
       return gap.output == longer.evidence.output && gap.is_higher == longer.evidence.is_higher &&
              gap.log_p < log_alpha_ - 1;
     };
-    return as_double(other.hits.count()) >= least_share * n_hits && (shows(empty_) || shows(model_));
+    return as_double(other.hits.count()) >= least_share * n_hits &&
+           (shows(empty_) || shows(model_));
   }
 
-  // On many rows, a condition pays its price even if it only trims a few. The rule without it is the
-  // plainer fact if it has nearly all of the gain, or much of it and a gap that goes on outside. That
-  // the gap is wider inside can then be told later.
+  // On many rows, a condition pays its price even if it only trims a few. The rule without it is
+  // the plainer fact if it has nearly all of the gain, or much of it and a gap that goes on
+  // outside. That the gap is wider inside can then be told later.
   std::optional<Candidate> plainer(const Candidate& longer, const RuleRows& rows) {
     constexpr double kNearlyAll = 0.9;
     constexpr double kMuch = 0.4;
@@ -187,8 +190,11 @@ class DifferenceFinder {
       Rule rule = longer.rule.without(clause);
       const RuleRows around(data_, rule);
       rule.gain = rough_gap(model_, {{&around.cases}, {&around.hits}}).gain;
-      const double share = column_gain(rule, around.body, output) / column_gain(longer.rule, rows.body, output);
-      if (!(share >= kNearlyAll || (share >= kMuch && goes_on(longer, rows, around, (kNearlyAll - share) / 3)))) continue;
+      const double share =
+          column_gain(rule, around.body, output) / column_gain(longer.rule, rows.body, output);
+      if (!(share >= kNearlyAll ||
+            (share >= kMuch && goes_on(longer, rows, around, (kNearlyAll - share) / 3))))
+        continue;
       rule.gain = 0;
       rule = aimed(output).refine(std::move(rule));
       if (!best || rule.merit() > best->merit()) best = std::move(rule);
@@ -263,8 +269,9 @@ class DifferenceFinder {
     return (there > 0) == told.evidence.is_higher;
   }
 
-  // A finding has given one population more rows of some kind. If those came from the other rows and
-  // are like them, then everything that goes with that kind differs within it: an echo, and no news.
+  // A finding has given one population more rows of some kind. If those came from the other rows
+  // and are like them, then everything that goes with that kind differs within it: an echo, and no
+  // news.
   bool is_echo(const Candidate& candidate, const RuleRows& rows) const {
     const Rule& rule = candidate.rule;
     const RowSet own = data_.rows_of_group(candidate.evidence.output);
@@ -279,13 +286,17 @@ class DifferenceFinder {
       std::array<std::array<Response, 2>, 2> cells{};
       around.cases.for_each([&](Row row) {
         Response& cell = cells[own.contains(row) ? 1 : 0][rows.cases.contains(row) ? 1 : 0];
-        cell = {cell.mass + data_.mass(row), cell.total + (around.hits.contains(row) ? data_.mass(row) : 0)};
+        cell = {cell.mass + data_.mass(row),
+                cell.total + (around.hits.contains(row) ? data_.mass(row) : 0)};
       });
-      const auto support = [](const auto& side) { return side[1].mass / (side[0].mass + side[1].mass); };
+      const auto support = [](const auto& side) {
+        return side[1].mass / (side[0].mass + side[1].mass);
+      };
       const auto share = [](Response cell) { return cell.total / cell.mass; };
       if (support(cells[0]) > support(cells[1])) std::swap(cells[0], cells[1]);
       const auto& [fewer, more] = cells;
-      const double expected = (1 - support(fewer) / support(more)) * (share(fewer[0]) - share(fewer[1]));
+      const double expected =
+          (1 - support(fewer) / support(more)) * (share(fewer[0]) - share(fewer[1]));
       const double gap = share(more[1]) - share(fewer[1]);
       if (2 * std::abs(gap - expected) < std::abs(gap)) return true;
     }
@@ -339,7 +350,8 @@ class DifferenceFinder {
     cells.split_at(rule.head.condition);
     const RowSet body = data_.rows_of(rule.body_conditions());
     // What this leaves of a huge difference is taken up in a later round.
-    const double least_gain = std::max(kLeastCellGain + 2 * std::log(as_double(n_outputs())), 0.002 * rule.gain);
+    const double least_gain =
+        std::max(kLeastCellGain + 2 * std::log(as_double(n_outputs())), 0.002 * rule.gain);
     for (std::size_t k = 0; k < n_outputs(); ++k) {
       cells.split_while_gaining(aimed(k).tally(column, body), gain_of(k), least_gain);
     }

@@ -12,8 +12,8 @@ namespace {
 
 // These were chosen by cross-validation; bench/README.md names the data sets.
 //
-// A score gains from rules that are not significant one by one, so a rule may fall this far short of
-// its price. The price still grows with the columns, which keeps wide tables from fitting noise.
+// A score gains from rules that are not significant one by one, so a rule may fall this far short
+// of its price. The price still grows with the columns, which keeps wide tables from fitting noise.
 constexpr double kAllowance = 5.5;
 // With few columns a price is under the allowance, and a rule must still do something.
 constexpr double kLeastGain = 1.5;
@@ -22,7 +22,8 @@ constexpr double kLengthPrice = 4;
 // Weights have a Cauchy prior of this scale, in log odds or in mean deviations of the outcome. It
 // steadies the weak rules, and leaves a decisive one its full weight.
 constexpr double kWeightSpread = 1;
-// How much of a rule's price is taken off its statistic as luck, and the most that a weight shrinks.
+// How much of a rule's price is taken off its statistic as luck, and the most that a weight
+// shrinks.
 constexpr double kLuck = 0.3;
 constexpr double kMostShrinkage = 0.6;
 // The level at which some rule must be significant for there to be any.
@@ -30,7 +31,8 @@ constexpr double kSignalAlpha = 0.08;
 
 class EnsembleFitter {
  public:
-  EnsembleFitter(const Dataset& data, const Target& target, std::size_t max_length, Runtime& runtime)
+  EnsembleFitter(const Dataset& data, const Target& target, std::size_t max_length,
+                 Runtime& runtime)
       : data_(data), runtime_(runtime), model_(data, target, runtime) {
     SearchPlan plan{Reference::kOtherRows, max_length - 1, kLengthPrice};
     plan.effort = 0.03;
@@ -48,7 +50,9 @@ class EnsembleFitter {
  private:
   std::size_t n_outputs() const { return model_.target().n_outputs(); }
   // The ridge that pulls on a weight as hard as the prior does.
-  double ridge(double weight = 0) const { return 2 * dispersion_ / (kWeightSpread * kWeightSpread + weight * weight); }
+  double ridge(double weight = 0) const {
+    return 2 * dispersion_ / (kWeightSpread * kWeightSpread + weight * weight);
+  }
   double weight(std::size_t r) const { return model_.weights(r, rules_[r].second).front(); }
 
   void aim(std::size_t output) {
@@ -76,14 +80,17 @@ class EnsembleFitter {
   // Gives each rule the gain that is left once the other rules' weights have moved, and returns the
   // best.
   Rule best_of(std::vector<Rule> rules, std::size_t output) const {
-    runtime_.for_each(rules.size(), 4 * as_double(rules.size() * data_.size()), [&](std::size_t r, unsigned /*worker*/) {
-      const RowSet rows = data_.rows_of(rules[r].conditions());
-      // A copy would gain by halving the ridge.
-      if (is_taken(rows, output)) return void(rules[r] = Rule());
-      rules[r].gain = std::abs(TermTest(model_, output, {{&rows}}).signed_score(ridge())) / dispersion_;
-      rules[r].price = searches_[output].price(rules[r]);
-      if (rules[r].gain < kLeastGain) rules[r] = Rule();
-    });
+    runtime_.for_each(rules.size(), 4 * as_double(rules.size() * data_.size()),
+                      [&](std::size_t r, unsigned /*worker*/) {
+                        const RowSet rows = data_.rows_of(rules[r].conditions());
+                        // A copy would gain by halving the ridge.
+                        if (is_taken(rows, output)) return void(rules[r] = Rule());
+                        rules[r].gain =
+                            std::abs(TermTest(model_, output, {{&rows}}).signed_score(ridge())) /
+                            dispersion_;
+                        rules[r].price = searches_[output].price(rules[r]);
+                        if (rules[r].gain < kLeastGain) rules[r] = Rule();
+                      });
     sort_by_merit(rules);
     return rules.empty() ? Rule() : rules.front();
   }
@@ -97,7 +104,8 @@ class EnsembleFitter {
 
   Rule propose(std::size_t output) {
     aim(output);
-    std::vector<Rule> rules = shortlist(searches_[output].find(rules_.empty()), n_outputs() == 1 ? 4 : 2);
+    std::vector<Rule> rules =
+        shortlist(searches_[output].find(rules_.empty()), n_outputs() == 1 ? 4 : 2);
     const auto shows_signal = [&](const Rule& rule) { return is_signal(rule, output); };
     has_signal_ = has_signal_ || std::any_of(rules.begin(), rules.end(), shows_signal);
     return best_of(std::move(rules), output);
@@ -110,15 +118,16 @@ class EnsembleFitter {
     rules_.emplace_back(std::move(rule), output);
   }
 
-  // Each output has its best rule waiting. Another output's rules can make that stale, so the leader
-  // is weighed again, and sought again if it has faded, before it is taken.
+  // Each output has its best rule waiting. Another output's rules can make that stale, so the
+  // leader is weighed again, and sought again if it has faded, before it is taken.
   void grow(std::size_t most) {
     std::vector<Rule> waiting(n_outputs());
     for (std::size_t k = 0; k < n_outputs(); ++k) waiting[k] = propose(k);
     std::vector<bool> is_fresh(n_outputs(), true);
     const auto is_worse = [](const Rule& a, const Rule& b) { return a.merit() < b.merit(); };
     while (has_signal_ && rules_.size() < most) {
-      const std::size_t k = std::max_element(waiting.begin(), waiting.end(), is_worse) - waiting.begin();
+      const std::size_t k =
+          std::max_element(waiting.begin(), waiting.end(), is_worse) - waiting.begin();
       const double merit = waiting[k].merit();
       if (merit < -kAllowance) break;
       if (is_fresh[k]) {
@@ -153,13 +162,14 @@ class EnsembleFitter {
       }
       Rule best = best_of(std::move(variants), 0);
       const double start = is_same(best.conditions(), rule.conditions()) ? before : 0;
-      if (best.merit() >= -kAllowance - 1 || (rules_.empty() && best.exists())) add(std::move(best), 0, start);
+      if (best.merit() >= -kAllowance - 1 || (rules_.empty() && best.exists()))
+        add(std::move(best), 0, start);
       runtime_.advance(1);
     }
   }
 
-  // A rule that was picked from many owes part of its weight to luck. Each gets the ridge that takes
-  // that part away, in the place of most of the ridge that steadied the search.
+  // A rule that was picked from many owes part of its weight to luck. Each gets the ridge that
+  // takes that part away, in the place of most of the ridge that steadied the search.
   void shrink() {
     constexpr double kRidgeKept = 0.3;
     for (std::size_t r = 0; r < rules_.size(); ++r) model_.set_ridge(r, ridge(weight(r)));
@@ -194,7 +204,8 @@ class EnsembleFitter {
       const auto& [rule, output] = rules_[r];
       ensemble.rules.push_back({rule.conditions(), output, weight(r) / scale});
     }
-    for (std::size_t k = 0; k < n_outputs(); ++k) ensemble.intercepts.push_back(model_.intercept(k) / scale);
+    for (std::size_t k = 0; k < n_outputs(); ++k)
+      ensemble.intercepts.push_back(model_.intercept(k) / scale);
     return ensemble;
   }
 
@@ -203,7 +214,8 @@ class EnsembleFitter {
   Model model_;
   std::vector<RuleSearch> searches_;
   std::vector<Slope> slopes_;
-  std::vector<std::pair<Rule, std::size_t>> rules_;  // With their outputs, as the model's terms are.
+  std::vector<std::pair<Rule, std::size_t>>
+      rules_;  // With their outputs, as the model's terms are.
   double dispersion_ = 1;
   bool has_signal_ = false;
 };

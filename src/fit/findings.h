@@ -21,7 +21,7 @@ struct FindingOptions {
 struct Coverage {
   bool has_more = false;  // Something significant is left.
   bool crosses_all_pairs = true;
-  double least_price = NAN;  // That any rule paid.
+  double least_price = NAN;  // That any rule could pay.
 };
 
 // The rules to test: the best few of each length, from rules in order of merit.

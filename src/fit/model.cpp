@@ -139,9 +139,7 @@ void Model::remove(std::size_t t) {
   for (const Entry& entry : terms_) split_cells(entry.term);
 }
 
-void Model::set_ridge(std::size_t t, double ridge) {
-  terms_[t].term.ridge = ridge;
-}
+void Model::set_ridge(std::size_t t, double ridge) { terms_[t].term.ridge = ridge; }
 
 std::shared_ptr<const Design> Model::design_of(std::size_t output) const {
   auto design = std::make_shared<Design>();

@@ -94,6 +94,18 @@ double RuleSearch::price(const Rule& rule) const {
   return frame_price(rule.body.size()) + splits;
 }
 
+double RuleSearch::least_price() const {
+  double least = NAN;
+  for (std::uint32_t c = 0; c < tallies_.size(); ++c) {
+    if (!may_be_head(c)) continue;
+    const Axis& axis = data_[c].fine();
+    least = std::fmin(least, axis.missing_price);
+    for (const double price : axis.ordered ? axis.cut_prices : axis.set_prices)
+      least = std::fmin(least, price);
+  }
+  return frame_price(0) + least;
+}
+
 std::size_t RuleSearch::affordable(double budget, double cost, std::size_t least,
                                    std::size_t most) const {
   const double n = plan_.effort * budget / cost;

@@ -44,6 +44,8 @@ class RuleSearch {
   Rule refine(Rule rule) const;
   void set_aside(std::uint32_t column) { is_set_aside_[column] = true; }
   double price(const Rule& rule) const;
+  // Of any rule; NaN if no column offers one.
+  double least_price() const;
   // The sums at each code of a column, among some rows.
   std::vector<Sums> tally(std::uint32_t column, const RowSet& rows) const;
   // The same among all rows, as of the last find().

@@ -31,6 +31,7 @@ class SegmentFinder {
   }
 
   Segments run() {
+    result_.coverage.least_price = search_.least_price();
     result_.uses = adjustment_.uses;
     result_.contributions = contributions(adjustment_, model_);
     for (double& part : result_.contributions) part = unscaled(part);
@@ -116,7 +117,6 @@ class SegmentFinder {
     std::optional<Rule> best;
     for (const Rule& rule :
          shortlist(found, data_.n_clusters() > 0 || data_.is_weighted() ? 6 : 2)) {
-      result_.coverage.least_price = std::fmin(result_.coverage.least_price, rule.price);
       if (log_chi_squared_tail(kLeeway * rule.gain) + rule.price > log_alpha_) continue;
       if (best && rule.merit_with(kLeeway * rule.gain) < best->merit()) continue;
       Rule tested = test(rule);

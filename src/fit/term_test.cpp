@@ -1,6 +1,7 @@
 #include "fit/term_test.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -12,6 +13,55 @@ namespace {
 constexpr double kSlightRidge = 1e-6;
 constexpr double kHeldAtZero = 1e15;
 constexpr double kTestTolerance = 1e-3;
+
+// The variance of a weighted score, from what the model expects of each stratum.
+//
+// Weights often depend on the response, and then a stratum that happens to lack heavy rows seems to
+// have little variance by any sum over its own rows. So each response counts as often as the model
+// expects, at the weight that it has there, as if a few heavy rows more had been seen.
+class ExpectedVariance {
+ public:
+  void next_stratum() { strata_.emplace_back(); }
+  void add(bool response, double count, double weight, double mean, double information) {
+    std::array<Side, 2>& sides = strata_.back();
+    sides[0].expected += count * information * mean;
+    sides[1].expected += count * information * (1 - mean);
+    const std::size_t side = response ? 1 : 0;
+    sides[side].weights += count * weight;
+    sides[side].squares += count * weight * weight;
+    cubes_[side] += count * weight * weight * weight;
+    fourths_[side] += count * weight * weight * weight * weight;
+  }
+  double total() const {
+    double sum = 0;
+    for (const std::array<Side, 2>& sides : strata_) {
+      for (std::size_t side = 0; side < 2; ++side) {
+        if (cubes_[side] == 0) continue;
+        const double heavy = fourths_[side] / cubes_[side];
+        // One outlying weight is no sign of others.
+        const double n_unseen = std::min(kMostUnseen, cubes_[side] / std::pow(heavy, 3) / 4);
+        const double unseen = kHeavier * heavy;
+        const auto [expected, weights, squares] = sides[side];
+        sum += expected * (squares + n_unseen * unseen * unseen) / (weights + n_unseen * unseen);
+      }
+    }
+    return sum;
+  }
+
+ private:
+  static constexpr double kMostUnseen = 5;
+  static constexpr double kHeavier = 1.5;
+
+  struct Side {
+    double expected = 0;
+    double weights = 0;
+    double squares = 0;
+  };
+
+  std::vector<std::array<Side, 2>> strata_;
+  std::array<double, 2> cubes_{};
+  std::array<double, 2> fourths_{};
+};
 
 }  // namespace
 
@@ -169,8 +219,11 @@ TermTest::Influence TermTest::influence(const Glm& glm) const {
   UnitSums informations(data);
   double squares = 0;
   double expected = 0;
+  const bool has_weighted_counts = data.is_weighted() && glm.loss == Loss::kLogistic;
+  ExpectedVariance expected_variance;
   std::size_t piece = 0;
   for (const Stratum& stratum : strata_) {
+    expected_variance.next_stratum();
     for (const std::uint32_t c : stratum.cells) {
       by_cell[c] = {glm.design->dot(piece, direction) / direction.back(), glm.mean(piece),
                     glm.variance(piece)};
@@ -187,8 +240,11 @@ TermTest::Influence TermTest::influence(const Glm& glm) const {
       found.model_variance += data.mass(row) * information;
       squares += data.mass(row) * residual * residual;
       expected += data.mass(row) * variance;
+      if (!has_weighted_counts) return;
+      expected_variance.add(residual > 0, data.count(row), data.weight(row), mean, information);
     });
   }
+  found.model_variance = std::max(found.model_variance, expected_variance.total());
   const double n = data.n_counted();
   const double overfit = n / std::max(n - as_double(direction.size()), 1.0);
   if (glm.loss != Loss::kLogistic) found.model_variance *= overfit * squares / expected;

@@ -32,7 +32,7 @@ test_that("the first finding is the best of a brute-force search", {
 
 test_that("each later test is the likelihood ratio of the same model fitted in R", {
   withr::local_seed(2)
-  data <- customers(3000, 2)
+  data <- customers(3000, 20)
   data$spend[runif(3000) < 0.1] <- NA
   y <- runif(3000) < with(data, plogis((age - 50) / 25 + (region %in% c("b", "d")) - is.na(spend) + 1.5 * (plan == "gold") * (visits > 3)))
   both <- cbind(data, side = ifelse(y, "a", "b"))
@@ -47,7 +47,7 @@ test_that("each later test is the likelihood ratio of the same model fitted in R
   for (i in seq_len(nrow(found))) {
     hits <- holds_in(paste(found$body[[i]], "&", found$head[[i]]), data)
     cases <- holds_in(found$body[[i]], data) & !is.na(eval(str2lang(found$head[[i]]), data))
-    features[[i]] <- cbind(cases, hits)
+    features[[i]] <- cbind(cases, hits) + 0
     if (i == 1) next
     x <- do.call(cbind, terms[seq_len(core$evidence[i, 6])])
     ridges <- rep(0.05, ncol(x))
@@ -66,7 +66,7 @@ test_that("each finding's text gives its counts, on every kind of column", {
     data <- mixed_examples(1500, seed)
     data$many <- addNA(factor(c(NA, letters)[1 + (data$count + 9 * (data$class == "high")) %% 27]), seed %% 2 == 0)
     frames <- unname(split(data[names(data) != "class"], data$class == "high"))
-    found <- key_differences(frames[[1]], frames[[2]], head_cols = if (seed > 3) !many else everything())
+    found <- key_differences(frames[[1]], frames[[2]])
     is_missing <- grepl("is.na|%in% NA", found$head)
     expect_text_gives_counts(found[!is_missing, ], frames[[1]], frames[[2]])
     expect_text_gives_counts(found[is_missing, ], frames[[1]], frames[[2]], "level")
@@ -79,7 +79,7 @@ test_that("each finding's text gives its counts, on every kind of column", {
 
 test_that("planted changes are named, and little else", {
   withr::local_seed(3)
-  data <- customers(12000, 3)
+  data <- customers(12000, 30)
   runs <- do.call(rbind, lapply(rep(names(planters), 2), try_planted, data = data))
   expect_gte(nrow(runs), 28)
   expect_gte(mean(runs$named), 0.95)
@@ -89,7 +89,7 @@ test_that("planted changes are named, and little else", {
 
 test_that("samples of one population seldom differ", {
   withr::local_seed(4)
-  data <- customers(600, 4)
+  data <- customers(600, 40)
   data$label <- factor(sample(200, 600, TRUE))
   data$age[runif(600) < 0.6] <- NA
   for (sizes in list(c(300, 300), c(15, 585), rep(100, 6))) {

@@ -40,7 +40,7 @@ test_that("an even effect has no segment, and its interval covers it", {
 })
 
 test_that("confounding is adjusted away, and its column is named", {
-  data <- customers(30000, 2)
+  data <- customers(30000, 20)
   withr::local_seed(2)
   pull <- 2 * log(data$income / 35000)
   data$arm <- ifelse(runif(30000) < plogis(pull), "new", "old")
@@ -93,7 +93,7 @@ test_that("groups assigned by cluster seldom differ, and real differences are st
     shared <- function() rnorm(n_clusters)[school] + rnorm(length(school))
     data.frame(school, side, x = shared() + shift * side, z = shared(), label = cut(shared(), 4))
   }
-  rate <- function(...) mean(replicate(40, nrow(key_differences(schools(40), by = side, ...)) > 0))
+  rate <- function(...) mean(vapply(rep(40, 40), function(n) nrow(key_differences(schools(n), by = side, ...)) > 0, NA))
   expect_lte(rate(clusters = school), 0.05)
   expect_gt(rate(body_cols = !school, head_cols = !school), 0.5)
   expect_true(mentions(key_differences(schools(100, 2), by = side, clusters = school)$head[[1]], "x"))
