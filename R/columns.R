@@ -117,8 +117,10 @@ check_storage <- function(x, name, arg, call) {
     class <- setdiff(oldClass(x), "AsIs")
     stop_druid(
       c(
-        "Column {.val {name}} of {.arg {arg}} is {what}{if (length(class) > 0) ', of class '}{.cls
-         {utils::head(class, 1)}}.",
+        paste0(
+          "Column {.val {name}} of {.arg {arg}} is {what}",
+          if (length(class) > 0) ", of class {.cls {class[[1]]}}", "."
+        ),
         i = "A column must hold one label, number, date or time in each row."
       ),
       "column", call
@@ -127,15 +129,17 @@ check_storage <- function(x, name, arg, call) {
   unknown <- if (value_kind(x) == "number") setdiff(oldClass(x), plain_number_classes)
   if (length(unknown) > 0) {
     cure <- switch(unknown[[1]],
-      Period = , Interval = "lubridate::as.duration",
-      yearmon = , yearqtr = "zoo::as.Date"
+      Period = ,
+      Interval = "lubridate::as.duration",
+      yearmon = ,
+      yearqtr = "zoo::as.Date",
+      "as.numeric"
     )
     stop_druid(
       c(
         "Column {.val {name}} of {.arg {arg}} has class {.cls {unknown[[1]]}}, whose stored numbers
          may not be its values.",
-        i = "Convert it to plain numbers, dates, times, durations or
-             text{if (!is.null(cure)) ', as with '}{.fn {as.character(cure)}}."
+        i = "Convert it to plain numbers, dates, times, durations or text, as with {.fn {cure}}."
       ),
       "column", call
     )

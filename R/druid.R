@@ -19,17 +19,33 @@
 #'
 #' @section Columns:
 #' Columns are matched by name, and values by label. A column that only one frame has is left out,
-#' with a warning. So that a difference in spelling does not pass for a finding, there is also a
-#' warning when one population has only `"Yes"` and the other only `"yes"`, or `""` and `NA`.
+#' with a warning.
 #'
 #' * Factors, text and logical columns give one condition for each value.
-#' * So do numbers, dates and date-times with at most 12 distinct values, or at most `bins`.
+#' * So do numbers, dates, times and durations with at most 12 distinct values, or at most `bins`.
 #' * Others are cut into `bins` intervals at the quantiles of the two populations pooled. A cut may
 #'   move by 6% of a bin's rows to reach a round number, and tied values can leave fewer bins. A
 #'   value that fills more than half of the rows gets a bin of its own, and the rest are binned
 #'   without it. `NaN` is missing.
+#' * Numbers that differ only by rounding, as after a CSV file or single precision, are one value.
+#'   No cut parts them: one that would, even one of yours, moves into the gap below.
+#' * Durations may be in any unit, and rules state theirs: `wait >= as.difftime(2, units = "hours")`.
+#'   Times of day (`hms`, `ITime`) are written and printed as clock times.
 #' * Labelled columns from haven give conditions on their codes, and print with their labels. Codes
-#'   that SPSS declares missing are missing.
+#'   that SPSS declares missing are missing. A label must have the same code in both frames.
+#' * A class whose stored numbers may not be its values, such as `Period` or `yearmon`, is an error.
+#'
+#' **Identifiers** are left out, with a message, unless you name them in `body_cols`, `head_cols` or
+#' `bins`, or there is no other column. An identifier has at least 20 values, and at least 90% of a
+#' population's rows add a new one. It is text, an unordered factor, or whole numbers that either
+#' run as row numbers do or have a name such as `id` or `customer_id`. Dates, years and other
+#' measurements stay.
+#'
+#' Two things are ambiguous, and get a **warning** that names the column:
+#'
+#' * One population has (almost) only `"Yes"`, and another `"yes"`. So too for other spacing, quotes
+#'   or dashes, other formats of a date or number, and `""` against `NA`.
+#' * Text has over 12 values that are numbers, but for a stray `"?"`, a currency sign or separators.
 #'
 #' A rule's text is R code: the rows of your data frame where it is `TRUE` are the rows counted. The
 #' one exception is a code that SPSS declares missing, which satisfies no comparison here.

@@ -7,11 +7,13 @@
 #' A body or head is R code that compares columns with literal values, joined by `&`:
 #'
 #' * `==`, `!=` and `%in% c(...)`;
-#' * `<`, `<=`, `>` and `>=`, on numbers, dates, date-times and ordered factors;
+#' * `<`, `<=`, `>` and `>=`, on numbers, dates, times, durations and ordered factors;
 #' * `is.na(x)` and `!is.na(x)`.
 #'
-#' A literal is a string, a number, `TRUE`, `FALSE`, `as.Date("2024-01-31")` or
-#' `as.POSIXct("2024-01-31 09:30:00", tz = "UTC")`. Unusual names go between backticks. An empty
+#' A literal is a string, a number, `TRUE`, `FALSE`, `as.Date("2024-01-31")`,
+#' `as.POSIXct("2024-01-31 09:30:00", tz = "UTC")`, `as.difftime(90, units = "mins")` or, for a time
+#' of day, `as.difftime("09:30:00", units = "secs")`.
+#' Unusual names go between backticks. An empty
 #' body is `TRUE`, and a head names one column. The text is parsed and never evaluated; any other
 #' code is an error.
 #'

@@ -42,6 +42,7 @@ read_grouping <- function(column, frequencies = NULL) {
   } else {
     grouping$numbers <- values <- sort(vctrs::vec_unique(as.vector(unclass(counted$values))))
     grouping$slot <- match(unclass(column$values), values)
+    values <- plainest_copies(values, column$kind)
     codes <- group_text(switch(column$kind,
       date = .Date(values),
       time = .POSIXct(values, column$zone),
@@ -57,6 +58,21 @@ read_grouping <- function(column, frequencies = NULL) {
   is_shared <- labels %in% labels[duplicated(labels)]
   labels[is_shared] <- sprintf("%s (%s)", labels[is_shared], codes[is_shared])
   c(grouping, list(codes = codes, labels = labels))
+}
+
+# Puts the one with the fewest digits in the place of each of a number's rounded copies.
+plainest_copies <- function(sorted, kind) {
+  if (!is.double(sorted)) {
+    return(sorted)
+  }
+  cells <- cell_distribution(list(list(values = sorted)), list(NULL), engine(1))
+  lows <- cpp_list_values(cells, kind)$lows
+  if (length(lows) == length(sorted)) {
+    return(sorted)
+  }
+  value <- findInterval(sorted, lows)
+  ranked <- order(value, nchar(number_text(sorted)))
+  sorted[ranked][match(value, value[ranked])]
 }
 
 # The same number has the same text, whether it is an integer or not, and whatever the options.

@@ -178,7 +178,7 @@ bin_words <- function(text, record) {
   rules$terms$column[] <- "x"
   words <- readable_rules(rules, list(x = labels[[1]]), longest = 30)
   words <- sub("^x (= |is one of |is )?", "", sub("^(.*) <(=?) x <(=?) ", "\\2\\1 to <\\3 ", words))
-  is_interval <- rules$length == 2
+  is_interval <- rules$length == 2 & grepl(" to <", words, fixed = TRUE)
   words[is_interval] <- sub(" to <= ", " to ", ifelse(startsWith(words, "="), substring(words, 2), paste(">", words)))[is_interval]
   make.unique(replace(words, rules$length == 0, "(other labels)"))
 }

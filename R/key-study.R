@@ -51,7 +51,13 @@ variable_labels <- function(study) {
   named <- set_names(part$roles, unlist(part$role_names[names(part$roles)]))
   labels <- lapply(c(part$frame, named), attr, "label", exact = TRUE)
   labels <- unlist(labels[vapply(labels, is_string, NA)])
-  labels[nzchar(labels)]
+  labels <- labels[nzchar(labels)]
+  if (is_duration(outcome <- part$roles$outcome)) {
+    name <- part$role_names$outcome
+    words <- c(labels[names(labels) == name], name)[[1]]
+    labels[name] <- sprintf("%s (%s)", words, duration_units(outcome))
+  }
+  labels
 }
 
 # A role's column in each part, as the encoder reads it.

@@ -84,6 +84,9 @@ format_means <- function(means, deviations, kind) {
   if (kind == "time") {
     return(format(.POSIXct(means, "UTC"), "%Y-%m-%d %H:%M UTC"))
   }
+  if (kind %in% c("duration", "clock")) {
+    return(readable_mean_durations(means, deviations, kind == "clock"))
+  }
   spread <- max(deviations, 0, na.rm = TRUE)
   decimals <- if (spread > 0) 1 - floor(log10(spread)) else 2
   if (decimals > 5 || max(abs(means), 0, na.rm = TRUE) > 1e12) {

@@ -56,9 +56,10 @@ column_figures <- function(figures, schemes, study) {
   matrices <- lapply(figures[c("means", "deviations", "missing")], function(matrix) {
     signif(matrix[position, , drop = FALSE], stable_digits)
   })
+  kinds <- vapply(schemes, function(scheme) if (isTRUE(scheme$clock)) "clock" else scheme$kind, "")
   vctrs::new_data_frame(c(
     list(
-      column = names, position = position, kind = vapply(schemes[position], `[[`, "", "kind"),
+      column = names, position = position, kind = kinds[position],
       shown = found_rule_text(figures$shown, schemes, names)[position]
     ),
     matrices

@@ -4,8 +4,8 @@
 # What is left of text when case, spacing, kinds of quote or dash and the forms of Unicode are
 # ignored.
 fold_spelling <- function(x) {
-  folded <- gsub("[`\u00b4\u2018-\u201f\u2032\u2033\u00ab\u00bb\u02bc\"]", "'", x, perl = TRUE)
-  folded <- utf8::utf8_normalize(folded, map_case = TRUE, map_compat = TRUE, remove_ignorable = TRUE)
+  x <- gsub("[`\"\u00ab\u00b4\u00bb\u02bc\u2018-\u201f\u2032\u2033]", "'", x, perl = TRUE)
+  folded <- utf8::utf8_normalize(x, map_case = TRUE, map_compat = TRUE, remove_ignorable = TRUE)
   folded <- gsub("\\s*[-\u2010-\u2015\u2212]+\\s*", "-", folded, perl = TRUE)
   gsub("^\\s+|\\s+$|(\\s)\\s+", "\\1", folded, perl = TRUE)
 }
@@ -54,7 +54,7 @@ warn_about_spellings <- function(schemes, level_rows) {
     twins <- twins[!duplicated(twins$column), ]
     names <- scheme_names(schemes[twins$column])
     problems <- sprintf(
-      "In column %s, the rows with %s and those with %s are (almost) all in different populations.",
+      "In column %s, one population (almost) always has %s where another has %s.",
       string_text(names), string_text(twins$one), string_text(twins$other)
     )
     shown <- seq_len(min(length(problems), 10))
@@ -79,10 +79,14 @@ lone_labels <- function(schemes, level_rows) {
   heights <- vapply(level_rows[columns], nrow, 1L)
   rows <- do.call(rbind, level_rows[columns])
   shares <- rows / rep(pmax(colSums(level_rows[[columns[[1]]]]), 1), each = nrow(rows))
-  largest <- shares[cbind(seq_len(nrow(shares)), max.col(shares, "first"))]
+  largest <- shares[, 1]
+  for (p in seq_len(ncol(shares))[-1]) largest <- pmax.int(largest, shares[, p])
   have <- shares > largest / 10
-  at <- which(largest > 0 & rowSums(have) < ncol(have))
+  at <- which(largest > 0 & .rowSums(have, nrow(have), ncol(have)) < ncol(have))
   column <- rep(columns, heights)[at]
+  if (anyDuplicated(column) == 0) {
+    return(NULL)
+  }
   side <- max.col(have[at, , drop = FALSE], "first")
   ranked <- order(column, side, -largest[at])
   most <- 500
@@ -90,10 +94,7 @@ lone_labels <- function(schemes, level_rows) {
   kept <- kept[column[kept] %in% column[kept][duplicated(column[kept])]]
   levels <- split(sequence(heights)[at[kept]], column[kept])
   labels <- Map(function(scheme, own) scheme$labels[own], schemes[unique(column[kept])], levels)
-  vctrs::data_frame(
-    column = column[kept], label = as.character(unlist(labels)),
-    have = have[at[kept], , drop = FALSE]
-  )
+  list(column = column[kept], label = unlist(labels), have = have[at[kept], , drop = FALSE])
 }
 
 # Pairs lone labels of one column that have the same `key` and are in different populations.
@@ -130,7 +131,7 @@ reformatted_labels <- function(lone) {
   if (sum(is_figure) < 2) {
     return(NULL)
   }
-  lone <- vctrs::vec_slice(lone, is_figure)
+  lone <- lapply(lone, vctrs::vec_slice, is_figure)
   parts <- regmatches(lone$label, gregexpr("[0-9]+|[A-Z][a-z]{2}", lone$label))
   key <- vapply(parts, function(x) {
     month <- match(x, month.abb)

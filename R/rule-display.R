@@ -31,6 +31,12 @@ readable_rules <- function(rules, value_labels = NULL, longest = Inf) {
   uses <- conditions[term]
   lower <- term[opens]
   uses[opens + 1] <- paste(value[lower], mirrored_operators[operator[lower]], uses[opens + 1])
+  for (use in opens[operator[lower] == ">=" & operator[following[opens]] == "<="]) {
+    one <- rounded_value(terms$value[[term[[use]]]], terms$value[[following[[use]]]])
+    if (!is.null(one)) {
+      uses[[use + 1]] <- paste(column[[term[[use]]]], "=", readable_values(one, NULL))
+    }
+  }
   # So do several labels that one column must not have.
   adds_label <- which(
     operator[term] == "is not" & operator[following] == "is not" &
@@ -53,6 +59,8 @@ readable_values <- function(values, labels) {
     ""
   } else if (is.character(values)) {
     plain_text(values, if (length(values) > 1) ",")
+  } else if (is_duration(values)) {
+    readable_durations(values)
   } else if (is.numeric(values)) {
     readable_numbers(values)
   } else if (inherits(values, "POSIXct")) {
@@ -67,6 +75,20 @@ readable_values <- function(values, labels) {
   codes <- ifelse(words %in% names(labels)[duplicated(names(labels))], sprintf(" (%s)", text[is_labelled]), "")
   text[is_labelled] <- paste0(plain_text(as.character(words)), codes)
   toString(text)
+}
+
+# The one value that two bounds are rounded copies of, in the digits that they share, or else NULL.
+rounded_value <- function(low, high) {
+  kind <- value_kind(low)
+  if (!kind %in% c("number", "duration") || value_kind(high) != kind) {
+    return(NULL)
+  }
+  ends <- c(plain_numbers(low), plain_numbers(high))
+  is_zero <- ends[[1]] <= 0 && ends[[2]] >= 0 && all(abs(ends) <= 1e-13)
+  are_close <- isTRUE(ends[[2]] - ends[[1]] <= min(2e-7 * abs(ends[[2]]), 0.5))
+  rounded <- lapply(15:6, function(digits) signif(ends, digits))
+  shared <- if (is_zero) 0 else if (are_close) Find(function(x) x[[1]] == x[[2]], rounded)[1]
+  if (kind == "number" || is.null(shared)) shared else new_duration(shared, is_clock(low))
 }
 
 # Different numbers never look alike, whatever the session's options.

@@ -48,25 +48,34 @@ suspect_columns <- function(cells, names, n_rows) {
     columns <- unclass(columns)
     sample <- cpp_sample_columns(columns, n_sampled)
     n <- if (length(columns) > 0) NROW(columns[[1]]) else 0
-    is_text <- vapply(columns, is.character, NA) | vapply(columns, is.factor, NA)
-    is_unseen <- sample$known < 10 & n > n_sampled & !vapply(columns, is.logical, NA)
+    is_text <- sample$is_text
+    is_unseen <- sample$known < 10 & n > n_sampled
     least_share <- if (n > 8 * n_sampled) 0.8 else 0.4
-    is_varied <- sample$distinct >= pmax(10, least_share * sample$known)
-    is_narrow <- is_text | sample$span * least_density(names) <= n_rows
-    suspects$identifier <- suspects$identifier | is_unseen | (is_varied & is_narrow)
+    is_varied <- sample$distinct >= pmax.int(10, least_share * sample$known)
+    if (any(is_wide <- is_varied & !is_text)) {
+      is_varied[is_wide] <- sample$span[is_wide] * least_density(names[is_wide]) <= n_rows
+    }
+    suspects$identifier <- suspects$identifier | is_unseen | is_varied
     has_figures <- is_text & (is_unseen | sample$distinct > most_discrete_values / 2)
-    has_figures[has_figures] <- vapply(columns[has_figures], starts_like_figures, NA)
+    has_figures[has_figures] <- vapply(columns[has_figures], looks_like_figures, NA)
     suspects$figures <- suspects$figures | has_figures
   }
   suspects
 }
+
+# Text that is no number sorts before or after those that are, so only the ends are looked at.
+most_end_labels <- 5000
 
 # A column in memory, with functions to `count()` its cells and to `list_labels()`.
 screened_cells <- function(parts, cells, name, call) {
   args <- vapply(parts, `[[`, "", "arg")
   columns <- Map(function(x, arg) read_column(x, name, arg, call), cells, args)
   columns <- align_columns(columns, name, args, call)
-  list_labels <- function() unique(text_key(unlist(lapply(columns, used_labels))))
+  list_labels <- function() {
+    labels <- sort(enc2utf8(text_key(unlist(lapply(columns, used_labels)))), method = "radix")
+    labels <- unique(labels)
+    unique(c(utils::head(labels, most_end_labels), utils::tail(labels, most_end_labels)))
+  }
   count <- function() {
     values <- lapply(columns, `[[`, "values")
     if (columns[[1]]$kind == "text") {
@@ -131,11 +140,13 @@ are_dates <- function(labels) {
   grepl("^[0-9]{1,4}([-/. ])([0-9]{1,2}|[A-Za-z]{3})\\1[0-9]{1,4}([ T].*)?$", labels, perl = TRUE)
 }
 
-starts_like_figures <- function(x) {
+looks_like_figures <- function(x) {
   rows <- seq.int(1, length(x), length.out = min(length(x), 200))
   labels <- unique(if (is.factor(x)) levels(x)[.subset(x, rows)] else .subset(x, rows))
-  labels <- labels[!is.na(labels)]
-  2 * sum(grepl("^[^A-Za-z]*[0-9]", labels, useBytes = TRUE)) >= length(labels) - 4
+  labels <- labels[!is.na(labels) & validEnc(labels) & Encoding(labels) != "bytes"]
+  are_most <- function(is_like) 2 * sum(is_like) >= length(labels) - 4
+  are_most(grepl("^[^A-Za-z]*[0-9]", labels, useBytes = TRUE)) &&
+    are_most(are_figures(labels) | are_dates(labels))
 }
 
 # What text with these `labels` seems to hold, and the cure. NULL if it seems to be labels.
@@ -148,16 +159,16 @@ figures_problem <- function(labels, is_factor, is_left_out) {
     return(NULL)
   }
   is_stray <- is.na(suppressWarnings(as.numeric(labels)))
-  first <- function(x) toString(string_text(utils::head(sort(x, method = "radix"), 3)))
+  first <- function(x, n) string_text(utils::head(sort(x, method = "radix"), n))
   if (any(is_stray & is_figure)) {
     sprintf(
-      "numbers as text, such as %s. Convert it with readr::parse_number(), given its decimal mark",
-      first(c(utils::head(sort(labels[is_stray & is_figure], method = "radix"), 1), labels[!is_figure]))
+      "numbers as text, because of %s. Use readr::parse_number(), with the right decimal mark",
+      toString(c(first(labels[is_stray & is_figure], 1), first(labels[!is_figure], 2)))
     )
   } else if (any(is_stray)) {
     sprintf(
       "numbers as text, because of %s. Set such cells to NA, and convert it with as.numeric()",
-      first(labels[is_stray])
+      toString(first(labels[is_stray], 3))
     )
   } else if (!is_factor && !any(grepl("^0[0-9]|^[0-9]{16}", labels))) {
     "numbers as text. Convert it with as.numeric(), or with factor() if they are codes"
@@ -168,7 +179,7 @@ warn_about_figures <- function(problems) {
   if (length(problems) > 0) {
     warn_druid(
       c(
-        "{length(problems)} column{?s} of text may be meant to have an order.",
+        "{length(problems)} column{?s} may have been read as text by mistake.",
         set_names(sprintf("{problems[[%d]]}", seq_len(min(length(problems), 10))), "*"),
         i = "As text, each value is a label of its own, so no rule can compare them by size."
       ),

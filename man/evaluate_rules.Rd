@@ -60,12 +60,14 @@ confirm mined rules on rows that the search never saw, or to test a rule of your
 A body or head is R code that compares columns with literal values, joined by \code{&}:
 \itemize{
 \item \code{==}, \code{!=} and \verb{\%in\% c(...)};
-\item \code{<}, \code{<=}, \code{>} and \code{>=}, on numbers, dates, date-times and ordered factors;
+\item \code{<}, \code{<=}, \code{>} and \code{>=}, on numbers, dates, times, durations and ordered factors;
 \item \code{is.na(x)} and \code{!is.na(x)}.
 }
 
-A literal is a string, a number, \code{TRUE}, \code{FALSE}, \code{as.Date("2024-01-31")} or
-\code{as.POSIXct("2024-01-31 09:30:00", tz = "UTC")}. Unusual names go between backticks. An empty
+A literal is a string, a number, \code{TRUE}, \code{FALSE}, \code{as.Date("2024-01-31")},
+\code{as.POSIXct("2024-01-31 09:30:00", tz = "UTC")}, \code{as.difftime(90, units = "mins")} or, for a time
+of day, \code{as.difftime("09:30:00", units = "secs")}.
+Unusual names go between backticks. An empty
 body is \code{TRUE}, and a head names one column. The text is parsed and never evaluated; any other
 code is an error.
 }

@@ -41,13 +41,14 @@ struct Sample {
   double span = 0;
 };
 
-// Nothing is counted in a column of fractions, or of any other type than numbers and text.
+// No cell counts as distinct in a column of fractions, or of anything but numbers and text.
 Sample sample_column(SEXP column, R_xlen_t size) {
   const int type = TYPEOF(column);
-  if (type != STRSXP && type != INTSXP && type != REALSXP) return {};
-  const bool is_bits = Rf_inherits(column, "integer64") != FALSE;
   const R_xlen_t n = Rf_xlength(column);
   size = std::min(size, n);
+  const Sample ruled_out{static_cast<int>(size), 0, 0};
+  if (type != STRSXP && type != INTSXP && type != REALSXP) return ruled_out;
+  const bool is_bits = Rf_inherits(column, "integer64") != FALSE;
   Sample sample;
   druid::Dictionary dictionary;
   double low = R_PosInf;
@@ -62,7 +63,7 @@ Sample sample_column(SEXP column, R_xlen_t size) {
     } else {
       const double number = type == INTSXP ? INTEGER_ELT(column, row) : REAL_ELT(column, row);
       if (type == INTSXP ? number == NA_INTEGER : !is_bits && std::isnan(number)) continue;
-      if (!is_bits && number != std::floor(number)) return {static_cast<int>(size), 0, 0};
+      if (!is_bits && number != std::floor(number)) return ruled_out;
       std::memcpy(&key, &number, sizeof key);
       low = std::min(low, number);
       high = std::max(high, number);
@@ -78,12 +79,14 @@ Sample sample_column(SEXP column, R_xlen_t size) {
 }  // namespace
 
 // Of up to `size` rows, spread over each column: how many cells are `known`, how many `distinct`,
-// and the `span` of the numbers.
+// and the `span` of the numbers, unless it `is_text`.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_sample_columns(const Rcpp::List& columns, int size) {
   std::vector<Sample> samples;
   for (SEXP column : columns) samples.push_back(sample_column(column, size));
+  const auto is_text = [](SEXP x) { return TYPEOF(x) == STRSXP || Rf_isFactor(x) != FALSE; };
   return Rcpp::List::create(
+      _["is_text"] = wrap_each<LGLSXP>(columns, is_text),
       _["known"] = wrap_each<INTSXP>(samples, [](auto& own) { return own.known; }),
       _["distinct"] = wrap_each<INTSXP>(samples, [](auto& own) { return own.distinct; }),
       _["span"] = wrap_each<REALSXP>(samples, [](auto& own) { return own.span; }));

@@ -23,9 +23,12 @@ bool is_within(double error, double low, double high) {
 
 bool is_almost_zero(double low, double high) { return low >= -1e-13 && high <= 1e-13; }
 
-bool round_to_one_single(double low, double high) {
-  return std::abs(high) <= std::numeric_limits<float>::max() &&
-         static_cast<float>(low) == static_cast<float>(high);
+// A short decimal such as 1000000.25 may be exact in single precision without having been rounded.
+bool is_single_of(double copy, double number) {
+  constexpr double kShort = 1e9;
+  const double digits = copy * kShort / std::pow(10.0, std::ceil(std::log10(std::abs(copy))));
+  return std::abs(number) <= std::numeric_limits<float>::max() &&
+         copy == static_cast<float>(number) && std::abs(digits - std::round(digits)) > 1e-5;
 }
 
 // Merges each run of close values for which are_copies(low, high, distance to the nearest other).
@@ -71,7 +74,9 @@ std::vector<Copies> merge_copies(const std::vector<NumberCount>& tally, Scale sc
   merge_runs(
       values, [](double low, double high) { return is_within(kSingleError, low, high); },
       [](double low, double high, double distance) {
-        if (round_to_one_single(low, high)) return distance > kApart * (high - low);
+        if (is_single_of(low, high) || is_single_of(high, low)) {
+          return distance > kApart * (high - low);
+        }
         return std::isfinite(distance) && distance > kFarApart * (high - low);
       });
   return values;

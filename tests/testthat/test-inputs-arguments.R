@@ -59,6 +59,8 @@ test_that("groups are matched by value, and bad ones are errors that help", {
   expect_length(names_with(numbered$k[c(1, 3)]), 2)
   numbered$k <- c(0.1 + 0.2, 0.3, 1)
   expect_equal(names_with(NULL), c("0.3", "1"))
+  numbered$k <- c(0.699999988079071, 0.7, 1)
+  expect_equal(names_with(NULL), c("0.7", "1"))
 
   refused <- list(
     list(c("a", "b"), c("b", "c")), list(c("a", "typo"), "c"), list(letters[1:5]), c("a", NA),

@@ -58,6 +58,9 @@ test_that("a class is read if its storage is its value, and is otherwise refused
     structure(x, class = c("hardhat_importance_weights", "hardhat_case_weights", "vctrs_vctr"))
   )
   for (column in read) expect_same_rules(run(column), run(x))
+  # Leaving rows out must not change how a column is read.
+  run_some <- function(x) druid(list2DF(list(k = 1:400 %/% 150, x = x)), by = k, groups = 1:2)
+  for (column in read) expect_same_rules(run_some(column), run_some(x))
   weighed <- function(units) structure(x, units = units, class = "labelled")
   expect_error(heads_of(weighed("kg"), weighed("lb")), "kg.*lb")
 
@@ -71,6 +74,7 @@ test_that("a class is read if its storage is its value, and is otherwise refused
     refused(ripper(g ~ x, data))
     refused(predict(one_r(g ~ x, data.frame(g, x)), data))
   }
+  withr::local_timezone("UTC")
   skip_if_not_installed("lubridate")
   expect_error(run(lubridate::minutes(amounts)), "Period.*as.duration", class = "druid_error_column")
   spans <- lubridate::dminutes(amounts)
@@ -105,4 +109,24 @@ test_that("a stray cell does not hide a spelling, in any number of populations",
   }
   sites <- data.frame(site = rep(1:4, each = 100), x = c(yes, sub("Y", "y", yes)))
   expect_warning(key_differences(sites, by = site), class = "druid_warning_spelling")
+})
+
+test_that("durations print with their unit, times of day by the clock, and copies as one value", {
+  words <- function(text) readable_rules(parse_rules(text))
+  expect_equal(
+    words(c(
+      'x >= as.difftime(60, units = "mins") & x < as.difftime(0.0625, units = "days")',
+      'x < as.difftime("07:40:00", units = "secs")', 'x > as.difftime("07:40:05", units = "secs")',
+      "x >= 0.3 & x <= 0.30000000000000004", "x >= 0.699999988079071 & x <= 0.7", "x >= 0 & x <= 5e-17",
+      "x >= 1000000 & x <= 1000000.3"
+    )),
+    c(
+      "1 hour <= x < 1.5 hours", "x < 07:40", "x > 07:40:05", "x = 0.3", "x = 0.7", "x = 0",
+      "1000000 <= x <= 1000000.3"
+    )
+  )
+  data <- data.frame(g, wait = minutes, z = 1:2)
+  expect_output(print(druid(data, by = g)), "wait < 100 mins")
+  expect_output(print(summary(key_differences(data, by = g))), "1.68 hours")
+  expect_output(print(key_differences(data, by = g, outcome = wait)), "wait (mins)", fixed = TRUE)
 })

@@ -42,6 +42,7 @@ test_that("no learner tells a number from its copy", {
 
 test_that("numbers that are measured finely stay apart", {
   expect_length(heads_of(1e15 + 1, 1e15 + 2), 2)
+  expect_length(heads_of(1e6 + c(0.25, 0.5), 1e6 + c(0.26, 0.51)), 4)
   expect_length(heads_of(2^24, 2^24 + 1), 2)
   expect_length(heads_of(1 + 1e-9 * 1:5, 1 + 1e-9 * 6:10), 10)
   expect_length(heads_of(c(0, 1e-20), 2e-20), 3)
