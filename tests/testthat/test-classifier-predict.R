@@ -65,7 +65,7 @@ test_that("bad input at prediction gets an error that names the cause", {
   expect_error(predict(model, train, type = "response"), "type", class = "druid_error_argument")
   train$real <- as.character(train$real)
   expect_error(predict(model, train), "real", class = "druid_error_column_types")
-  model$version <- 2L
+  model$version <- 3L
   expect_error(predict(model, train), class = "druid_error_version")
 })
 
