@@ -73,8 +73,8 @@ cpp_sweep <- function(search, grid, engine) {
     .Call(`_druid_cpp_sweep`, search, grid, engine)
 }
 
-cpp_largest_differences <- function(plan, alpha) {
-    .Call(`_druid_cpp_largest_differences`, plan, alpha)
+cpp_largest_differences <- function(plan, log_alpha, missing_log_alpha) {
+    .Call(`_druid_cpp_largest_differences`, plan, log_alpha, missing_log_alpha)
 }
 
 cpp_choose_cuts <- function(values, parts, kind, engine) {
@@ -93,16 +93,20 @@ cpp_fit_ensemble <- function(encoded, max_rules, max_length, engine) {
     .Call(`_druid_cpp_fit_ensemble`, encoded, max_rules, max_length, engine)
 }
 
-cpp_evaluate_rules <- function(compiled, n_tests, engine) {
-    .Call(`_druid_cpp_evaluate_rules`, compiled, n_tests, engine)
+cpp_evaluate_rules <- function(compiled, corrections, engine) {
+    .Call(`_druid_cpp_evaluate_rules`, compiled, corrections, engine)
 }
 
-cpp_shorten_rules <- function(compiled, alpha, engine) {
-    .Call(`_druid_cpp_shorten_rules`, compiled, alpha, engine)
+cpp_count_rules <- function(compiled, engine) {
+    .Call(`_druid_cpp_count_rules`, compiled, engine)
 }
 
-cpp_fold_overlaps <- function(hits, heads, sizes, overlap, engine) {
-    .Call(`_druid_cpp_fold_overlaps`, hits, heads, sizes, overlap, engine)
+cpp_shorten_rules <- function(compiled, corrections, alpha, stay_given, engine) {
+    .Call(`_druid_cpp_shorten_rules`, compiled, corrections, alpha, stay_given, engine)
+}
+
+cpp_fold_overlaps <- function(compiled, directions, needs_body, sizes, overlap, engine) {
+    .Call(`_druid_cpp_fold_overlaps`, compiled, directions, needs_body, sizes, overlap, engine)
 }
 
 cpp_select_among <- function(bodies, counts, cache_entries, least_swept, engine) {
@@ -137,15 +141,15 @@ cpp_join_runs <- function(text, pieces, lengths, separator, empty) {
     .Call(`_druid_cpp_join_runs`, text, pieces, lengths, separator, empty)
 }
 
-cpp_search <- function(search, engine) {
-    .Call(`_druid_cpp_search`, search, engine)
+cpp_search <- function(search, write, alpha, engine) {
+    .Call(`_druid_cpp_search`, search, write, alpha, engine)
 }
 
 cpp_least_rows <- function(plan, n_missing, in_heads) {
     .Call(`_druid_cpp_least_rows`, plan, n_missing, in_heads)
 }
 
-cpp_rank_rules <- function(power, log_p, length, body, head) {
-    .Call(`_druid_cpp_rank_rules`, power, log_p, length, body, head)
+cpp_seal_rows <- function(columns, n_rows) {
+    .Call(`_druid_cpp_seal_rows`, columns, n_rows)
 }
 

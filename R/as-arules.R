@@ -10,7 +10,8 @@
 #' Lift needs each head's share of a whole population, so it is given only with the data. arulesViz
 #' shades by lift unless told otherwise: without the data, give its plots `shading = "power"`.
 #'
-#' @param rules A result of [druid()], [distinct_rules()] or [evaluate_rules()].
+#' @param rules A result of [druid()], [distinct_rules()] or [evaluate_rules()], or of
+#'   [key_differences()] on shares in two populations.
 #' @param df1,df2,by,counts Optionally, the data that `rules` was counted in, as for
 #'   [distinct_rules()].
 #' @inheritParams druid
@@ -42,8 +43,7 @@ as_arules <- function(rules, df1, df2, ..., by = NULL, counts = NULL,
     roles <- list(counts = enquo(counts), by = enquo(by))
     populations <- read_like(record, df1, df2, roles, engine, call)
     compiled <- compile_source(rules, given, populations, engine, call)
-    empty <- replace(given, "body", list(keep_uses(given$body, NULL)))
-    overall <- weigh_given(compiled, empty, 1, engine)$evidence
+    overall <- count_heads(compiled, given, engine)
     quality$lift <- quality$confidence / (favoured(overall, "hits") / favoured(overall, "cases"))
   }
   quality$count <- favoured(rules, "hits")

@@ -5,7 +5,7 @@
 #'
 #' A search picks the rules whose gaps look largest, so their plain intervals are too narrow. For
 #' rules from [druid()] the intervals are therefore widened as `p_adjusted` is: each is computed at
-#' level `1 - (1 - level) / m`, where `m` is the number of rules that the search covered. Score
+#' level `1 - (1 - level) / m`, where `m` is the factor for its length of body. Score
 #' intervals are approximate, so near the boundary one can exclude 0 when `p_adjusted`, which is
 #' exact, is not quite significant.
 #'
@@ -13,8 +13,8 @@
 #' @param parm The rows to give intervals for. By default, all.
 #' @param level The confidence level.
 #' @param ... Must be empty.
-#' @param adjust Whether to widen the intervals. By default they are widened for mined rules, and
-#'   not for those from [evaluate_rules()], where `m` is the number of rules given.
+#' @param adjust Whether to widen the intervals. By default they are widened on the rows that the
+#'   rules were found in, and not on fresh ones, where `m` is the number of rules given.
 #'
 #' @return A tibble with a row for each rule: `body` and `head`; `confidence1`, `lower1`, `upper1`;
 #'   the same for the second population; and `difference` (the first confidence less the second),
@@ -31,15 +31,19 @@ confint.druid_rules <- function(object, parm, level = 0.95, ..., adjust = NULL) 
   check_rule_table(object)
   check_level(level)
   record <- record_of(object)
-  adjust <- adjust %||% (record$origin == "search")
+  adjust <- adjust %||% (record$corrected_for != "given")
   check_flag(adjust)
   rules <- as.list(object)
   if (!missing(parm)) {
     rules <- lapply(rules, `[`, vctrs::vec_as_location(parm, nrow(object), arg = "parm"))
   }
 
-  n_tests <- if (adjust) min(max(record$n_tests, 1), .Machine$double.xmax) else 1
-  z <- stats::qnorm(log((1 - level) / 2) - log(n_tests), lower.tail = FALSE, log.p = TRUE)
+  rule_intervals(rules, record, level, adjust)
+}
+
+rule_intervals <- function(rules, record, level, adjust) {
+  correction <- if (adjust) pmin(correction_for(rules$length, record), .Machine$double.xmax) else 1
+  z <- stats::qnorm(log((1 - level) / 2) - log(correction), lower.tail = FALSE, log.p = TRUE)
   newcombe_intervals(rules, z)
 }
 

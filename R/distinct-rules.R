@@ -1,23 +1,28 @@
 #' Boil rules down to a short list
 #'
-#' Many rules are one finding told in different ways. `distinct_rules()` keeps one rule for each
-#' finding, with the best evidence first. `folded_rules()` says which stands for each one dropped.
+#' Many rules are one finding told in different ways, and many are chance. `distinct_rules()` keeps
+#' one rule for each finding, with the best evidence first. `folded_rules()` accounts for the rest.
 #'
-#' Rules are folded in three steps.
+#' Rules are folded in four steps.
 #'
-#' 1. **Needless condition.** A condition is dropped if it fails the test behind `p_body`, and the
-#'    rule without it favours the same population with a `p_value` that is no larger. This repeats
-#'    until no condition can go. The shorter rule may be one that [druid()] did not return, such as
-#'    one just under a threshold. Rules from [evaluate_rules()] are folded only into rules that were
-#'    given, so that their p-values still hold.
-#' 2. **Mirror image.** Two rules with one body are one finding if their heads split its cases
-#'    between them, as `x == TRUE` and `x == FALSE` do. The one with more power is kept.
-#' 3. **Overlap, or special case.** A rule's hits are the rows that satisfy its body and its head.
+#' 1. **Needless condition.** A condition is dropped if the test behind `p_body` does not show that
+#'    it changes the gap, and the rule without it favours the same population and is significant, or
+#'    else no further from it. This repeats until no condition can go. The shorter rule may be one
+#'    that [druid()] did not return, such as one just under a threshold.
+#' 2. **Not significant.** Of the rules of a search, only the significant ones go on.
+#' 3. **Mirror image.** Two rules with one body are one finding if their heads split its cases
+#'    between them, as `x == TRUE` and `x == FALSE` do. All the rules on a two-valued column are
+#'    told from one side of it: that of the rule with the best evidence, or of two such the one with
+#'    more power.
+#' 4. **Overlap, or special case.** A rule's hits are the rows that satisfy its body and its head.
 #'    From the best evidence down, a rule is folded into the first kept rule that favours the same
-#'    population and either has nearly the same hits, or has the same head and most of its hits.
+#'    population and either has nearly the same hits, or has the same head and most of its hits. A
+#'    rule whose every condition changes the gap is never folded into one made of some of its
+#'    conditions.
 #'
-#' The best evidence is that of significant rules with no needless condition, then of other
-#' significant rules, each by rising `p_value`.
+#' The order of evidence is that of [druid()]'s result. Rules from [evaluate_rules()] are kept even
+#' if they are not significant, and are folded only into rules that were given, so that their
+#' p-values still hold.
 #'
 #' @param rules A result of [druid()] or [evaluate_rules()], or some of its rows. For
 #'   `folded_rules()`, a result of `distinct_rules()`.
@@ -28,10 +33,11 @@
 #'   Lower it for a shorter list.
 #' @inheritParams druid
 #' @return `distinct_rules()` returns a `druid_rules` table with one more column: `stands_for`, how
-#'   many of `rules` each row represents, counting itself if it was among them.
+#'   many of the original rules each row represents, counting itself if it was among them.
 #'
 #'   `folded_rules()` returns a tibble of the dropped rules' `body` and `head`, the `reason`, and
-#'   the rule that stands for each: `kept` (its row in `rules`), `kept_body` and `kept_head`.
+#'   the rule that stands for each: `kept` (its row in `rules`), `kept_body` and `kept_head`. These
+#'   are `NA` for a rule that was dropped as not significant.
 #' @export
 #' @examples
 #' people <- as.data.frame(Titanic)
@@ -43,35 +49,37 @@ distinct_rules <- function(rules, df1, df2, ..., by = NULL, counts = NULL, overl
                            threads = getOption("druid.threads", 2)) {
   check_no_dots(...)
   call <- current_env()
+  refuse_key_differences(
+    rules, "Key differences are distinct already: each is tested given the others.", call
+  )
   check_rule_table(rules)
   check_share(overlap)
   engine <- engine(threads)
   record <- record_of(rules)
+  record$lacks_gap_test <- NULL
   given <- read_given(rules$body, rules$head, record, call)
   roles <- list(counts = enquo(counts), by = enquo(by))
   with_memory_advice(advice = "Filter the rules first.", call = call, {
     populations <- read_like(record, df1, df2, roles, engine, call)
     compiled <- compile_source(rules, given, populations, engine, call)
-    shortened <- shorten_rules(rules, given, compiled, engine)
-    given$body <- shortened$rules
-    first <- vctrs::vec_unique_loc(shortened$key)
-    n_tests <- max(record$n_tests, length(first))
-    counted <- weigh_given(compiled, pick_given(given, first), n_tests, engine)
-    pool <- rule_table(
-      shortened$body[first], rules$head[first], counted$length, counted$evidence, record
+    record$mirrors <- find_mirrors(rules$head, given, compiled, engine)
+    heads <- if (record$origin == "search") best_sides(rules, record$mirrors) else rules$head
+    given$head <- pick_rules(given$head, match(heads, rules$head))
+    pool <- shorten_rules(rules, heads, given, record, compiled, engine)
+    mirror <- fold_mirrors(pool$columns, pool$given, compiled, engine)
+    folds <- fold_overlaps(
+      pool, which(mirror == seq_along(mirror)), overlap, record, compiled, engine
     )
-    rank <- evidence_order(pool)
-    pool <- pool[rank, ]
-    given <- pick_given(given, first[rank])
-    own <- vctrs::vec_match(shortened$key, vctrs::vec_slice(shortened$key, first[rank]))
-    mirror <- fold_mirrors(pool, given, shortened$key$body[first[rank]], compiled, engine)[own]
-    folds <- fold_overlaps(pool, given, sort(unique(mirror)), overlap, compiled, engine)[mirror, ]
   })
-  reasons <- cbind(
-    "needless condition" = shortened$is_shorter, "mirror image" = mirror != own,
-    overlap = folds$into != mirror & !folds$is_narrower, "special case" = folds$is_narrower
+  mirrored <- mirror[pool$into]
+  final <- folds$into[mirrored]
+  is_narrower <- folds$is_narrower[mirrored]
+  reasons <- list(
+    "needless condition" = pool$columns$length[pool$into] < rules$length,
+    "mirror image" = heads != rules$head | mirrored != pool$into,
+    overlap = final != mirrored & !is_narrower, "special case" = is_narrower
   )
-  distinct_table(rules, pool, folds$into, reasons)
+  distinct_table(rules, pool$columns, final, reason_text(reasons), record)
 }
 
 #' @rdname distinct_rules
@@ -84,7 +92,7 @@ folded_rules <- function(rules) {
   }
   kept <- match_rules(list(body = folded$kept_body, head = folded$kept_head), rules)
   table <- tibble::as_tibble(append(folded, list(kept = kept), after = 3))
-  table[order(kept, na.last = NA), ]
+  table[c(order(kept, na.last = NA), which(is.na(folded$kept_body))), ]
 }
 
 match_rules <- function(rules, among) {
@@ -92,88 +100,131 @@ match_rules <- function(rules, among) {
   vctrs::vec_match(text(rules), text(among))
 }
 
-# The bodies without their needless conditions, as `rules` and as the text `body`; whether each
-# `is_shorter`; and a `key` that is the same for rules that differ only in the order of conditions.
-shorten_rules <- function(rules, given, compiled, engine) {
-  record <- record_of(rules)
-  alpha <- significance_level / max(record$n_tests, 1)
-  all <- gather_conditions(given$body)
-  needed <- cpp_shorten_rules(with_rules(compiled, all, given$head, given$unknown), alpha, engine)
-  uses <- function(rules, column) vctrs::data_frame(rule = rule_of_use(rules), column = column)
-  is_needed <- vctrs::vec_in(
-    uses(all, compiled$column[all$term]), uses(needed, needed$column[needed$item])
+# Each rule's head, with every two-valued column told from the side of its best rule.
+best_sides <- function(rules, mirrors) {
+  rows <- which(rules$head %in% names(mirrors))
+  heads <- rules$head[rows]
+  keys <- list(
+    -evidence_grades(rules)[rows], rules$p_value[rows], -rules$power[rows], enc2utf8(heads)
   )
-  left <- keep_uses(all, is_needed)
-  text <- term_text(all$terms)
-  key_of <- function(bodies) {
-    bodies$term <- bodies$term[order(rule_of_use(bodies), compiled$column[bodies$term])]
-    vctrs::data_frame(body = rule_text(bodies, text), head = rules$head)
+  rank <- do.call(order, c(keys, method = "radix"))
+  replace(rules$head, rows[rank], one_sided(heads[rank], mirrors))
+}
+
+# The rules that are left once needless conditions are dropped, each once and ranked by evidence:
+# their `columns`, and themselves as `given`. `into` is the one that each of `rules` became, or NA
+# if that was not significant.
+shorten_rules <- function(rules, heads, given, record, compiled, engine) {
+  is_search <- record$origin == "search"
+  left <- cpp_shorten_rules(
+    with_given(compiled, given), record$corrections, significance_level, !is_search, engine
+  )
+  kept <- which(
+    !is_search | adjust_p(left$log_p, correction_for(left$length, record)) < significance_level
+  )
+  from <- left$from[kept]
+  given <- pick_given(given, from)
+  needed <- pick_rules(new_rules(NULL, left$column, left$length), kept)
+  use_of <- function(bodies, column) {
+    rule_of_use(bodies) * as.double(length(compiled$schemes)) + column
   }
-  key <- key_of(left)
-  own_key <- key_of(all)
-  same <- vctrs::vec_match(key, own_key)
-  is_shorter <- left$length < all$length & (record$origin == "search" | !is.na(same))
-  key$body[!is_shorter] <- own_key$body[!is_shorter]
-  body <- ifelse(is.na(same), rule_text(left, text), rules$body[same])
+  is_needed <- use_of(given$body, compiled$column[given$body$term]) %in% use_of(needed, needed$term)
+  given$body <- keep_uses(given$body, is_needed)
+  body <- rules$body[from]
+  is_new <- !left$is_given[kept]
+  body[is_new] <- rule_text(drop_unused_terms(pick_rules(given$body, is_new)))
+
+  weighed <- weigh_given(compiled, given, record$corrections, engine)
+  columns <- rule_columns(body, heads[from], weighed$length, weighed$evidence, record)
+  if (record$corrected_for %in% c("earlier", "key")) {
+    columns[c("p_adjusted", "p_body")] <- list(rules$p_adjusted[from], rules$p_body[from])
+  }
+  rank <- evidence_order(columns, record, weighed$evidence$log_p)
   list(
-    rules = keep_uses(all, is_needed | !is_shorter[rule_of_use(all)]),
-    body = replace(rules$body, is_shorter, body[is_shorter]), key = key, is_shorter = is_shorter
+    columns = vctrs::new_data_frame(lapply(columns, `[`, rank)), given = pick_given(given, rank),
+    into = match(left$into, kept[rank])
   )
 }
 
 # For each rule, the row of its mirror image if that comes earlier, or else its own.
-fold_mirrors <- function(rules, given, body_key, compiled, engine) {
+fold_mirrors <- function(rules, given, compiled, engine) {
   column <- head_columns(given$head)
   key <- function(hits1, hits2) {
-    vctrs::data_frame(body = body_key, column = column, hits1 = hits1, hits2 = hits2)
+    vctrs::data_frame(body = rules$body, column = column, hits1 = hits1, hits2 = hits2)
   }
   mirror <- vctrs::vec_match(
     key(rules$cases1 - rules$hits1, rules$cases2 - rules$hits2), key(rules$hits1, rules$hits2)
   )
   rows <- seq_len(nrow(rules))
   later <- which(mirror < rows)
-  # Heads that were written by hand can have such counts and still share rows.
-  both <- pick_given(given, mirror[later])
-  both$body <- pick_rules(conjoin(given$body, given$head), later)
-  shared <- weigh_given(compiled, both, 1, engine)$evidence
-  later <- later[shared$hits1 + shared$hits2 == 0]
+  if (length(later) > 0) {
+    # Heads that were written by hand can have such counts and still share rows.
+    both <- pick_given(given, mirror[later])
+    own <- pick_given(given, later)
+    shared <- count_given(
+      compiled, replace(both, "body", list(conjoin(own$body, own$head))), engine
+    )
+    later <- later[shared$hits1 + shared$hits2 == 0]
+  }
   replace(rows, later, mirror[later])
 }
 
-# For each of the `open` rows, the row that it folds `into`, and whether it `is_narrower`.
-fold_overlaps <- function(rules, given, open, overlap, compiled, engine) {
-  folds <- vctrs::data_frame(into = seq_len(nrow(rules)), is_narrower = FALSE)
-  direction <- sign(rules$confidence1 - rules$confidence2)
-  for (rows in vctrs::vec_split(open, direction[open])$val) {
-    hits <- with_rules(compiled, pick_rules(conjoin(given$body, given$head), rows))
-    heads <- match(rules$head[rows], rules$head)
-    found <- cpp_fold_overlaps(hits, heads, record_of(rules)$sizes, overlap, engine)
-    folds$into[rows] <- rows[found$into]
-    folds$is_narrower[rows] <- found$is_narrower
-  }
-  folds
+# For each row of the pool, the row that it folds `into`, and whether it `is_narrower`. Only those
+# that are `open` take part.
+fold_overlaps <- function(pool, open, overlap, record, compiled, engine) {
+  directions <- match(direction_of(pool$columns)[open], c(-1, 0, 1), 0L)
+  is_full <- evidence_grades(pool$columns, record)[open] == 3L
+  hits <- with_given(compiled, pick_given(pool$given, open))
+  found <- cpp_fold_overlaps(hits, directions, is_full, record$sizes, overlap, engine)
+  rows <- seq_len(nrow(pool$columns))
+  list(
+    into = replace(rows, open, open[found$into]), is_narrower = rows %in% open[found$is_narrower]
+  )
 }
 
-# `final` is the row of `pool` that stands for each of `rules`.
-distinct_table <- function(rules, pool, final, reasons) {
-  kept <- sort(unique(final))
-  result <- pool[kept, ]
-  given <- match_rules(result, rules)
-  for (name in setdiff(names(rules), rule_table_columns)) {
-    result[[name]] <- vctrs::vec_slice(rules[[name]], given)
-  }
-  result$stands_for <- tabulate(final, nrow(pool))[kept]
-
-  dropped <- setdiff(seq_len(nrow(rules)), given)
-  reasons <- t(cbind(reasons, duplicate = rowSums(reasons) == 0)[dropped, , drop = FALSE])
-  record <- record_of(rules)
-  record$folded <- list(
-    body = rules$body[dropped],
-    head = rules$head[dropped],
-    reason = cpp_join_runs(rownames(reasons), row(reasons)[reasons], colSums(reasons), ", ", ""),
-    kept_body = pool$body[final[dropped]],
-    kept_head = pool$head[final[dropped]]
+# `reasons` is named logical vectors, which are NA for a rule that was not significant.
+reason_text <- function(reasons) {
+  code <- Reduce(function(code, holds) 2L * code + holds, reasons, 0L)
+  bits <- 2L^(rev(seq_along(reasons)) - 1L)
+  text <- vapply(
+    seq_len(sum(bits)), function(own) toString(names(reasons)[bitwAnd(own, bits) > 0]), ""
   )
-  attr(result, "druid") <- record
-  result
+  replace(c("duplicate", text)[code + 1L], is.na(code), "not significant")
+}
+
+# `final` is the row of `pool` that stands for each of `rules`, or NA.
+distinct_table <- function(rules, pool, final, reason, record) {
+  kept <- sort(unique(final))
+  columns <- lapply(pool, `[`, kept)
+  given <- match_rules(columns, rules)
+  for (name in setdiff(names(rules), rule_table_columns)) {
+    columns[[name]] <- vctrs::vec_slice(rules[[name]], given)
+  }
+
+  # A list that is folded again still accounts for the rules that it first came from.
+  is_original <- if (is.null(record$added)) {
+    rep(TRUE, nrow(rules))
+  } else {
+    is.na(match_rules(rules, record$added))
+  }
+  dropped <- which(replace(is_original, given[!is.na(given)], FALSE))
+  folded <- vctrs::data_frame(
+    body = rules$body[dropped], head = rules$head[dropped], reason = reason[dropped],
+    final = final[dropped]
+  )
+  if (!is.null(record$folded)) {
+    before <- vctrs::new_data_frame(record$folded)
+    row <- match_rules(list(body = before$kept_body, head = before$kept_head), rules)
+    before$final <- final[row]
+    before$reason[is.na(before$final)] <- "not significant"
+    folded <- vctrs::vec_rbind(before[!is.na(row) | is.na(before$kept_body), names(folded)], folded)
+  }
+  is_added <- !is_original[given] %in% TRUE
+  columns$stands_for <- tabulate(folded$final, nrow(pool))[kept] + !is_added
+  record$added <- list(body = columns$body[is_added], head = columns$head[is_added])
+  record$folded <- c(
+    .subset(folded, c("body", "head", "reason")),
+    list(kept_body = pool$body[folded$final], kept_head = pool$head[folded$final])
+  )
+  new_rule_table(columns, record)
 }

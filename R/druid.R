@@ -15,7 +15,8 @@
 #' rows, columns or levels, nor on `threads`.
 #'
 #' Two samples of one population also give rules, often thousands. Read `p_adjusted` and `p_body`
-#' first, and confirm what you find on fresh data with [evaluate_rules()].
+#' first, and confirm what you find on fresh data with [evaluate_rules()]. For a handful of findings
+#' instead of every rule, use [key_differences()].
 #'
 #' @section Columns:
 #' Columns are matched by name, and values by label. A column that only one frame has is left out,
@@ -29,8 +30,8 @@
 #'   without it. `NaN` is missing.
 #' * Numbers that differ only by rounding, as after a CSV file or single precision, are one value.
 #'   No cut parts them: one that would, even one of yours, moves into the gap below.
-#' * Durations may be in any unit, and rules state theirs: `wait >= as.difftime(2, units = "hours")`.
-#'   Times of day (`hms`, `ITime`) are written and printed as clock times.
+#' * Durations may be in any unit, and rules state theirs: `wait >= as.difftime(2, units =
+#'   "hours")`. Times of day (`hms`, `ITime`) are written and printed as clock times.
 #' * Labelled columns from haven give conditions on their codes, and print with their labels. Codes
 #'   that SPSS declares missing are missing. A label must have the same code in both frames.
 #' * A class whose stored numbers may not be its values, such as `Period` or `yearmon`, is an error.
@@ -54,8 +55,9 @@
 #' Dense tables have billions of bodies. By default the search is complete if it fits a fixed budget
 #' of work. Otherwise it stops at the greatest length that fits, says so, and returns exactly what
 #' that `max_length` would. The budget is `bodies * conditions * (distinct rows + 5e5) <= 2e13`,
-#' counting the conditions that could appear in a rule, so the same data always gives the same
-#' rules, on any machine.
+#' counting the conditions that could appear in a rule, and a result of at most 4 million rules,
+#' which short, wide tables pass by chance alone. So the same data always gives the same rules, on
+#' any machine.
 #'
 #' A `max_length` that you give is honoured in full or refused: a search whose working memory and
 #' result would pass `getOption("druid.max_memory")`, 4e9 bytes by default, stops with an error. A
@@ -107,8 +109,9 @@
 #'   often each row occurred. Do not give sampling weights: they would falsify the p-values.
 #' @param threads The most threads to use.
 #'
-#' @return A tibble of class `druid_rules`, one row a rule, by falling power, then rising `p_value`,
-#'   length and text.
+#' @return A tibble of class `druid_rules`, one row a rule, ranked by evidence: significant rules
+#'   that need every condition, other significant rules, then the rest. Within each, they go by
+#'   rising `p_value`, then falling power, length and text.
 #'
 #'   | Column | Meaning |
 #'   |---|---|
@@ -120,15 +123,22 @@
 #'   | `cases1`, `cases2` | The rows that satisfy the body and have the head's column known. |
 #'   | `hits1`, `hits2` | The cases that satisfy the head. |
 #'   | `p_value` | Fisher's two-sided test of the gap between the populations. |
-#'   | `p_adjusted` | `p_value` times the number of rules that the search covered, at most 1. |
-#'   | `p_body` | Whether every condition of the body matters; `NA` for an empty body. |
+#'   | `p_adjusted` | `p_value`, corrected for the search. Below 0.05, a rule is *significant*. |
+#'   | `p_body` | Whether every condition of the body changes the gap; `NA` for an empty body. |
 #'
-#'   For `p_body`, each condition is tested by Fisher's test of the head, between the rule's cases
-#'   and the other cases of the body without that condition. The smaller p-value of the two
-#'   populations stands for the condition, and the largest of those is adjusted as `p_adjusted` is.
+#'   The correction is Bonferroni's, in layers. For a body of `L` conditions the factor is
+#'   `m * (L + 1) * (L + 2)`, where `m` counts the pairs of a head and a body of that length that
+#'   the search covered. So an overall rule has the same `p_adjusted` at any depth.
+#'
+#'   For `p_body`, each condition gets Zelen's exact test that the odds ratio between the
+#'   populations is the same in the rule's cases as in the other cases of the body without that
+#'   condition. Where those others have no odds ratio, because the head holds in all or none of them
+#'   or one population has none, Fisher's test compares the confidences instead. The largest p-value
+#'   is corrected as `p_adjusted` is.
 #'
 #'   `attr(rules, "druid")` records the populations and the settings, and what the search covered:
-#'   `max_length`, `n_bodies`, `n_discriminating`, and `n_tests`, the factor in `p_adjusted`.
+#'   `max_length`, `n_bodies`, `n_discriminating`, the `n_tests` pairs of a body and a head, and the
+#'   `corrections`, which are the factors for each length from 0.
 #'
 #' @references Angiulli, F., Fassetti, F., Palopoli, L. and Trimboli, D. (2010). Detection of
 #'   discriminating rules. *Proceedings of ICAART 2010*, 169-177. \doi{10.5220/0002699701690177}
@@ -180,26 +190,21 @@ druid <- function(df1, df2, ...,
   advice <- "Raise {.arg min_support}, lower {.arg max_length}, or use fewer columns."
   with_memory_advice(advice = advice, call = call, {
     with_search(populations, columns, settings, engine, call, function(search) {
-      found_rules(cpp_search(search, engine), search$schemes, populations, settings, search$plan)
+      found_rules(search, populations, settings, engine)
     })
   })
 }
 
-# The `body`, `head` and `length` of the rules from wrap_rules() in src/bind_search.h, and the text
-# of `more` conditions on one level each. One call writes both, since its cost is by the column.
-found_text <- function(found, schemes, more = NULL) {
-  own <- found$conjunctions
+# The text of conjunctions, followed by that of `more` conditions on one level each. One call writes
+# both, since its cost is by the column.
+conjunction_text <- function(own, schemes, more = NULL) {
   added <- seq_along(more$column)
-  text <- rule_text(level_rules(schemes, list(
+  rule_text(level_rules(schemes, list(
     column = c(own$column, more$column),
     bounds = c(own$bounds, lapply(more$level, `-`, 1:0)),
     item = c(own$item, length(own$column) + added),
     length = c(own$length, rep(1L, length(added)))
   )))
-  list(
-    body = text[found$body], head = text[found$head], length = own$length[found$body],
-    more = text[length(own$length) + added]
-  )
 }
 
 # Says so if the default budget of work cut the search short, and returns whether it did.
@@ -217,31 +222,46 @@ report_depth <- function(asked, reached) {
   is_cut_short
 }
 
-found_rules <- function(found, schemes, populations, settings, plan) {
-  differences <- largest_differences(plan, schemes)
-  rules <- found_text(found$rules, schemes, differences)
-  differences$condition <- rules$more
-  evidence <- found$evidence
-  order <- cpp_rank_rules(evidence$power, evidence$log_p, rules$length, rules$body, rules$head)
+found_rules <- function(search, populations, settings, engine) {
+  plan <- search$plan
+  schemes <- search$schemes
+  conjunctions <- differences <- text <- NULL
+  write <- function(found, correction) {
+    conjunctions <<- found
+    differences <<- column_differences(plan, schemes, correction)
+    text <<- conjunction_text(found, schemes, Map(c, differences$values, differences$missing))
+    text[seq_along(found$length)]
+  }
+  found <- cpp_search(search, write, significance_level, engine)
+  conditions <- text[seq_along(text) > length(conjunctions$length)]
+  is_value <- seq_along(conditions) <= length(differences$values$column)
 
   is_cut_short <- report_depth(settings$max_length, found$max_length)
   settings$max_length <- NULL
-  record <- c(
+  details <- c(
     settings,
-    found[c("max_length", "complete", "n_bodies", "n_discriminating")],
+    found[c("max_length", "complete", "n_bodies", "n_discriminating", "corrections")],
     list(
+      corrected_for = "search",
       is_cut_short = is_cut_short,
       columns = plan[c("names", "in_bodies", "in_heads")],
-      differences = differences[c("condition", "confidence1", "confidence2", "p_adjusted", "n")],
-      emptied_by = if (length(order) == 0) emptying_threshold(found)
+      differences = recordable_differences(differences$values, conditions[is_value], schemes),
+      missing_gaps = recordable_differences(differences$missing, conditions[!is_value], schemes),
+      n_differing_columns = differences$n_columns,
+      mirrors = found_mirrors(conjunctions$column[seq_len(max(found$head, 0))], text, plan),
+      emptied_by = if (!found$any_head) "no_head",
+      lower_thresholds = if (length(found$head) == 0) thresholds_with_a_rule(plan)
     )
   )
-  rule_table(
-    rules$body[order], rules$head[order], rules$length[order], lapply(evidence, `[`, order),
-    rule_record("search", populations, found$n_tests, schemes, record)
+  record <- rule_record("search", populations, found$n_tests, schemes, details)
+  length <- conjunctions$length[found$body]
+  new_rule_table(
+    rule_columns(text[found$body], text[found$head], length, found$evidence, record), record
   )
 }
 
-emptying_threshold <- function(found) {
-  if (found$any_confident) "min_power" else if (found$any_head) "min_confidence" else "no_head"
+# The first conjunctions that a search finds are its heads, which have these `columns` and `text`.
+found_mirrors <- function(columns, text, plan) {
+  second <- which(duplicated(columns) & plan$n_values[columns] == 2)
+  if (length(second) > 0) as_mirrors(text[match(columns[second], columns)], text[second])
 }

@@ -47,6 +47,9 @@ explain_rule <- function(rules, df1, df2, ..., rule, by = NULL, counts = NULL, m
                          threads = getOption("druid.threads", 2)) {
   check_no_dots(...)
   call <- current_env()
+  refuse_key_differences(
+    rules, "For key differences, {.fn summary} says what became of each column.", call
+  )
   check_rule_table(rules)
   record <- record_of(rules)
   if (record$origin != "search") {
@@ -55,13 +58,12 @@ explain_rule <- function(rules, df1, df2, ..., rule, by = NULL, counts = NULL, m
   rule <- read_one_rule(if (!missing(rule)) rule, rules, call)
   check_whole(max_nodes, 2, allow_infinite = TRUE)
   engine <- engine(threads)
-  checked <- utils::head(rules, most_checked)
-  given <- read_given(c(checked$body, rule$body), c(checked$head, rule$head), record, call)
-  own <- pick_given(given, nrow(checked) + 1)
+  given <- read_given(c(rules$body, rule$body), c(rules$head, rule$head), record, call)
+  own <- pick_given(given, nrow(rules) + 1)
   roles <- list(counts = enquo(counts), by = enquo(by))
   with_memory_advice(advice = "Lower {.arg max_nodes}.", call = call, {
     populations <- read_like(record, df1, df2, roles, engine, call)
-    search <- repeat_search(checked, given, populations, engine, call)
+    search <- repeat_search(rules, given, populations, engine, call)
     counted <- weigh_given(search$compiled, own, 1, engine)
     conditions <- locate_conditions(own, search, engine)
     outside <- outside_search(conditions, search$plan)
@@ -179,12 +181,17 @@ graph_nodes <- function(graph, rule, counted, has_constant, schemes, record) {
   has_own_node <- isTRUE(graph$has_own_node) && !has_constant
   verdict <- c(if (!has_own_node) "removed", c("outstanding", "blocked", "removed")[graph$fate])
   others <- seq_along(graph$fate) > has_own_node
-  found <- if (any(others)) lapply(found_text(graph$rules, schemes), `[`, others)
+  found <- if (any(others)) {
+    bodies <- graph$rules$body[others]
+    own <- graph$rules$conjunctions
+    list(body = conjunction_text(own, schemes)[bodies], length = own$length[bodies])
+  }
   evidence <- Map(c, counted$evidence, lapply(graph$evidence %||% list(NULL), `[`, others))
-  nodes <- rule_table(
+  columns <- rule_columns(
     c(rule$body, found$body), rep(rule$head, length(verdict)), c(counted$length, found$length),
     evidence, record
-  )[setdiff(rule_table_columns, c("p_value", "p_adjusted", "p_body"))]
+  )
+  nodes <- as_tibble(columns[setdiff(rule_table_columns, c("p_value", "p_adjusted", "p_body"))])
   nodes$verdict <- verdict
   nodes
 }

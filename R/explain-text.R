@@ -34,7 +34,7 @@ missed_thresholds <- function(evidence, rule, plan, record) {
     sprintf(
       "Its body holds in %s of the %s rows of %s, a support of %s, under min_support = %s.",
       format_count(rows), format_count(plan$sizes), names,
-      mapply(format_under, rows / plan$sizes, plan$min_support), as.character(plan$min_support)
+      mapply(format_under, rows / plan$sizes, plan$min_support), readable_numbers(plan$min_support)
     )
   )[!meets[1:2]]
   if (any(cases == 0)) {
@@ -44,7 +44,7 @@ missed_thresholds <- function(evidence, rule, plan, record) {
   under <- function(what, value, threshold) {
     sprintf(
       "Its %s is %s, under %s = %s.",
-      what, format_under(value, plan[[threshold]]), threshold, format(plan[[threshold]])
+      what, format_under(value, plan[[threshold]]), threshold, readable_numbers(plan[[threshold]])
     )
   }
   if (rule$hits1 + rule$hits2 == 0) {
@@ -61,7 +61,7 @@ missed_thresholds <- function(evidence, rule, plan, record) {
 # With enough digits to show that `value` is under `limit`.
 format_under <- function(value, limit) {
   rounded <- signif(value, 3:15)
-  format(c(rounded[rounded < limit], value)[[1]], digits = 15)
+  sprintf("%.15g", c(rounded[rounded < limit], value)[[1]])
 }
 
 explain_verdict <- function(nodes, arcs, obstacles, constant, record) {
@@ -106,7 +106,7 @@ describe_arc <- function(arc, longer, record) {
       population_labels(record),
       collapse = ", "
     ),
-    format(record$prefer_alpha)
+    readable_numbers(record$prefer_alpha)
   )
   form <- if (arc$prefers_longer) {
     "Rule %d has more power than rule %d, and a significantly different confidence %s."
@@ -122,7 +122,7 @@ describe_arc <- function(arc, longer, record) {
 compared_rules <- function(x) {
   rules <- x$nodes[seq_len(1 + x$verdict %in% c("removed", "blocked")), ]
   share <- function(hits, cases) {
-    sprintf("%s/%s (%s)", format_count(hits), format_count(cases), format_share(hits / cases))
+    sprintf("%s (%s)", format_ratio(hits, cases), format_share(hits / cases))
   }
   figures <- list(
     share(rules$hits1, rules$cases1), share(rules$hits2, rules$cases2), sprintf("%.3f", rules$power)

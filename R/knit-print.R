@@ -9,16 +9,18 @@
 #'
 #' @param x A result of [druid()], [distinct_rules()] or [evaluate_rules()].
 #' @param ... Ignored.
-#' @param n The number of rules to show. Set it for a chunk with `render.args = list(n = 25)`.
+#' @param n The number of rules to show, 10 by default. Set it for a chunk with `render.args =
+#'   list(n = 25)`.
 #' @return Markdown, marked by `knitr::asis_output()`.
 #' @examplesIf rlang::is_installed("knitr")
 #' rules <- druid(as.data.frame(Titanic), by = Survived, counts = Freq)
 #' cat(knitr::knit_print(rules, n = 3))
 #' @exportS3Method knitr::knit_print
-knit_print.druid_rules <- function(x, ..., n = 10) { # nolint: object_name_linter.
+knit_print.druid_rules <- function(x, ..., n = NULL) { # nolint: object_name_linter.
   if (!is_rule_table(x)) {
     return(NextMethod())
   }
+  n <- n %||% knitr::opts_current$get("render.args")$n %||% 10
   check_whole(n, 0, allow_infinite = TRUE)
   shown <- utils::head(x, n)
   header <- c(
@@ -49,13 +51,14 @@ knit_print.druid_explanation <- function(x, ...) { # nolint: object_name_linter.
   )
 }
 
-# A page is narrow, so the marks join the p-values, and the titles may break.
+# A page is narrow, so figures share their cells, and the titles may break.
 page_figures <- function(rules) {
   figures <- rule_figures(rules)
-  own <- figures[-(1:2)]
-  own$p_adjusted <- trimws(paste(own$p_adjusted, own[[" "]]))
-  own[[" "]] <- NULL
-  c(figures[1:2], set_names(own, sub("_", " ", names(own))))
+  cells <- figures$above
+  shared <- c(1, 2, 4)
+  cells[shared] <- Map(sprintf, list("%s (%s)"), cells[shared], figures$below[shared])
+  names(cells)[-(1:2)] <- sub("_", " ", names(cells)[-(1:2)])
+  cells
 }
 
 markdown_output <- function(...) {
@@ -75,7 +78,7 @@ markdown_text <- function(text) {
 # Numbered sentences beside named columns of `figures`. Pandoc shares out the page by the dashes
 # under the titles, which knitr::kable() would size by the escaped text.
 markdown_table <- function(sentences, figures) {
-  markdown_columns(c(list(seq_along(sentences), rule = sentences), figures))
+  markdown_columns(c(list(sprintf("%d", seq_along(sentences)), rule = sentences), figures))
 }
 
 # The first of the columns that hold `text` takes the room that is left.

@@ -1,7 +1,7 @@
 #' @export
 plot.druid_explanation <- function(x, ...) {
   check_no_dots(...)
-  invisible(print(explanation_plot(x, current_env())))
+  draw_plot(explanation_plot(x, current_env()))
 }
 
 #' @exportS3Method ggplot2::autoplot
@@ -36,7 +36,7 @@ explanation_plot <- function(x, call) {
       title = paste("Rule 1 is", x$verdict),
       subtitle = paste("Rules with the head", words$head[[1]]),
       caption = sprintf(
-        "%d of %s. Arrows point from the preferred rule.\nConfidences: %s.",
+        "%d of %s. Arrows point from the preferred rule.\nShares with the head: %s.",
         nrow(nodes) - 1, count_of(x$n_related, "related rule"),
         paste(population_legend(x$record), collapse = " against ")
       ),

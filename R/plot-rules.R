@@ -3,12 +3,14 @@
 #' Three views, drawn with ggplot2. Colours come from the Okabe-Ito and viridis palettes, and shapes
 #' or numbers repeat what they say.
 #'
-#' * `"top"`: the rules with the best evidence (see [distinct_rules()]), each with its confidence in
-#'   both populations and the 95% intervals of [confint.druid_rules()]. Each is numbered by its row.
+#' * `"top"`: the significant rules with the best evidence, each with its confidence in both
+#'   populations and the 95% intervals of [confint.druid_rules()]. Each is numbered by its row.
+#'   Rules on a two-valued column all show one side of it. Evaluated rules are shown even if not
+#'   significant.
 #' * `"scatter"`: every rule's confidence in one population against that in the other, marked by its
-#'   evidence. The further from the diagonal, the larger the gap.
+#'   [evidence][print.druid_rules]. The further from the diagonal, the larger the gap.
 #' * `"map"`: how many rules join each column in a body to each column in a head. It counts the
-#'   significant rules with no needless condition, or all rules if there are none.
+#'   significant rules with no needless condition or, if there are none, the significant rules.
 #'
 #' @param x,object A result of [druid()], [distinct_rules()] or [evaluate_rules()].
 #' @param type The view.
@@ -24,7 +26,7 @@
 #' @export
 plot.druid_rules <- function(x, type = c("top", "scatter", "map"), ..., n = NULL) {
   check_no_dots(...)
-  invisible(print(rules_plot(x, type, n, current_env())))
+  draw_plot(rules_plot(x, type, n, current_env()))
 }
 
 #' @rdname plot.druid_rules
@@ -41,7 +43,8 @@ rules_plot <- function(rules, type, n, call) {
   type <- check_choice(type, c("top", "scatter", "map"), call = call)
   n <- n %||% if (type == "map") 20 else 10
   check_whole(n, 1, allow_infinite = TRUE, call = call)
-  if (nrow(rules) == 0) {
+  shows_all <- type == "scatter" || (type == "top" && record_of(rules)$origin != "search")
+  if (nrow(rules) == 0 || !(shows_all || any(is_significant(rules)))) {
     note <- paste(strwrap(rule_header(rules), 60), collapse = "\n")
     blank <- ggplot2::ggplot() + ggplot2::theme_void()
     return(blank + ggplot2::annotate("text", 0, 0, label = note))
@@ -55,7 +58,7 @@ rules_plot <- function(rules, type, n, call) {
 
 plot_colours <- c(blue = "#0072B2", red = "#D55E00", sky = "#56B4E9", grey = "#999999")
 
-longest_plot_label <- 24
+longest_plot_label <- 40
 
 plot_theme <- function(...) {
   ggplot2::theme_minimal() +
@@ -66,6 +69,12 @@ plot_theme <- function(...) {
       plot.caption.position = "plot",
       ...
     )
+}
+
+# grid and ggplot2 fail when a negative `scipen` makes as.character(1) "1e+00".
+draw_plot <- function(plot) {
+  local_options(scipen = max(getOption("scipen"), 0))
+  invisible(print(plot))
 }
 
 short_labels <- function(text, width = 30) {
@@ -90,14 +99,31 @@ rule_label <- function(sentence, width, most_lines) {
   paste(cli::ansi_strtrim(lines, width + 6), collapse = "\n")
 }
 
+# The `n` rules to draw, as columns with their `row` and `grade`. Where both sides of a two-valued
+# column would appear, the later `is_turned` into the earlier.
+top_rules <- function(rules, n) {
+  record <- record_of(rules)
+  rows <- evidence_order(rules)
+  rows <- rows[record$origin != "search" | is_significant(rules)[rows]]
+  top <- vctrs::new_data_frame(lapply(.subset(rules, rule_table_columns), `[`, rows))
+  top$row <- rows
+  top$grade <- evidence_grades(rules)[rows]
+  heads <- one_sided(top$head, record$mirrors)
+  top$is_turned <- heads != top$head
+  top$head <- heads
+  for (name in c("confidence1", "confidence2")) top[[name]] <- abs(top$is_turned - top[[name]])
+  vctrs::vec_slice(top, utils::head(vctrs::vec_unique_loc(top[c("body", "head")]), n))
+}
+
 top_plot <- function(rules, n) {
-  rows <- utils::head(evidence_order(rules), n)
-  top <- rules[rows, ]
-  sentences <- rule_sentences(top, longest = longest_plot_label)
-  labels <- vapply(paste0(rows, ". ", sentences), rule_label, "", 60, 3)
-  labels <- unname(paste(labels, evidence_marks(top)))
-  names <- population_legend(record_of(rules))
-  intervals <- confint(top)
+  record <- record_of(rules)
+  top <- top_rules(rules, n)
+  sentences <- rule_sentences(top, record, longest = longest_plot_label)
+  labels <- vapply(sprintf("%d. %s", top$row, sentences), rule_label, "", 60, 3)
+  labels <- paste0(labels, c(" [not significant]", " [gap only]", "")[top$grade])
+  names <- population_legend(record)
+  is_mined <- record$corrected_for != "given"
+  intervals <- rule_intervals(top, record, 0.95, is_mined)
   points <- data.frame(
     rule = factor(labels, rev(labels)),
     population = factor(rep(names, each = nrow(top)), names),
@@ -105,7 +131,14 @@ top_plot <- function(rules, n) {
     lower = c(intervals$lower1, intervals$lower2),
     upper = c(intervals$upper1, intervals$upper2)
   )
-  is_mined <- record_of(rules)$origin == "search"
+  is_search <- record$origin == "search"
+  n_all <- if (is_search) sum(is_significant(rules)) else nrow(rules)
+  all <- count_of(n_all, if (is_search) "significant rule" else "rule")
+  notes <- c(
+    paste0("95% intervals", if (is_mined) ", widened for the search", "."),
+    if (any(top$grade == 2)) "Gap only: significant, but a shorter body may tell the same.",
+    if (any(top$is_turned)) "Each two-valued column is shown from one side."
+  )
   ggplot2::ggplot(points, ggplot2::aes(.data$confidence, .data$rule)) +
     ggplot2::geom_pointrange(
       ggplot2::aes(
@@ -116,20 +149,13 @@ top_plot <- function(rules, n) {
     ggplot2::scale_x_continuous(limits = 0:1, labels = format_share) +
     ggplot2::scale_colour_manual(values = unname(plot_colours)) +
     ggplot2::labs(
-      title = if (nrow(top) < nrow(rules)) {
-        sprintf("The best evidence: %d of %s", nrow(top), count_of(nrow(rules), "rule"))
+      title = if (nrow(top) == n_all) {
+        all
       } else {
-        count_of(nrow(rules), "rule")
+        sprintf("The best evidence: %d of %s", nrow(top), all)
       },
-      caption = paste0(
-        "95% intervals", if (is_mined) ", widened for the search", ". ",
-        if (any(is_significant(top))) {
-          "* Significant; ** with no needless condition."
-        } else {
-          "No rule is significant."
-        }
-      ),
-      x = "Confidence", y = NULL, colour = NULL, shape = NULL
+      caption = paste(notes, collapse = "\n"),
+      x = "Share with the head, among rows with the body", y = NULL, colour = NULL, shape = NULL
     ) +
     plot_theme(
       axis.text.y = ggplot2::element_text(hjust = 0, size = 8, colour = "grey10", lineheight = 0.8),
@@ -138,7 +164,7 @@ top_plot <- function(rules, n) {
 }
 
 scatter_plot <- function(rules) {
-  grade <- 1 + is_significant(rules) + passes_both(rules)
+  grade <- evidence_grades(rules)
   kinds <- sprintf(
     "%s (%s)",
     c("Not significant", "Significant", "Significant, with no\nneedless condition"),
@@ -148,7 +174,7 @@ scatter_plot <- function(rules) {
     confidence1 = rules$confidence1, confidence2 = rules$confidence2,
     evidence = factor(kinds[grade], kinds)
   )[order(grade), ]
-  axes <- paste("Confidence in", population_legend(record_of(rules)))
+  axes <- paste("Share with the head in", population_legend(record_of(rules)))
   # Marks shrink and fade as they grow in number.
   crowding <- min(max(log10(nrow(rules)) - 2, 0) / 2, 1)
   ggplot2::ggplot(points, ggplot2::aes(.data$confidence1, .data$confidence2)) +
@@ -196,7 +222,7 @@ map_plot <- function(rules, n, call) {
   ggplot2::ggplot(cells, ggplot2::aes(.data$head, .data$body)) +
     ggplot2::geom_tile(ggplot2::aes(fill = .data$rules), colour = "white", show.legend = FALSE) +
     ggplot2::geom_text(
-      ggplot2::aes(label = .data$rules),
+      ggplot2::aes(label = format_count(.data$rules)),
       colour = ifelse(cells$rules^2 > max(cells$rules, 1), "white", "black"), size = 2.5
     ) +
     ggplot2::scale_fill_viridis_c(

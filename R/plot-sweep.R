@@ -1,7 +1,7 @@
 #' @export
 plot.druid_sweep <- function(x, ...) {
   check_no_dots(...)
-  invisible(print(sweep_plot(x, current_env())))
+  draw_plot(sweep_plot(x, current_env()))
 }
 
 #' @exportS3Method ggplot2::autoplot

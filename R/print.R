@@ -1,9 +1,14 @@
 #' Print a table of rules
 #'
 #' Shows the populations, the thresholds, the depth of the search and how many rules are
-#' significant, then the first rules in plain words, with their confidence in each population. `*`
-#' marks a rule with `p_adjusted < 0.05`, and `**` one whose `p_body` is also below 0.05, or whose
-#' body is empty. Use [tibble::as_tibble()] to see every column.
+#' significant, then the first rules in plain words. Under each share are the counts behind it, and
+#' under `p_adjusted` is a word for the evidence. Use [tibble::as_tibble()] to see every column.
+#'
+#' | Evidence | Meaning |
+#' |---|---|
+#' | full | Significant, and each condition, if any, changes the gap (`p_body < 0.05`). |
+#' | gap only | Significant (`p_adjusted < 0.05`), but a shorter body may tell the same. |
+#' | weak | Not significant. |
 #'
 #' @param x A result of [druid()] or [evaluate_rules()].
 #' @param ... Passed on to tibble's method if `x` has lost a column that this one needs.
@@ -15,7 +20,7 @@
 #' rules <- druid(mtcars, by = am)
 #' print(rules, n = 3)
 print.druid_rules <- function(x, ..., n = 10, width = getOption("width")) {
-  if (!is_rule_table(x) || anyNA(x$body)) {
+  if (!is_rule_table(x)) {
     return(NextMethod())
   }
   check_whole(n, 0, allow_infinite = TRUE)
@@ -24,7 +29,7 @@ print.druid_rules <- function(x, ..., n = 10, width = getOption("width")) {
   writeLines(c(
     comment_lines(rule_header(x), width),
     if (nrow(shown) > 0) {
-      sentence_lines(rule_sentences(shown), titled_columns(rule_figures(shown)), width)
+      rule_lines(shown, width)
     },
     comment_lines(rule_footer(x, nrow(shown)), width)
   ))
@@ -41,25 +46,6 @@ count_of <- function(n, noun, nouns = paste0(noun, "s")) {
   paste(format_count(n), if (n == 1) noun else nouns)
 }
 
-# Sentences that say what a rule table is, and how far to trust it.
-rule_header <- function(rules, marks = TRUE) {
-  record <- record_of(rules)
-  is_search <- record$origin == "search"
-  kind <- if (is_search) record$keep else "evaluated"
-  sizes <- vapply(record$sizes, count_of, "", "row")
-  is_counted <- record$sizes != record$rows
-  sizes[is_counted] <- paste(sizes, "counted from", format_count(record$rows))[is_counted]
-  c(
-    sprintf(
-      "%s: %s.",
-      count_of(nrow(rules), paste(if (is.null(record$folded)) kind else "distinct", "rule")),
-      paste0(population_labels(record), " (", sizes, ")", collapse = " against ")
-    ),
-    if (is_search) paste(describe_thresholds(record), describe_depth(record)),
-    if (nrow(rules) > 0) describe_evidence(rules, marks) else describe_emptiness(record)
-  )
-}
-
 short_population_labels <- function(record) {
   plain_text(record$labels %||% record$populations)
 }
@@ -71,71 +57,6 @@ is_named_by_column <- function(record) {
 population_labels <- function(record) {
   names <- short_population_labels(record)
   if (is_named_by_column(record)) paste(plain_text(record$by), "=", names) else names
-}
-
-describe_thresholds <- function(record) {
-  sprintf(
-    "Support >= %s, confidence >= %s, power >= %s.",
-    paste(format(unique(record$min_support), drop0trailing = TRUE), collapse = " and "),
-    format(record$min_confidence), format(record$min_power)
-  )
-}
-
-describe_depth <- function(record) {
-  if (record$complete) {
-    return("Complete search.")
-  }
-  sprintf(
-    "Bodies of up to %s%s.", count_of(record$max_length, "condition"),
-    if (record$is_cut_short) " (the default's limit; see `max_length`)" else ""
-  )
-}
-
-describe_evidence <- function(rules, marks) {
-  n_significant <- sum(is_significant(rules))
-  c(
-    if (n_significant == 0) {
-      "None is significant (p_adjusted < 0.05): chance could explain them all."
-    } else if (!marks) {
-      sprintf(
-        "%s significant (p_adjusted < 0.05), %s of them with no needless condition.",
-        format_count(n_significant), format_count(sum(passes_both(rules)))
-      )
-    } else {
-      sprintf(
-        paste(
-          "* %s significant (p_adjusted < 0.05);",
-          "** %s of them with no needless condition (p_body < 0.05)."
-        ),
-        format_count(n_significant), format_count(sum(passes_both(rules)))
-      )
-    },
-    if (!all(is.na(kept <- rules[["same_direction"]]))) {
-      sprintf(
-        "%s kept their direction, %s of them significantly.",
-        format_count(sum(kept, na.rm = TRUE)),
-        format_count(sum(kept & is_significant(rules), na.rm = TRUE))
-      )
-    }
-  )
-}
-
-describe_emptiness <- function(record) {
-  if (is.null(record$emptied_by)) {
-    return(NULL)
-  }
-  if (record$emptied_by == "no_head") {
-    return("No rule was found: no column that may be a head is known in both populations.")
-  }
-  c(
-    sprintf(
-      "No rule was found: `%s = %s` removed the last ones. Try lowering it.",
-      record$emptied_by, format(record[[record$emptied_by]])
-    ),
-    if (record$n_bodies == 1 && record$complete) {
-      "No condition reached `min_support` in both populations."
-    }
-  )
 }
 
 rule_footer <- function(rules, n_shown) {
@@ -159,44 +80,68 @@ rule_sentences <- function(rules, record = record_of(rules), longest = Inf) {
   )
 }
 
-evidence_marks <- function(rules) {
-  c("", "*", "**")[1 + is_significant(rules) + passes_both(rules)]
-}
-
 titled_column <- function(title, cells, justify = "right") {
   format(c(title, cells), justify = justify)
 }
 
 titled_columns <- function(figures) {
-  titles <- elide(trimws(names(figures)), 13)
-  justify <- ifelse(names(figures) %in% c(" ", "direction"), "left", "right")
-  unname(Map(titled_column, titles, figures, justify))
+  unname(Map(titled_column, short_labels(names(figures), 20), figures))
 }
 
-# The columns that are shown beside the rules, as text, named by their titles.
+format_ratio <- function(hits, cases) {
+  paste0(format_count(hits), "/", format_count(cases))
+}
+
+# The columns that are shown beside the rules, as text, named by their titles. The first two are the
+# shares, and each of `below` belongs with the one in its place.
 rule_figures <- function(rules) {
   kept <- rules[["same_direction"]]
   shares <- list(format_share(rules$confidence1), format_share(rules$confidence2))
-  figures <- list(
-    power = sprintf("%.2f", rules$power),
-    p_adjusted = format_p(rules$p_adjusted),
-    " " = evidence_marks(rules),
-    direction = if (!all(is.na(kept))) ifelse(is.na(kept), "", ifelse(kept, "kept", "lost")),
+  more <- list(
+    direction = if (is.logical(kept) && !all(is.na(kept))) {
+      ifelse(is.na(kept), "", ifelse(kept, "kept", "lost"))
+    },
     stands_for = if (is.numeric(rules[["stands_for"]])) format_count(rules$stands_for)
   )
-  c(set_names(shares, short_population_labels(record_of(rules))), figures[lengths(figures) > 0])
+  list(
+    above = c(
+      set_names(shares, short_population_labels(record_of(rules))),
+      list(power = sprintf("%.2f", rules$power), p_adjusted = format_p(rules$p_adjusted)),
+      more[lengths(more) > 0]
+    ),
+    below = list(
+      format_ratio(rules$hits1, rules$cases1), format_ratio(rules$hits2, rules$cases2), "",
+      evidence_words[evidence_grades(rules)]
+    )
+  )
 }
 
-# Numbered sentences, wrapped to leave room for the titled columns of `figures`.
+rule_lines <- function(rules, width) {
+  figures <- rule_figures(rules)
+  titles <- short_labels(names(figures$above), max(13, min(width, 200) %/% 4))
+  below <- c(figures$below, rep("", length(titles) - length(figures$below)))
+  columns <- Map(function(title, above, below) {
+    titled_column(title, c(above, rep_len(below, length(above))))
+  }, titles, figures$above, below)
+  sentence_lines(rule_sentences(rules), unname(columns), width)
+}
+
+# Numbered sentences, wrapped to leave room for the titled columns of `figures`. A column may go on
+# with a second cell for each sentence, which stands under the first.
 sentence_lines <- function(sentences, figures, width, numbers = seq_along(sentences)) {
   figures <- do.call(paste, figures)
-  number <- titled_column("", numbers)
+  own <- seq_len(length(sentences) + 1)
+  number <- titled_column("", format(numbers, scientific = FALSE, trim = TRUE, justify = "none"))
   room <- max(min(width, 10000) - nchar(figures[[1]], "width") - nchar(number[[1]]) - 2, 20)
-  wrapped <- c(list("rule"), lapply(sentences, wrap_rule, room))
+  wrapped <- lapply(sentences, wrap_rule, room)
+  if (length(figures) > length(own)) {
+    wrapped <- lapply(wrapped, function(lines) c(lines, if (length(lines) == 1) ""))
+  }
+  wrapped <- c(list("rule"), wrapped)
   first <- cumsum(lengths(wrapped)) - lengths(wrapped) + 1
   text <- cli::ansi_align(unlist(wrapped), min(max(nchar(unlist(wrapped), "width")), room))
-  at_first <- function(cells) replace(rep("", length(text)), first, cells)
-  trimws(paste(format(at_first(number)), text, at_first(figures)), "right")
+  at <- function(lines, cells) replace(rep("", length(text)), lines[seq_along(cells)], cells)
+  trimws(paste(format(at(first, number)), text, at(c(first, first[-1] + 1), figures)), "right")
 }
 
 # Breaks lines between conditions, where that is enough.

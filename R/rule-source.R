@@ -30,9 +30,51 @@ pick_given <- function(given, i) {
   lapply(given, pick_rules, i)
 }
 
-# The rules' `length` and `evidence`, with `p_body` adjusted for `n_tests`.
-weigh_given <- function(compiled, given, n_tests, engine) {
-  cpp_evaluate_rules(with_rules(compiled, given$body, given$head, given$unknown), n_tests, engine)
+with_given <- function(compiled, given) {
+  with_rules(compiled, given$body, given$head, given$unknown)
+}
+
+# The rules' `length` and `evidence`, with `p_body` adjusted by the `corrections` for each length.
+weigh_given <- function(compiled, given, corrections, engine) {
+  cpp_evaluate_rules(with_given(compiled, given), corrections, engine)
+}
+
+# The counts in that `evidence`, alone.
+count_given <- function(compiled, given, engine) {
+  cpp_count_rules(with_given(compiled, given), engine)
+}
+
+# The counts of the rules' heads among all rows.
+count_heads <- function(compiled, given, engine) {
+  count_given(compiled, replace(given, "body", list(keep_uses(given$body, NULL))), engine)
+}
+
+# as_mirrors() for those columns on which the rules have just two `heads`, which share out the
+# cases.
+find_mirrors <- function(heads, given, compiled, engine) {
+  distinct <- which(!duplicated(heads))
+  pairs <- vctrs::vec_split(distinct, head_columns(given$head)[distinct])$val
+  pairs <- matrix(as.integer(unlist(pairs[lengths(pairs) == 2])), 2)
+  if (ncol(pairs) == 0) {
+    return(NULL)
+  }
+  sides <- lapply(1:2, function(side) pick_given(given, pairs[side, ]))
+  first <- count_heads(compiled, sides[[1]], engine)
+  second <- count_heads(compiled, sides[[2]], engine)
+  shared <- count_given(compiled, replace(sides[[1]], "body", list(sides[[2]]$head)), engine)
+  is_split <- shared$hits1 + shared$hits2 == 0 & first$cases1 == second$cases1 &
+    first$cases2 == second$cases2 &
+    first$hits1 + second$hits1 == first$cases1 & first$hits2 + second$hits2 == first$cases2
+  as_mirrors(heads[pairs[1, is_split]], heads[pairs[2, is_split]])
+}
+
+refuse_key_differences <- function(rules, reason, call) {
+  if (identical(record_of(rules)$origin, "key")) {
+    stop_druid(
+      c("{.arg rules} must come from {.fn druid}, not {.fn key_differences}.", i = reason), "rules",
+      call
+    )
+  }
 }
 
 # read_populations(), with the `by`, `groups` and names of a rule table's `record` as defaults.
@@ -48,18 +90,17 @@ read_like <- function(record, df1, df2, roles, engine, call, groups = NULL, writ
   populations
 }
 
-most_checked <- 10
+count_columns <- c("cases1", "hits1", "cases2", "hits2")
 
-# compile_rules() for `populations` that must be those that `rules` was counted in. Its first few
-# rules, which are also the first of `given`, are counted again to see.
+# compile_rules() for `populations` that must be those that `rules` was counted in. Its rules, which
+# are the first of `given`, are counted again to see.
 compile_source <- function(rules, given, populations, engine, call, ...) {
   record <- record_of(rules)
-  if (all(populations$sizes == record$sizes)) {
+  # Key differences do not count the rows that lack their outcome.
+  if (all(populations$sizes == record$sizes) || !is.null(record$outcome$name)) {
     compiled <- compile_rules(given$body, populations, engine, call, ...)
-    checked <- seq_len(min(nrow(rules), most_checked))
-    again <- weigh_given(compiled, pick_given(given, checked), 1, engine)$evidence
-    counts <- c("cases1", "hits1", "cases2", "hits2")
-    if (identical(again[counts], lapply(.subset(rules, counts), `[`, checked))) {
+    again <- count_given(compiled, pick_given(given, seq_len(nrow(rules))), engine)
+    if (all(vapply(count_columns, function(name) all(again[[name]] == rules[[name]]), NA))) {
       return(compiled)
     }
   }

@@ -1,13 +1,14 @@
 #' Work with a table of rules
 #'
 #' A `druid_rules` table is a tibble with a record of the comparison that it came from. It stays
-#' one when you filter, sort or add columns, with dplyr or with `[`. It becomes a plain tibble when
-#' it loses one of its own columns, or when it is bound to rules from another comparison, since the
+#' one when you filter, sort or add columns, with dplyr, vctrs or base R. It becomes a plain tibble
+#' when one of its own columns is lost or changed, or when it gains a row from elsewhere, since the
 #' record would then be untrue. [saveRDS()] keeps everything. [utils::write.csv()] keeps the
 #' columns, and [evaluate_rules()] and [rule_matrix()] accept what is read back.
 #'
-#' `dplyr::bind_rows()` shows a table only its first argument's record. The result keeps that record
-#' if every row agrees with its populations' sizes, thresholds and number of tests.
+#' A table saved by druid 0.1.0 keeps its figures. Its `p_adjusted` has one factor for bodies of
+#' every length, and its `p_body` tests confidences, not the gap, so no rule with a body is shown as
+#' having full evidence. [evaluate_rules()] and [distinct_rules()] test the gap afresh.
 #'
 #' @name druid_rules
 #' @seealso [mentions()] to filter rules by column.
@@ -32,7 +33,7 @@ restore_rules <- function(x, record) {
     return(restore_differences(x, record))
   }
   attr(x, "druid") <- record
-  if (!is_rule_table(x) || anyNA(x$body) || anyNA(x$head)) {
+  if (!is_rule_table(x, record)) {
     return(as_plain_table(x))
   }
   class(x) <- union("druid_rules", class(x))
@@ -70,35 +71,19 @@ as_tibble.druid_rules <- function(x, ...) {
 #' @export
 rbind.druid_rules <- function(..., deparse.level = 1) { # nolint: object_name_linter.
   parts <- Filter(Negate(is.null), list(...))
-  records <- unique(lapply(parts, record_of))
   plain <- lapply(parts, function(part) if (is.data.frame(part)) as_plain_table(part) else part)
   bound <- do.call(rbind, c(plain, deparse.level = deparse.level))
-  restore_rules(bound, if (length(records) == 1) records[[1]])
+  restore_rules(bound, record_of(parts[[1]]))
 }
 
 #' @exportS3Method dplyr::dplyr_reconstruct
 dplyr_reconstruct.druid_rules <- function(data, template) { # nolint: object_name_linter.
-  rules <- restore_rules(tibble::new_tibble(data, nrow = nrow(data)), record_of(template))
-  if (is_rule_table(rules) && !fits_record(rules)) as_plain_table(rules) else rules
+  restore_rules(tibble::new_tibble(data, nrow = nrow(data)), record_of(template))
 }
 
-# Whether every row could have come from the comparison that the table records.
-fits_record <- function(rules) {
-  record <- record_of(rules)
-  if (record$origin == "key") {
-    return(TRUE)
-  }
-  is_whole <- function(x) abs(x - round(x)) < 1e-4
-  adjusted <- pmin(rules$p_value * record$n_tests, 1)
-  fits <- is_whole(rules$support1 * record$sizes[[1]]) &
-    is_whole(rules$support2 * record$sizes[[2]]) &
-    (rules$p_value < 1e-300 | abs(rules$p_adjusted - adjusted) <= 1e-9 * adjusted)
-  if (record$origin == "search" && is.null(record$folded)) {
-    confidence <- pmax(rules$confidence1, rules$confidence2)
-    margin <- pmin(rules$power - record$min_power, confidence - record$min_confidence)
-    fits <- fits & margin > -1e-9
-  }
-  all(fits, na.rm = TRUE)
+#' @exportS3Method vctrs::vec_restore
+vec_restore.druid_rules <- function(x, to, ...) { # nolint: object_name_linter.
+  restore_rules(x, record_of(to))
 }
 
 #' A table of rules as plain tibbles
@@ -155,6 +140,6 @@ name_populations <- function(rules, names) {
   if (!is.character(names) || length(names) != n || anyNA(names) || anyDuplicated(names) > 0) {
     stop_argument(names, "names", paste(n, "different strings"), current_env())
   }
-  attr(rules, "druid")$labels <- unname(names)
+  attr(rules, "druid") <- replace(record_of(rules), "labels", list(unname(names)))
   rules
 }

@@ -4,21 +4,24 @@
 #' the rules involve most, and the rules with the best evidence as sentences. In R Markdown it
 #' prints as text and lists.
 #'
-#' * **Single columns** do not depend on the thresholds. Each column is shown by its value whose
-#'   shares lie furthest apart, among those that Fisher's test finds significant once adjusted for
-#'   all the values of all the columns. Shares are of the rows where the column is known, and a
-#'   value under 1% in both populations is passed over. [druid()] records the ten largest;
+#' * **Single columns** do not depend on the thresholds. Each column is shown by its value or bin
+#'   whose shares lie furthest apart, among those that are significant, and a two-valued column by
+#'   its rarer side. The verdict is that of the overall rule with that head. Shares are of the rows
+#'   where the column is known, and a value under 1% in both populations is passed over. Means are
+#'   not compared; [key_differences()] sees inside the bins. [druid()] records the ten largest;
 #'   [evaluate_rules()] records none.
+#' * **Missing values** are compared in the same way. They, and the columns that may not be heads,
+#'   are corrected for twice the number of values in all columns.
 #' * **Columns** are counted among the significant rules with no needless condition. If there are
-#'   none, they are counted among all the rules.
+#'   none, they are counted among the significant rules.
 #' * **Rules** are the significant ones with the best evidence, one for each column that stands in
 #'   a head. A rule with an empty body is not repeated if it is among the single columns.
 #'
 #' @param object A result of [druid()], [distinct_rules()] or [evaluate_rules()].
 #' @param ... Must be empty.
 #' @param n The most entries in each part.
-#' @return A list of class `druid_summary`, with the sentences of the `header` and three tibbles:
-#'   `differences`, `columns` and `rules`. The first and last have a `sentence` column.
+#' @return A list of class `druid_summary`, with the sentences of the `header` and four tibbles:
+#'   `differences`, `missing`, `columns` and `rules`. All but `columns` have a `sentence` column.
 #' @export
 #' @examples
 #' summary(druid(as.data.frame(Titanic), by = Survived, counts = Freq))
@@ -30,55 +33,57 @@ summary.druid_rules <- function(object, ..., n = 5) {
   check_whole(n, 0, allow_infinite = TRUE)
   call <- current_env()
   record <- record_of(object)
-  differences <- utils::head(recorded_differences(record), n)
-  is_repeat <- object$length == 0 & object$head %in% differences$head
+  differences <- utils::head(recorded_differences(record$differences), n)
+  missing <- utils::head(recorded_differences(record$missing_gaps), n)
+  listed <- c(differences$head, record$mirrors[names(record$mirrors) %in% differences$head])
+  is_repeat <- object$length == 0 & object$head %in% listed
   best <- best_rules(object[is_significant(object) & !is_repeat, ], Inf)
   best <- as_tibble(best[!duplicated(best$head), ])
   counted <- leading_rules(object)
 
-  tables <- list(differences, best, counted)
+  tables <- list(differences, best, counted, missing)
   text <- function(part) unlist(lapply(tables, `[[`, part))
   parsed <- parse_pairs(text("body"), text("head"), call = call)
   table_of <- rep(seq_along(tables), vapply(tables, nrow, 1L))
   own <- lapply(seq_along(tables), function(i) pick_given(parsed, table_of == i))
   differences$sentence <- finding_sentences(differences, own[[1]], record)
+  missing$sentence <- finding_sentences(missing, own[[4]], record)
   shown <- utils::head(which(!duplicated(head_columns(own[[2]]$head))), n)
   best <- best[shown, ]
   best$sentence <- finding_sentences(best, pick_given(own[[2]], shown), record)
   structure(
     list(
-      header = rule_header(object, marks = FALSE),
+      header = rule_header(object, is_summary = TRUE),
       differences = differences,
+      missing = missing,
       columns = utils::head(column_involvement(own[[3]]), n),
       rules = best,
       n_different = record$differences$n,
+      n_missing = record$missing_gaps$n,
       counted = describe_leading(counted)
     ),
     class = "druid_summary"
   )
 }
 
-recorded_differences <- function(record) {
-  found <- record$differences
-  tibble::tibble(
-    body = "TRUE",
-    head = as.character(found$condition),
-    confidence1 = as.double(found$confidence1),
-    confidence2 = as.double(found$confidence2),
-    p_adjusted = as.double(found$p_adjusted)
-  )
+# Format 1 recorded no counts.
+recorded_differences <- function(found) {
+  head <- as.character(found$condition)
+  figure <- function(name) as.double(found[[name]] %||% rep(NA, length(head)))
+  figures <- set_names(c("confidence1", "confidence2", count_columns, "p_adjusted"))
+  tibble::tibble(body = "TRUE", head = head, !!!lapply(figures, figure))
 }
 
-# The rules that pass both tests, or all if none does.
+# The rules that pass both tests or, if none does, the significant ones.
 leading_rules <- function(rules) {
-  if (any(passes_both(rules))) rules[passes_both(rules), ] else rules
+  grades <- evidence_grades(rules)
+  rules[grades >= max(grades, 2L) | (grades == 2L & isTRUE(record_of(rules)$lacks_gap_test)), ]
 }
 
 describe_leading <- function(rules) {
   paste0(
-    count_of(nrow(rules), if (any(passes_both(rules))) "significant rule" else "rule"),
-    if (any(passes_both(rules))) " with no needless condition",
-    if (!any(is_significant(rules))) ", none significant"
+    count_of(nrow(rules), "significant rule"),
+    if (all(passes_both(rules))) " with no needless condition"
   )
 }
 
@@ -95,17 +100,35 @@ column_involvement <- function(parsed) {
 finding_sentences <- function(rules, parsed, record) {
   body <- readable_rules(parsed$body, record$value_labels)
   head <- readable_rules(parsed$head, record$value_labels)
-  head <- sub(" is (missing|known)$", " \\1", head)
-  names <- population_labels(record)
-  if (is_named_by_column(record)) {
-    names <- paste("those with", names)
+  operator <- parsed$head$terms$operator[parsed$head$term[cumsum(parsed$head$length)]]
+  column <- plain_text(head_columns(parsed$head), "[=<>]")
+  verbs <- c("is.na" = "missing", "!is.na" = "known", "!=" = "other than", "%in%" = "among")
+  for (i in which(startsWith(head, paste(column, "is ")) & operator %in% names(verbs))) {
+    rest <- sub("^is (not|one of|missing|known)", "", substring(head[[i]], nchar(column[[i]]) + 2))
+    verb <- if (nzchar(rest)) verbs[[operator[[i]]]] else sub(".* ", "", head[[i]])
+    head[[i]] <- paste0(column[[i]], " ", verb, rest)
   }
-  higher <- ifelse(rules$confidence1 >= rules$confidence2, 1, 2)
+  sides <- lapply(1:2, function(p) {
+    figure <- function(name) rules[[paste0(name, p)]]
+    name <- population_labels(record)[[p]]
+    size <- record$sizes[[p]] * (figure("support") %||% 1)
+    cases <- figure("cases")
+    subject <- rep(if (is_named_by_column(record)) paste("those with", name) else name, nrow(rules))
+    is_partial <- (cases < size - 0.5) %in% TRUE
+    subject[is_partial] <- sprintf(
+      "the %s with %s known in %s", format_count(cases), column, name
+    )[is_partial]
+    counts <- sprintf(" (%s of %s)", format_count(figure("hits")), format_count(cases))
+    counts[is.na(cases)] <- if (record$missing == "omit") " (where it is known)" else ""
+    list(share = paste(format_share(figure("confidence")), "of", subject), counts = counts)
+  })
+  is_first <- rules$confidence1 >= rules$confidence2
+  side <- function(part, first) ifelse(first, sides[[1]][[part]], sides[[2]][[part]])
   sprintf(
-    "%s%s of %s have %s, against %s of %s.",
+    "%s%s have %s%s, against %s%s.",
     ifelse(nzchar(body), paste0("Among rows where ", body, ", "), ""),
-    format_share(pmax(rules$confidence1, rules$confidence2)), names[higher], head,
-    format_share(pmin(rules$confidence1, rules$confidence2)), names[3 - higher]
+    side("share", is_first), head, side("counts", is_first), side("share", !is_first),
+    side("counts", !is_first)
   )
 }
 
@@ -113,15 +136,20 @@ finding_sentences <- function(rules, parsed, record) {
 summary_sections <- function(x) {
   columns <- x$columns
   sections <- list(
-    if (!is.null(x$n_different)) {
-      list(
-        title = if (x$n_different == 0) {
-          "No column differs significantly on its own"
-        } else {
-          sprintf("Largest differences in one column (%s significant)", format_count(x$n_different))
-        },
-        items = x$differences$sentence
+    if (isTRUE(x$n_different > 0)) {
+      title <- sprintf(
+        "Largest differences in one column (%s significant)", format_count(x$n_different)
       )
+      list(title = title, items = x$differences$sentence)
+    } else if (!is.null(x$n_different)) {
+      list(
+        title = "No common value or bin has significantly different shares",
+        items = "Means, differences inside a bin, and values rarer than 1% were not compared."
+      )
+    },
+    if (isTRUE(x$n_missing > 0)) {
+      title <- sprintf("Gaps in missing values (%s significant)", format_count(x$n_missing))
+      list(title = title, items = x$missing$sentence)
     },
     if (nrow(columns) > 0) {
       list(

@@ -47,3 +47,21 @@ for (name in names(classes)) {
     list(data.frame(step = names(runs), seconds = taken, times_druid = taken / taken[["druid"]]))
   )
 }
+
+set.seed(1)
+shapes <- data.frame(
+  rows = c(120, 20, 20, 50, 50, 100, 100, 100),
+  columns = c(90, 700, 5000, 200, 1000, 200, 750, 20000),
+  is_binary = c(FALSE, FALSE, TRUE, TRUE, FALSE, TRUE, FALSE, FALSE)
+)
+show_table("Short, wide tables of noise", Map(function(rows, columns, is_binary) {
+  cells <- rnorm(rows * columns)
+  data <- cbind(as.data.frame(matrix(if (is_binary) cells > 0 else cells, rows)), g = 1:2)
+  mining <- seconds(function() rules <<- suppressMessages(druid(data, by = "g")))
+  data.frame(
+    rows, columns, is_binary, depth = glance(rules)$max_length, rules = nrow(rules),
+    seconds = mining,
+    megabytes = added_megabytes("druid", list(data, by = "g")),
+    distinct_times_druid = seconds(function() distinct_rules(rules, data)) / mining
+  )
+}, shapes$rows, shapes$columns, shapes$is_binary))

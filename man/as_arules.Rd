@@ -15,7 +15,8 @@ as_arules(
 )
 }
 \arguments{
-\item{rules}{A result of \code{\link[=druid]{druid()}}, \code{\link[=distinct_rules]{distinct_rules()}} or \code{\link[=evaluate_rules]{evaluate_rules()}}.}
+\item{rules}{A result of \code{\link[=druid]{druid()}}, \code{\link[=distinct_rules]{distinct_rules()}} or \code{\link[=evaluate_rules]{evaluate_rules()}}, or of
+\code{\link[=key_differences]{key_differences()}} on shares in two populations.}
 
 \item{df1, df2, by, counts}{Optionally, the data that \code{rules} was counted in, as for
 \code{\link[=distinct_rules]{distinct_rules()}}.}

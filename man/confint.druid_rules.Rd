@@ -15,8 +15,8 @@
 
 \item{...}{Must be empty.}
 
-\item{adjust}{Whether to widen the intervals. By default they are widened for mined rules, and
-not for those from \code{\link[=evaluate_rules]{evaluate_rules()}}, where \code{m} is the number of rules given.}
+\item{adjust}{Whether to widen the intervals. By default they are widened on the rows that the
+rules were found in, and not on fresh ones, where \code{m} is the number of rules given.}
 }
 \value{
 A tibble with a row for each rule: \code{body} and \code{head}; \code{confidence1}, \code{lower1}, \code{upper1};
@@ -30,7 +30,7 @@ interval for their difference.
 \details{
 A search picks the rules whose gaps look largest, so their plain intervals are too narrow. For
 rules from \code{\link[=druid]{druid()}} the intervals are therefore widened as \code{p_adjusted} is: each is computed at
-level \code{1 - (1 - level) / m}, where \code{m} is the number of rules that the search covered. Score
+level \code{1 - (1 - level) / m}, where \code{m} is the factor for its length of body. Score
 intervals are approximate, so near the boundary one can exclude 0 when \code{p_adjusted}, which is
 exact, is not quite significant.
 }

@@ -35,32 +35,38 @@ Lower it for a shorter list.}
 }
 \value{
 \code{distinct_rules()} returns a \code{druid_rules} table with one more column: \code{stands_for}, how
-many of \code{rules} each row represents, counting itself if it was among them.
+many of the original rules each row represents, counting itself if it was among them.
 
 \code{folded_rules()} returns a tibble of the dropped rules' \code{body} and \code{head}, the \code{reason}, and
-the rule that stands for each: \code{kept} (its row in \code{rules}), \code{kept_body} and \code{kept_head}.
+the rule that stands for each: \code{kept} (its row in \code{rules}), \code{kept_body} and \code{kept_head}. These
+are \code{NA} for a rule that was dropped as not significant.
 }
 \description{
-Many rules are one finding told in different ways. \code{distinct_rules()} keeps one rule for each
-finding, with the best evidence first. \code{folded_rules()} says which stands for each one dropped.
+Many rules are one finding told in different ways, and many are chance. \code{distinct_rules()} keeps
+one rule for each finding, with the best evidence first. \code{folded_rules()} accounts for the rest.
 }
 \details{
-Rules are folded in three steps.
+Rules are folded in four steps.
 \enumerate{
-\item \strong{Needless condition.} A condition is dropped if it fails the test behind \code{p_body}, and the
-rule without it favours the same population with a \code{p_value} that is no larger. This repeats
-until no condition can go. The shorter rule may be one that \code{\link[=druid]{druid()}} did not return, such as
-one just under a threshold. Rules from \code{\link[=evaluate_rules]{evaluate_rules()}} are folded only into rules that were
-given, so that their p-values still hold.
+\item \strong{Needless condition.} A condition is dropped if the test behind \code{p_body} does not show that
+it changes the gap, and the rule without it favours the same population and is significant, or
+else no further from it. This repeats until no condition can go. The shorter rule may be one
+that \code{\link[=druid]{druid()}} did not return, such as one just under a threshold.
+\item \strong{Not significant.} Of the rules of a search, only the significant ones go on.
 \item \strong{Mirror image.} Two rules with one body are one finding if their heads split its cases
-between them, as \code{x == TRUE} and \code{x == FALSE} do. The one with more power is kept.
+between them, as \code{x == TRUE} and \code{x == FALSE} do. All the rules on a two-valued column are
+told from one side of it: that of the rule with the best evidence, or of two such the one with
+more power.
 \item \strong{Overlap, or special case.} A rule's hits are the rows that satisfy its body and its head.
 From the best evidence down, a rule is folded into the first kept rule that favours the same
-population and either has nearly the same hits, or has the same head and most of its hits.
+population and either has nearly the same hits, or has the same head and most of its hits. A
+rule whose every condition changes the gap is never folded into one made of some of its
+conditions.
 }
 
-The best evidence is that of significant rules with no needless condition, then of other
-significant rules, each by rising \code{p_value}.
+The order of evidence is that of \code{\link[=druid]{druid()}}'s result. Rules from \code{\link[=evaluate_rules]{evaluate_rules()}} are kept even
+if they are not significant, and are folded only into rules that were given, so that their
+p-values still hold.
 }
 \examples{
 people <- as.data.frame(Titanic)

@@ -79,8 +79,9 @@ often each row occurred. Do not give sampling weights: they would falsify the p-
 \item{threads}{The most threads to use.}
 }
 \value{
-A tibble of class \code{druid_rules}, one row a rule, by falling power, then rising \code{p_value},
-length and text.\tabular{ll}{
+A tibble of class \code{druid_rules}, one row a rule, ranked by evidence: significant rules
+that need every condition, other significant rules, then the rest. Within each, they go by
+rising \code{p_value}, then falling power, length and text.\tabular{ll}{
    Column \tab Meaning \cr
    \code{body}, \code{head} \tab The rule, as R code. An empty body is \code{TRUE}. \cr
    \code{power} \tab The gap between the confidences, over the larger. \cr
@@ -90,17 +91,24 @@ length and text.\tabular{ll}{
    \code{cases1}, \code{cases2} \tab The rows that satisfy the body and have the head's column known. \cr
    \code{hits1}, \code{hits2} \tab The cases that satisfy the head. \cr
    \code{p_value} \tab Fisher's two-sided test of the gap between the populations. \cr
-   \code{p_adjusted} \tab \code{p_value} times the number of rules that the search covered, at most 1. \cr
-   \code{p_body} \tab Whether every condition of the body matters; \code{NA} for an empty body. \cr
+   \code{p_adjusted} \tab \code{p_value}, corrected for the search. Below 0.05, a rule is \emph{significant}. \cr
+   \code{p_body} \tab Whether every condition of the body changes the gap; \code{NA} for an empty body. \cr
 }
 
 
-For \code{p_body}, each condition is tested by Fisher's test of the head, between the rule's cases
-and the other cases of the body without that condition. The smaller p-value of the two
-populations stands for the condition, and the largest of those is adjusted as \code{p_adjusted} is.
+The correction is Bonferroni's, in layers. For a body of \code{L} conditions the factor is
+\code{m * (L + 1) * (L + 2)}, where \code{m} counts the pairs of a head and a body of that length that
+the search covered. So an overall rule has the same \code{p_adjusted} at any depth.
+
+For \code{p_body}, each condition gets Zelen's exact test that the odds ratio between the
+populations is the same in the rule's cases as in the other cases of the body without that
+condition. Where those others have no odds ratio, because the head holds in all or none of them
+or one population has none, Fisher's test compares the confidences instead. The largest p-value
+is corrected as \code{p_adjusted} is.
 
 \code{attr(rules, "druid")} records the populations and the settings, and what the search covered:
-\code{max_length}, \code{n_bodies}, \code{n_discriminating}, and \code{n_tests}, the factor in \code{p_adjusted}.
+\code{max_length}, \code{n_bodies}, \code{n_discriminating}, the \code{n_tests} pairs of a body and a head, and the
+\code{corrections}, which are the factors for each length from 0.
 }
 \description{
 \code{druid()} returns the \emph{outstanding discriminating rules} of two populations. Each says: among
@@ -118,7 +126,8 @@ Thresholds and ties are decided exactly, on the counts. The rules do not depend 
 rows, columns or levels, nor on \code{threads}.
 
 Two samples of one population also give rules, often thousands. Read \code{p_adjusted} and \code{p_body}
-first, and confirm what you find on fresh data with \code{\link[=evaluate_rules]{evaluate_rules()}}.
+first, and confirm what you find on fresh data with \code{\link[=evaluate_rules]{evaluate_rules()}}. For a handful of findings
+instead of every rule, use \code{\link[=key_differences]{key_differences()}}.
 }
 \section{Columns}{
 
@@ -133,8 +142,7 @@ value that fills more than half of the rows gets a bin of its own, and the rest 
 without it. \code{NaN} is missing.
 \item Numbers that differ only by rounding, as after a CSV file or single precision, are one value.
 No cut parts them: one that would, even one of yours, moves into the gap below.
-\item Durations may be in any unit, and rules state theirs: \code{wait >= as.difftime(2, units = "hours")}.
-Times of day (\code{hms}, \code{ITime}) are written and printed as clock times.
+\item Durations may be in any unit, and rules state theirs: \code{wait >= as.difftime(2, units = "hours")}. Times of day (\code{hms}, \code{ITime}) are written and printed as clock times.
 \item Labelled columns from haven give conditions on their codes, and print with their labels. Codes
 that SPSS declares missing are missing. A label must have the same code in both frames.
 \item A class whose stored numbers may not be its values, such as \code{Period} or \code{yearmon}, is an error.
@@ -162,8 +170,9 @@ one exception is a code that SPSS declares missing, which satisfies no compariso
 Dense tables have billions of bodies. By default the search is complete if it fits a fixed budget
 of work. Otherwise it stops at the greatest length that fits, says so, and returns exactly what
 that \code{max_length} would. The budget is \verb{bodies * conditions * (distinct rows + 5e5) <= 2e13},
-counting the conditions that could appear in a rule, so the same data always gives the same
-rules, on any machine.
+counting the conditions that could appear in a rule, and a result of at most 4 million rules,
+which short, wide tables pass by chance alone. So the same data always gives the same rules, on
+any machine.
 
 A \code{max_length} that you give is honoured in full or refused: a search whose working memory and
 result would pass \code{getOption("druid.max_memory")}, 4e9 bytes by default, stops with an error. A

@@ -5,14 +5,15 @@
 \title{Work with a table of rules}
 \description{
 A \code{druid_rules} table is a tibble with a record of the comparison that it came from. It stays
-one when you filter, sort or add columns, with dplyr or with \code{[}. It becomes a plain tibble when
-it loses one of its own columns, or when it is bound to rules from another comparison, since the
+one when you filter, sort or add columns, with dplyr, vctrs or base R. It becomes a plain tibble
+when one of its own columns is lost or changed, or when it gains a row from elsewhere, since the
 record would then be untrue. \code{\link[=saveRDS]{saveRDS()}} keeps everything. \code{\link[utils:write.table]{utils::write.csv()}} keeps the
 columns, and \code{\link[=evaluate_rules]{evaluate_rules()}} and \code{\link[=rule_matrix]{rule_matrix()}} accept what is read back.
 }
 \details{
-\code{dplyr::bind_rows()} shows a table only its first argument's record. The result keeps that record
-if every row agrees with its populations' sizes, thresholds and number of tests.
+A table saved by druid 0.1.0 keeps its figures. Its \code{p_adjusted} has one factor for bodies of
+every length, and its \code{p_body} tests confidences, not the gap, so no rule with a body is shown as
+having full evidence. \code{\link[=evaluate_rules]{evaluate_rules()}} and \code{\link[=distinct_rules]{distinct_rules()}} test the gap afresh.
 }
 \examples{
 rules <- druid(as.data.frame(Titanic), by = Survived, counts = Freq)

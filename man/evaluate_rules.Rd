@@ -17,8 +17,8 @@ evaluate_rules(
 )
 }
 \arguments{
-\item{rules}{A data frame with \code{body} and \code{head} columns of text: a result of \code{\link[=druid]{druid()}}, one read
-back from a CSV file, or your own.}
+\item{rules}{A data frame with \code{body} and \code{head} columns of text: a result of \code{\link[=druid]{druid()}} or
+\code{\link[=key_differences]{key_differences()}}, one read back from a CSV file, or your own.}
 
 \item{df1, df2}{The two populations: data frames, matrices or lazy tables, with the same columns.
 With \code{by}, give only \code{df1}.}
@@ -33,7 +33,7 @@ found with, or else the only two, in the order of the C locale.}
 
 \item{missing}{With \code{"omit"}, a row whose head is missing is not a case, unless the head itself
 tests for missing values. With \code{"level"}, it always is. The default is what \code{rules} was found
-with, or else \code{"omit"}.}
+with, as far as its record or its counts show, or else \code{"omit"}.}
 
 \item{counts}{<\code{\link[tidyselect:language]{tidy-select}}> A column of whole numbers that says how
 often each row occurred. Do not give sampling weights: they would falsify the p-values.}
@@ -41,15 +41,15 @@ often each row occurred. Do not give sampling weights: they would falsify the p-
 \item{threads}{The most threads to use.}
 }
 \value{
-A \code{druid_rules} table, as from \code{\link[=druid]{druid()}}, with the rules in the order given.
-\code{p_adjusted} and \code{p_body} are adjusted for the number of rules given, so they hold only for
-rules that were chosen without seeing these rows. Where a rule has no case in a population,
-its confidence there and its power are \code{NA}. The populations keep the names that
-\code{\link[=name_populations]{name_populations()}} gave them in \code{rules}, and frames that are not variables take its names.
+A \code{druid_rules} table, as from \code{\link[=druid]{druid()}}, with the rules in the order given. Where a rule
+has no case in a population, its confidence there and its power are \code{NA}. The populations keep
+the names that \code{\link[=name_populations]{name_populations()}} gave them in \code{rules}, and frames that are not variables
+take its names.
 
 One more column, \code{same_direction}, says whether the population with the higher confidence in
 \code{rules} still has the higher one. It is \code{NA} if \code{rules} has no \code{confidence1} and \code{confidence2},
-or if there is nothing to compare.
+or if there is nothing to compare. A CSV file does not say which group came first, so with \code{by}
+and fresh rows it needs \code{groups}.
 }
 \description{
 \code{evaluate_rules()} returns the table that \code{\link[=druid]{druid()}} does, for rules that you give. Use it to
@@ -70,6 +70,18 @@ of day, \code{as.difftime("09:30:00", units = "secs")}.
 Unusual names go between backticks. An empty
 body is \code{TRUE}, and a head names one column. The text is parsed and never evaluated; any other
 code is an error.
+}
+
+\section{The correction}{
+
+\code{p_adjusted} and \code{p_body} are adjusted for the number of rules given, which holds only for rules
+that were chosen without seeing these rows. If the rows give just the counts that \code{rules} came
+with, they are taken to be the rows that were searched: the search's correction stands, and the
+header says so. That needs the table's own figures, so keep its columns. Rows that only overlap
+with those searched cannot be recognised.
+
+Key differences keep their own \code{p_adjusted} on the rows that they were found in. Their weights
+and clusters are ignored, with a message.
 }
 
 \examples{

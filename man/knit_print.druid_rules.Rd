@@ -4,14 +4,14 @@
 \alias{knit_print.druid_rules}
 \title{Rules in R Markdown}
 \usage{
-knit_print.druid_rules(x, ..., n = 10)
+knit_print.druid_rules(x, ..., n = NULL)
 }
 \arguments{
 \item{x}{A result of \code{\link[=druid]{druid()}}, \code{\link[=distinct_rules]{distinct_rules()}} or \code{\link[=evaluate_rules]{evaluate_rules()}}.}
 
 \item{...}{Ignored.}
 
-\item{n}{The number of rules to show. Set it for a chunk with \code{render.args = list(n = 25)}.}
+\item{n}{The number of rules to show, 10 by default. Set it for a chunk with \code{render.args = list(n = 25)}.}
 }
 \value{
 Markdown, marked by \code{knitr::asis_output()}.

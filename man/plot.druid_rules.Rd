@@ -28,12 +28,14 @@ or numbers repeat what they say.
 }
 \details{
 \itemize{
-\item \code{"top"}: the rules with the best evidence (see \code{\link[=distinct_rules]{distinct_rules()}}), each with its confidence in
-both populations and the 95\% intervals of \code{\link[=confint.druid_rules]{confint.druid_rules()}}. Each is numbered by its row.
+\item \code{"top"}: the significant rules with the best evidence, each with its confidence in both
+populations and the 95\% intervals of \code{\link[=confint.druid_rules]{confint.druid_rules()}}. Each is numbered by its row.
+Rules on a two-valued column all show one side of it. Evaluated rules are shown even if not
+significant.
 \item \code{"scatter"}: every rule's confidence in one population against that in the other, marked by its
-evidence. The further from the diagonal, the larger the gap.
+\link[=print.druid_rules]{evidence}. The further from the diagonal, the larger the gap.
 \item \code{"map"}: how many rules join each column in a body to each column in a head. It counts the
-significant rules with no needless condition, or all rules if there are none.
+significant rules with no needless condition or, if there are none, the significant rules.
 }
 }
 \examples{

@@ -20,9 +20,16 @@
 }
 \description{
 Shows the populations, the thresholds, the depth of the search and how many rules are
-significant, then the first rules in plain words, with their confidence in each population. \code{*}
-marks a rule with \code{p_adjusted < 0.05}, and \verb{**} one whose \code{p_body} is also below 0.05, or whose
-body is empty. Use \code{\link[tibble:as_tibble]{tibble::as_tibble()}} to see every column.
+significant, then the first rules in plain words. Under each share are the counts behind it, and
+under \code{p_adjusted} is a word for the evidence. Use \code{\link[tibble:as_tibble]{tibble::as_tibble()}} to see every column.
+}
+\details{
+\tabular{ll}{
+   Evidence \tab Meaning \cr
+   full \tab Significant, and each condition, if any, changes the gap (\code{p_body < 0.05}). \cr
+   gap only \tab Significant (\code{p_adjusted < 0.05}), but a shorter body may tell the same. \cr
+   weak \tab Not significant. \cr
+}
 }
 \examples{
 rules <- druid(mtcars, by = am)

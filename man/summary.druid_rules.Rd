@@ -14,8 +14,8 @@
 \item{n}{The most entries in each part.}
 }
 \value{
-A list of class \code{druid_summary}, with the sentences of the \code{header} and three tibbles:
-\code{differences}, \code{columns} and \code{rules}. The first and last have a \code{sentence} column.
+A list of class \code{druid_summary}, with the sentences of the \code{header} and four tibbles:
+\code{differences}, \code{missing}, \code{columns} and \code{rules}. All but \code{columns} have a \code{sentence} column.
 }
 \description{
 One screen about a table of rules: the largest differences in single columns, the columns that
@@ -24,13 +24,16 @@ prints as text and lists.
 }
 \details{
 \itemize{
-\item \strong{Single columns} do not depend on the thresholds. Each column is shown by its value whose
-shares lie furthest apart, among those that Fisher's test finds significant once adjusted for
-all the values of all the columns. Shares are of the rows where the column is known, and a
-value under 1\% in both populations is passed over. \code{\link[=druid]{druid()}} records the ten largest;
+\item \strong{Single columns} do not depend on the thresholds. Each column is shown by its value or bin
+whose shares lie furthest apart, among those that are significant, and a two-valued column by
+its rarer side. The verdict is that of the overall rule with that head. Shares are of the rows
+where the column is known, and a value under 1\% in both populations is passed over. Means are
+not compared; \code{\link[=key_differences]{key_differences()}} sees inside the bins. \code{\link[=druid]{druid()}} records the ten largest;
 \code{\link[=evaluate_rules]{evaluate_rules()}} records none.
+\item \strong{Missing values} are compared in the same way. They, and the columns that may not be heads,
+are corrected for twice the number of values in all columns.
 \item \strong{Columns} are counted among the significant rules with no needless condition. If there are
-none, they are counted among all the rules.
+none, they are counted among the significant rules.
 \item \strong{Rules} are the significant ones with the best evidence, one for each column that stands in
 a head. A rule with an empty body is not repeated if it is among the single columns.
 }

@@ -229,13 +229,14 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_largest_differences
-SEXP cpp_largest_differences(const Rcpp::List& plan, double alpha);
-RcppExport SEXP _druid_cpp_largest_differences(SEXP planSEXP, SEXP alphaSEXP) {
+SEXP cpp_largest_differences(const Rcpp::List& plan, const std::vector<double>& log_alpha, double missing_log_alpha);
+RcppExport SEXP _druid_cpp_largest_differences(SEXP planSEXP, SEXP log_alphaSEXP, SEXP missing_log_alphaSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type plan(planSEXP);
-    Rcpp::traits::input_parameter< double >::type alpha(alphaSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_largest_differences(plan, alpha));
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type log_alpha(log_alphaSEXP);
+    Rcpp::traits::input_parameter< double >::type missing_log_alpha(missing_log_alphaSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_largest_differences(plan, log_alpha, missing_log_alpha));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -291,40 +292,54 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_evaluate_rules
-SEXP cpp_evaluate_rules(const Rcpp::List& compiled, double n_tests, const Rcpp::List& engine);
-RcppExport SEXP _druid_cpp_evaluate_rules(SEXP compiledSEXP, SEXP n_testsSEXP, SEXP engineSEXP) {
+SEXP cpp_evaluate_rules(const Rcpp::List& compiled, const std::vector<double>& corrections, const Rcpp::List& engine);
+RcppExport SEXP _druid_cpp_evaluate_rules(SEXP compiledSEXP, SEXP correctionsSEXP, SEXP engineSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type compiled(compiledSEXP);
-    Rcpp::traits::input_parameter< double >::type n_tests(n_testsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type corrections(correctionsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_evaluate_rules(compiled, n_tests, engine));
+    rcpp_result_gen = Rcpp::wrap(cpp_evaluate_rules(compiled, corrections, engine));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_count_rules
+SEXP cpp_count_rules(const Rcpp::List& compiled, const Rcpp::List& engine);
+RcppExport SEXP _druid_cpp_count_rules(SEXP compiledSEXP, SEXP engineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type compiled(compiledSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_count_rules(compiled, engine));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_shorten_rules
-SEXP cpp_shorten_rules(const Rcpp::List& compiled, double alpha, const Rcpp::List& engine);
-RcppExport SEXP _druid_cpp_shorten_rules(SEXP compiledSEXP, SEXP alphaSEXP, SEXP engineSEXP) {
+SEXP cpp_shorten_rules(const Rcpp::List& compiled, const std::vector<double>& corrections, double alpha, bool stay_given, const Rcpp::List& engine);
+RcppExport SEXP _druid_cpp_shorten_rules(SEXP compiledSEXP, SEXP correctionsSEXP, SEXP alphaSEXP, SEXP stay_givenSEXP, SEXP engineSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type compiled(compiledSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type corrections(correctionsSEXP);
     Rcpp::traits::input_parameter< double >::type alpha(alphaSEXP);
+    Rcpp::traits::input_parameter< bool >::type stay_given(stay_givenSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_shorten_rules(compiled, alpha, engine));
+    rcpp_result_gen = Rcpp::wrap(cpp_shorten_rules(compiled, corrections, alpha, stay_given, engine));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_fold_overlaps
-SEXP cpp_fold_overlaps(const Rcpp::List& hits, const std::vector<int>& heads, const Rcpp::NumericVector& sizes, double overlap, const Rcpp::List& engine);
-RcppExport SEXP _druid_cpp_fold_overlaps(SEXP hitsSEXP, SEXP headsSEXP, SEXP sizesSEXP, SEXP overlapSEXP, SEXP engineSEXP) {
+SEXP cpp_fold_overlaps(const Rcpp::List& compiled, const std::vector<int>& directions, const std::vector<bool>& needs_body, const Rcpp::NumericVector& sizes, double overlap, const Rcpp::List& engine);
+RcppExport SEXP _druid_cpp_fold_overlaps(SEXP compiledSEXP, SEXP directionsSEXP, SEXP needs_bodySEXP, SEXP sizesSEXP, SEXP overlapSEXP, SEXP engineSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type hits(hitsSEXP);
-    Rcpp::traits::input_parameter< const std::vector<int>& >::type heads(headsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type compiled(compiledSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type directions(directionsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<bool>& >::type needs_body(needs_bodySEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type sizes(sizesSEXP);
     Rcpp::traits::input_parameter< double >::type overlap(overlapSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_fold_overlaps(hits, heads, sizes, overlap, engine));
+    rcpp_result_gen = Rcpp::wrap(cpp_fold_overlaps(compiled, directions, needs_body, sizes, overlap, engine));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -426,13 +441,15 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_search
-SEXP cpp_search(const Rcpp::List& search, const Rcpp::List& engine);
-RcppExport SEXP _druid_cpp_search(SEXP searchSEXP, SEXP engineSEXP) {
+SEXP cpp_search(const Rcpp::List& search, const Rcpp::Function& write, double alpha, const Rcpp::List& engine);
+RcppExport SEXP _druid_cpp_search(SEXP searchSEXP, SEXP writeSEXP, SEXP alphaSEXP, SEXP engineSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type search(searchSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type write(writeSEXP);
+    Rcpp::traits::input_parameter< double >::type alpha(alphaSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_search(search, engine));
+    rcpp_result_gen = Rcpp::wrap(cpp_search(search, write, alpha, engine));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -448,17 +465,14 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_rank_rules
-Rcpp::IntegerVector cpp_rank_rules(const Rcpp::NumericVector& power, const Rcpp::NumericVector& log_p, const Rcpp::IntegerVector& length, const Rcpp::CharacterVector& body, const Rcpp::CharacterVector& head);
-RcppExport SEXP _druid_cpp_rank_rules(SEXP powerSEXP, SEXP log_pSEXP, SEXP lengthSEXP, SEXP bodySEXP, SEXP headSEXP) {
+// cpp_seal_rows
+SEXP cpp_seal_rows(const Rcpp::List& columns, int n_rows);
+RcppExport SEXP _druid_cpp_seal_rows(SEXP columnsSEXP, SEXP n_rowsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type power(powerSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type log_p(log_pSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type length(lengthSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type body(bodySEXP);
-    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type head(headSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_rank_rules(power, log_p, length, body, head));
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< int >::type n_rows(n_rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_seal_rows(columns, n_rows));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -482,14 +496,15 @@ static const R_CallMethodDef CallEntries[] = {
     {"_druid_cpp_meets_thresholds", (DL_FUNC) &_druid_cpp_meets_thresholds, 2},
     {"_druid_cpp_explain_rule", (DL_FUNC) &_druid_cpp_explain_rule, 5},
     {"_druid_cpp_sweep", (DL_FUNC) &_druid_cpp_sweep, 3},
-    {"_druid_cpp_largest_differences", (DL_FUNC) &_druid_cpp_largest_differences, 2},
+    {"_druid_cpp_largest_differences", (DL_FUNC) &_druid_cpp_largest_differences, 3},
     {"_druid_cpp_choose_cuts", (DL_FUNC) &_druid_cpp_choose_cuts, 4},
     {"_druid_cpp_find_differences", (DL_FUNC) &_druid_cpp_find_differences, 3},
     {"_druid_cpp_find_segments", (DL_FUNC) &_druid_cpp_find_segments, 4},
     {"_druid_cpp_fit_ensemble", (DL_FUNC) &_druid_cpp_fit_ensemble, 4},
     {"_druid_cpp_evaluate_rules", (DL_FUNC) &_druid_cpp_evaluate_rules, 3},
-    {"_druid_cpp_shorten_rules", (DL_FUNC) &_druid_cpp_shorten_rules, 3},
-    {"_druid_cpp_fold_overlaps", (DL_FUNC) &_druid_cpp_fold_overlaps, 5},
+    {"_druid_cpp_count_rules", (DL_FUNC) &_druid_cpp_count_rules, 2},
+    {"_druid_cpp_shorten_rules", (DL_FUNC) &_druid_cpp_shorten_rules, 5},
+    {"_druid_cpp_fold_overlaps", (DL_FUNC) &_druid_cpp_fold_overlaps, 6},
     {"_druid_cpp_select_among", (DL_FUNC) &_druid_cpp_select_among, 5},
     {"_druid_cpp_test_preference", (DL_FUNC) &_druid_cpp_test_preference, 3},
     {"_druid_cpp_run_kernels", (DL_FUNC) &_druid_cpp_run_kernels, 2},
@@ -498,9 +513,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_druid_cpp_count_bodies", (DL_FUNC) &_druid_cpp_count_bodies, 4},
     {"_druid_cpp_split_conjunctions", (DL_FUNC) &_druid_cpp_split_conjunctions, 1},
     {"_druid_cpp_join_runs", (DL_FUNC) &_druid_cpp_join_runs, 5},
-    {"_druid_cpp_search", (DL_FUNC) &_druid_cpp_search, 2},
+    {"_druid_cpp_search", (DL_FUNC) &_druid_cpp_search, 4},
     {"_druid_cpp_least_rows", (DL_FUNC) &_druid_cpp_least_rows, 3},
-    {"_druid_cpp_rank_rules", (DL_FUNC) &_druid_cpp_rank_rules, 5},
+    {"_druid_cpp_seal_rows", (DL_FUNC) &_druid_cpp_seal_rows, 2},
     {NULL, NULL, 0}
 };
 

@@ -1,6 +1,4 @@
 // Bindings that look behind a search: explain_rule(), druid_sweep() and summary().
-#include <cmath>
-
 #include "bind_search.h"
 #include "mine/differences.h"
 #include "mine/explanation.h"
@@ -65,15 +63,18 @@ SEXP cpp_sweep(const Rcpp::List& search, const Rcpp::List& grid, const Rcpp::Lis
                             _["seconds_selecting"] = column(&druid::SweepPoint::seconds_selecting));
 }
 
-// The largest difference of each column that has one below `alpha`.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_largest_differences(const Rcpp::List& plan, double alpha) {
+SEXP cpp_largest_differences(const Rcpp::List& plan, const std::vector<double>& log_alpha,
+                             double missing_log_alpha) {
   const std::vector<druid::Difference> found = druid::largest_differences(
-      druid::as_profiles(plan), druid::as_counts(plan["sizes"]), std::log(alpha));
+      druid::as_profiles(plan), druid::as_counts(plan["sizes"]), log_alpha, missing_log_alpha);
+  const auto column = [&](auto get) { return wrap_each<REALSXP>(found, get); };
   return Rcpp::List::create(
       _["column"] = wrap_each<INTSXP>(found, [](auto& own) { return own.column + 1; }),
       _["level"] = wrap_each<INTSXP>(found, [](auto& own) { return own.level + 1; }),
-      _["confidence1"] = wrap_each<REALSXP>(found, [](auto& own) { return own.share(0); }),
-      _["confidence2"] = wrap_each<REALSXP>(found, [](auto& own) { return own.share(1); }),
-      _["p_value"] = wrap_each<REALSXP>(found, [](auto& own) { return std::exp(own.log_p); }));
+      _["cases1"] = column([](auto& own) { return own.counts.cases[0]; }),
+      _["hits1"] = column([](auto& own) { return own.counts.hits[0]; }),
+      _["cases2"] = column([](auto& own) { return own.counts.cases[1]; }),
+      _["hits2"] = column([](auto& own) { return own.counts.hits[1]; }),
+      _["log_p"] = column([](auto& own) { return own.log_p; }));
 }

@@ -1,5 +1,5 @@
 // Bindings for rules that are given: evaluate_rules() and distinct_rules().
-#include <cmath>
+#include <algorithm>
 
 #include "bind_search.h"
 #include "mine/folding.h"
@@ -28,34 +28,62 @@ std::vector<druid::GivenRule> as_given(const druid::CompiledRules& compiled) {
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_evaluate_rules(const Rcpp::List& compiled, double n_tests, const Rcpp::List& engine) {
+SEXP cpp_evaluate_rules(const Rcpp::List& compiled, const std::vector<double>& corrections,
+                        const Rcpp::List& engine) {
   druid::Runtime runtime = druid::as_runtime(engine);
   const druid::CompiledRules given = druid::as_compiled(compiled);
   const std::vector<druid::GivenRule> rules = as_given(given);
-  const druid::GivenCounts counts(given, rules, runtime);
+  const druid::GivenCounts counts(given, rules, true, runtime);
   return Rcpp::List::create(
-      _["evidence"] = druid::wrap_evidence(counts.weigh(n_tests, runtime)),
+      _["evidence"] = druid::wrap_evidence(counts.weigh({corrections}, runtime)),
       _["length"] = wrap_each<INTSXP>(rules, [](auto& rule) { return rule.body.size(); }));
 }
 
-// The bodies without their needless conditions.
+// The counts alone.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_shorten_rules(const Rcpp::List& compiled, double alpha, const Rcpp::List& engine) {
+SEXP cpp_count_rules(const Rcpp::List& compiled, const Rcpp::List& engine) {
   druid::Runtime runtime = druid::as_runtime(engine);
-  druid::CompiledRules given = druid::as_compiled(compiled);
-  std::vector<druid::GivenRule> rules = as_given(given);
-  druid::drop_needless_conditions(given, rules, std::log(alpha), runtime);
-  given.rules.clear();
-  for (const druid::GivenRule& rule : rules) given.rules.push_back(rule.body);
-  return druid::wrap_conjunctions(given);
+  const druid::CompiledRules given = druid::as_compiled(compiled);
+  const std::vector<druid::GivenRule> rules = as_given(given);
+  const druid::GivenCounts counts(given, rules, false, runtime);
+  std::vector<druid::RuleEvidence> counted;
+  counted.reserve(rules.size());
+  for (std::size_t r = 0; r < rules.size(); ++r) {
+    counted.push_back({counts.counts(r), counts.support(r)});
+  }
+  return druid::wrap_counts(counted);
+}
+
+// See Shortened in src/mine/folding.h. `column` lists the columns of each body that is left.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_shorten_rules(const Rcpp::List& compiled, const std::vector<double>& corrections,
+                       double alpha, bool stay_given, const Rcpp::List& engine) {
+  druid::Runtime runtime = druid::as_runtime(engine);
+  const druid::CompiledRules given = druid::as_compiled(compiled);
+  const druid::Shortened left = druid::drop_needless_conditions(
+      given, as_given(given), {corrections}, alpha, stay_given, runtime);
+  std::vector<druid::Item> items;
+  for (const druid::Shortened::Rule& own : left.rules) {
+    items.insert(items.end(), own.rule.body.begin(), own.rule.body.end());
+  }
+  const auto column = [&](druid::Item item) { return given.conditions[item].column + 1; };
+  return Rcpp::List::create(
+      _["into"] = wrap_each<INTSXP>(left.into, [](std::size_t place) { return place + 1; }),
+      _["from"] = wrap_each<INTSXP>(left.rules, [](auto& own) { return own.from + 1; }),
+      _["is_given"] = wrap_each<LGLSXP>(left.rules, [](auto& own) { return own.is_given; }),
+      _["log_p"] = wrap_each<REALSXP>(left.rules, [](auto& own) { return own.log_p; }),
+      _["length"] = wrap_each<INTSXP>(left.rules, [](auto& own) { return own.rule.body.size(); }),
+      _["column"] = wrap_each<INTSXP>(items, column));
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_fold_overlaps(const Rcpp::List& hits, const std::vector<int>& heads,
-                       const Rcpp::NumericVector& sizes, double overlap, const Rcpp::List& engine) {
+SEXP cpp_fold_overlaps(const Rcpp::List& compiled, const std::vector<int>& directions,
+                       const std::vector<bool>& needs_body, const Rcpp::NumericVector& sizes,
+                       double overlap, const Rcpp::List& engine) {
   druid::Runtime runtime = druid::as_runtime(engine);
+  const druid::CompiledRules given = druid::as_compiled(compiled);
   const std::vector<druid::Fold> folds = druid::fold_overlaps(
-      druid::as_compiled(hits), heads, druid::as_counts(sizes), overlap, runtime);
+      given, as_given(given), directions, needs_body, druid::as_counts(sizes), overlap, runtime);
   return Rcpp::List::create(
       _["into"] = wrap_each<INTSXP>(folds, [](auto& fold) { return fold.into + 1; }),
       _["is_narrower"] = wrap_each<LGLSXP>(folds, [](auto& fold) { return fold.is_narrower; }));

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <functional>
 #include <limits>
+#include <utility>
 
 #include "mine/differences.h"
 #include "mine/fed_counts.h"
@@ -24,6 +26,17 @@ FedCounts::Feed as_feed(const Rcpp::Function& feed) {
       counts.push_back(as_counts(sums[i], sums[i + 1]));
     return counts;
   };
+}
+
+template <typename T>
+std::vector<T> in_order(const std::vector<T>& values, const std::vector<std::uint32_t>& order) {
+  std::vector<T> ordered(values.size());
+  std::transform(order.begin(), order.end(), ordered.begin(), [&](auto i) { return values[i]; });
+  return ordered;
+}
+
+Rcpp::IntegerVector wrap_places(const std::vector<std::uint32_t>& places) {
+  return wrap_each<INTSXP>(places, [](std::uint32_t place) { return place + 1; });
 }
 
 }  // namespace
@@ -81,45 +94,63 @@ BoundSearch::BoundSearch(const Rcpp::List& search, const Rcpp::List& engine)
   }
 }
 
-Rcpp::List wrap_evidence(const std::vector<RuleEvidence>& evidence) {
-  const auto column = [&](auto get) {
-    return wrap_each<REALSXP>(evidence, [&](const RuleEvidence& rule) {
-      const auto value = static_cast<double>(get(rule));
-      return std::isnan(value) ? NA_REAL : value;
-    });
-  };
-  return Rcpp::List::create(_["power"] = column([](auto& rule) { return rule.power; }),
-                            _["rows1"] = column([](auto& rule) { return rule.support[0]; }),
+Rcpp::List wrap_counts(const std::vector<RuleEvidence>& evidence) {
+  const auto column = [&](auto get) { return wrap_each<REALSXP>(evidence, get); };
+  return Rcpp::List::create(_["rows1"] = column([](auto& rule) { return rule.support[0]; }),
                             _["rows2"] = column([](auto& rule) { return rule.support[1]; }),
                             _["cases1"] = column([](auto& rule) { return rule.counts.cases[0]; }),
                             _["hits1"] = column([](auto& rule) { return rule.counts.hits[0]; }),
                             _["cases2"] = column([](auto& rule) { return rule.counts.cases[1]; }),
-                            _["hits2"] = column([](auto& rule) { return rule.counts.hits[1]; }),
-                            _["log_p"] = column([](auto& rule) { return rule.log_p; }),
-                            _["p_body"] = column([](auto& rule) { return rule.p_body; }));
+                            _["hits2"] = column([](auto& rule) { return rule.counts.hits[1]; }));
+}
+
+Rcpp::List wrap_evidence(const std::vector<RuleEvidence>& evidence) {
+  const auto column = [&](double RuleEvidence::*field) {
+    return wrap_each<REALSXP>(evidence, [&](const RuleEvidence& rule) {
+      return std::isnan(rule.*field) ? NA_REAL : rule.*field;
+    });
+  };
+  Rcpp::List columns = wrap_counts(evidence);
+  columns["power"] = column(&RuleEvidence::power);
+  columns["log_p"] = column(&RuleEvidence::log_p);
+  columns["p_body"] = column(&RuleEvidence::p_body);
+  return columns;
 }
 
 Rcpp::List wrap_rules(const WrittenRules& rules) {
-  const auto from_one = [](std::size_t place) { return place + 1; };
   return Rcpp::List::create(_["conjunctions"] = wrap_conjunctions(rules.conjunctions),
-                            _["body"] = wrap_each<INTSXP>(rules.body, from_one),
-                            _["head"] = wrap_each<INTSXP>(rules.head, from_one));
+                            _["body"] = wrap_places(rules.body),
+                            _["head"] = wrap_places(rules.head));
 }
 
 }  // namespace druid
 
+// `write(conjunctions, correction)` gives their text, once the correction of an overall rule is
+// known. The rules come ranked at the level `alpha`.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_search(const Rcpp::List& search, const Rcpp::List& engine) {
+SEXP cpp_search(const Rcpp::List& search, const Rcpp::Function& write, double alpha,
+                const Rcpp::List& engine) {
   druid::BoundSearch bound(search, engine);
-  const druid::SearchResult found = druid::search_rules(bound.search());
+  druid::SearchResult found = druid::search_rules(bound.search());
+  const Rcpp::CharacterVector text =
+      write(druid::wrap_conjunctions(found.rules.conjunctions), found.corrections[0]);
+  std::vector<std::string_view> views;
+  views.reserve(text.size());
+  for (SEXP own : text) views.emplace_back(CHAR(own), LENGTH(own));
+  const std::vector<std::uint32_t> order = druid::rank_rules(found, views, alpha, bound.runtime);
+  found.evidence = druid::in_order(found.evidence, order);
+  found.rules.body = druid::in_order(found.rules.body, order);
+  found.rules.head = druid::in_order(found.rules.head, order);
   using Rcpp::_;
-  return Rcpp::List::create(
-      _["evidence"] = druid::wrap_evidence(found.evidence),
-      _["rules"] = druid::wrap_rules(found.rules), _["max_length"] = druid::wrap_depth(found.depth),
-      _["complete"] = found.is_complete, _["n_bodies"] = found.n_bodies,
-      _["n_tests"] = found.n_tests, _["n_discriminating"] = found.n_discriminating,
-      _["any_confident"] = found.has_confident_rule,
-      _["any_head"] = bound.vocabulary.has_known_head());
+  return Rcpp::List::create(_["evidence"] = druid::wrap_evidence(found.evidence),
+                            _["body"] = druid::wrap_places(found.rules.body),
+                            _["head"] = druid::wrap_places(found.rules.head),
+                            _["max_length"] = druid::wrap_depth(found.depth),
+                            _["complete"] = found.is_complete, _["n_bodies"] = found.n_bodies,
+                            _["n_tests"] = found.n_tests,
+                            _["n_discriminating"] = found.n_discriminating,
+                            _["corrections"] = found.corrections.by_length,
+                            _["any_head"] = bound.vocabulary.has_known_head());
 }
 
 // A value with fewer rows than these in both populations plays no part in the search's result.
@@ -134,37 +165,39 @@ Rcpp::NumericVector cpp_least_rows(const Rcpp::List& plan, const Rcpp::NumericVe
   return {druid::as_double(least[0]), druid::as_double(least[1])};
 }
 
-// The order of a result's rows. Text is compared only to break ties, which R's order() cannot do.
+// A number for each row of text and numeric `columns`, which changes if any of its cells does. It
+// is saved with users' tables, so it is the same on every platform and must never change.
 // [[Rcpp::export(rng = false)]]
-Rcpp::IntegerVector cpp_rank_rules(const Rcpp::NumericVector& power,
-                                   const Rcpp::NumericVector& log_p,
-                                   const Rcpp::IntegerVector& length,
-                                   const Rcpp::CharacterVector& body,
-                                   const Rcpp::CharacterVector& head) {
-  Rcpp::IntegerVector order(Rcpp::no_init(power.size()));
-  struct Key {
-    double power;
-    double log_p;
-    int length;
-    int row;
+SEXP cpp_seal_rows(const Rcpp::List& columns, int n_rows) {
+  const auto mix = [](std::uint64_t hash, std::uint64_t word) {
+    hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
+    return hash ^ (hash >> 32U);
   };
-  std::vector<Key> keys;
-  keys.reserve(order.size());
-  for (int row = 0; row < order.size(); ++row)
-    keys.push_back({power[row], log_p[row], length[row], row});
-  const SEXP* bodies = STRING_PTR_RO(body);
-  const SEXP* heads = STRING_PTR_RO(head);
-  unsigned n_comparisons = 0;
-  std::sort(keys.begin(), keys.end(), [&](const Key& a, const Key& b) {
-    constexpr unsigned kComparisonsBetweenChecks = 1U << 20U;
-    if (++n_comparisons % kComparisonsBetweenChecks == 0) Rcpp::checkUserInterrupt();
-    if (a.power != b.power) return a.power > b.power;
-    if (a.log_p != b.log_p) return a.log_p < b.log_p;
-    if (a.length != b.length) return a.length < b.length;
-    const SEXP* text = bodies[a.row] != bodies[b.row] ? bodies : heads;
-    return std::strcmp(CHAR(text[a.row]), CHAR(text[b.row])) < 0;
-  });
-  std::transform(keys.begin(), keys.end(), order.begin(),
-                 [](const Key& key) { return key.row + 1; });
-  return order;
+  std::vector<std::uint64_t> hashes(n_rows);
+  for (SEXP column : columns) {
+    if (TYPEOF(column) == STRSXP) {
+      // Equal strings share an address, and most are repeats.
+      std::vector<std::pair<SEXP, std::uint64_t>> recent(1021);
+      const SEXP* cells = STRING_PTR_RO(column);
+      for (int row = 0; row < n_rows; ++row) {
+        auto& [text, hash] = recent[std::hash<SEXP>{}(cells[row]) % recent.size()];
+        if (std::exchange(text, cells[row]) != cells[row]) {
+          hash = 0;
+          for (const char* byte = Rf_translateCharUTF8(text); *byte != 0; ++byte) {
+            hash = (hash + static_cast<unsigned char>(*byte)) * 0x100000001b3U;
+          }
+        }
+        hashes[row] = mix(hashes[row], hash);
+      }
+      continue;
+    }
+    const Rcpp::NumericVector cells(column);
+    for (int row = 0; row < n_rows; ++row) {
+      const double value = std::isnan(cells[row]) ? -1 : cells[row];
+      std::uint64_t bits = 0;
+      std::memcpy(&bits, &value, sizeof bits);
+      hashes[row] = mix(hashes[row], bits);
+    }
+  }
+  return druid::wrap_each<REALSXP>(hashes, [](std::uint64_t hash) { return hash >> 11U; });
 }

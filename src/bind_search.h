@@ -33,10 +33,11 @@ struct BoundSearch {
   std::unique_ptr<CountSource> source;
 };
 
-// The numeric columns that `rule_table()` in R/rule-table.R starts from.
+// The numeric columns that `rule_table()` in R/rule-table.R starts from, and the counts among them.
+Rcpp::List wrap_counts(const std::vector<RuleEvidence>& evidence);
 Rcpp::List wrap_evidence(const std::vector<RuleEvidence>& evidence);
 
-// What `found_text()` in R/druid.R reads.
+// What `graph_nodes()` in R/explain-rule.R reads.
 Rcpp::List wrap_rules(const WrittenRules& rules);
 
 inline double wrap_depth(std::size_t depth) {

@@ -100,6 +100,34 @@ class Binomial {
   double odds_;
 };
 
+// The tables of two strata that share all their margins with the observed one, which is table 0.
+// From one to the next, four cells gain a row and four lose one.
+class SharedMargins {
+ public:
+  SharedMargins(Stratum a, Stratum b)
+      : gaining_{hits(a[0]), misses(a[1]), misses(b[0]), hits(b[1])},
+        losing_{misses(a[0]), hits(a[1]), hits(b[0]), misses(b[1])} {}
+
+  // The probability of the next table in `direction` over that of table x.
+  double operator()(std::int64_t x, int direction) const {
+    const double moved = as_double(x * direction);
+    return direction > 0 ? product(losing_, -moved) / product(gaining_, moved + 1)
+                         : product(gaining_, -moved) / product(losing_, moved + 1);
+  }
+
+ private:
+  using Cells = std::array<double, 4>;
+
+  static double hits(Sample sample) { return as_double(sample.hits); }
+  static double misses(Sample sample) { return as_double(sample.cases - sample.hits); }
+  static double product(const Cells& cells, double added) {
+    return ((cells[0] + added) * (cells[1] + added)) * ((cells[2] + added) * (cells[3] + added));
+  }
+
+  Cells gaining_;
+  Cells losing_;
+};
+
 }  // namespace
 
 double binomial_central_mass(Sample sample, Sample reference) {
@@ -231,6 +259,26 @@ double FisherTest::log_p(double precision) const {
       ratio * tail_sum(x, outward, precision,
                        [this](std::int64_t at, int way) { return step_ratio(at, way); });
   return std::min(0.0, log_observed_ + std::log(near_tail + far_tail(mode, -outward, precision)));
+}
+
+double equal_odds_ratios_p(Stratum a, Stratum b, double enough, double precision) {
+  constexpr double kLargestTerm = 1e300;
+  const SharedMargins ratio(a, b);
+  const int inward = ratio(0, 1) > 1 ? 1 : -1;
+  // Probabilities are over that of the observed table.
+  double central = 0;
+  double term = ratio(0, inward);
+  std::int64_t x = inward;
+  for (; term > kTieRatio; x += inward) {
+    if (term > kLargestTerm) return 0;
+    central += term;
+    term *= ratio(x, inward);
+  }
+  if (central == 0) return 1;
+  if (const double least = (1 + term) / (1 + term + central); least >= enough) return least;
+  const double far_tail = term > 0 ? term * tail_sum(x, inward, precision, ratio) : 0;
+  const double tails = tail_sum(0, -inward, precision, ratio) + far_tail;
+  return tails / (tails + central);
 }
 
 }  // namespace druid

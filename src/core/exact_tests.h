@@ -1,6 +1,7 @@
 // Two-sided exact tests on counts below 2^32. They call nothing in R, so any thread may run them.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 namespace druid {
@@ -47,5 +48,11 @@ class FisherTest {
   double log_margins_ = 0;
   double log_observed_ = 0;
 };
+
+// Zelen's exact test that two samples have the same odds ratio in two strata. Given all the
+// margins, one cell decides the table, and the p-value sums those that are no likelier than the one
+// observed. It is 0 below 1e-300, and any value from `enough` up will do for any other.
+using Stratum = std::array<Sample, 2>;
+double equal_odds_ratios_p(Stratum a, Stratum b, double enough, double precision);
 
 }  // namespace druid

@@ -8,11 +8,9 @@ namespace druid {
 
 struct Difference {
   std::uint32_t column = 0;
-  Level level = 0;
+  Level level = 0;  // The last is that of the missing cells.
   RuleCounts counts;
   double log_p = 0;
-
-  double share(unsigned p) const { return Fraction{counts.hits[p], counts.cases[p]}.value(); }
 };
 
 // A value with fewer rows in both populations, under 1% of their cases, is passed over.
@@ -21,9 +19,12 @@ inline Counts least_listed(Counts cases) {
   return Counts::of((cases[0] + kRarest - 1) / kRarest, (cases[1] + kRarest - 1) / kRarest);
 }
 
-// Of each column's values that are not passed over and whose p-value is below exp(log_alpha), the
-// one whose shares in the two populations lie furthest apart. Missing cells are not cases.
+// Of each column's values that are not passed over and whose log p-value is below that column's
+// `log_alpha`, the one whose shares in the two populations lie furthest apart, and of two such the
+// rarer. Missing cells are not cases. Then the share of missing cells, if it is below
+// `missing_log_alpha`.
 std::vector<Difference> largest_differences(const std::vector<ColumnProfile>& columns,
-                                            Counts totals, double log_alpha);
+                                            Counts totals, const std::vector<double>& log_alpha,
+                                            double missing_log_alpha);
 
 }  // namespace druid

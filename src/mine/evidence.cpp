@@ -29,8 +29,25 @@ double power_of(RuleCounts counts) {
       .value();
 }
 
-// The largest, over the conditions, of the smaller p-value of the two populations, on the log
-// scale. Any value from `enough` up will do for any other.
+// Whether both populations have cases, and the head holds in some and fails in some.
+bool has_odds_ratio(RuleCounts counts) {
+  return counts.cases.reaches(Counts::of(1, 1)) && !counts.hits.none() &&
+         counts.hits != counts.cases;
+}
+
+// The smaller of Fisher's p-values in the two populations, doubled if there are two.
+double equal_confidences_p(RuleCounts own, RuleCounts others, double enough) {
+  const double n_tests = others.cases.reaches(Counts::of(1, 1)) ? 2 : 1;
+  double least = 1;
+  for (unsigned p = 0; p < 2; ++p) {
+    const FisherTest test(sample_of(own, p), sample_of(others, p));
+    if (n_tests * std::exp(test.least_log_p()) >= std::min(least, enough)) continue;
+    least = std::min(least, n_tests * std::exp(test.log_p(kReportedPrecision)));
+  }
+  return least;
+}
+
+// The largest p-value of any condition.
 double weakest_condition(RuleCounts counts, const RuleCounts* without_each, std::size_t length,
                          double enough) {
   // The condition that excludes the fewest rows is the likeliest to be the weakest.
@@ -39,37 +56,37 @@ double weakest_condition(RuleCounts counts, const RuleCounts* without_each, std:
       std::min_element(without_each, without_each + length,
                        [&](RuleCounts a, RuleCounts b) { return size(a) < size(b); }) -
       without_each;
-  double weakest = -std::numeric_limits<double>::infinity();
+  double weakest = 0;
   for (std::size_t i = 0; i < length && weakest < enough; ++i) {
-    const RuleCounts without = without_each[(first + i) % length];
-    const auto test = [&](unsigned p) {
-      const Sample own = sample_of(counts, p);
-      return FisherTest(own, other_cases(own, sample_of(without, p)));
-    };
-    FisherTest lower = test(0);
-    FisherTest higher = test(1);
-    if (higher.least_log_p() < lower.least_log_p()) std::swap(lower, higher);
-    if (lower.least_log_p() >= enough) return enough;
-    if (lower.most_log_p() < weakest) continue;
-    double log_p = lower.log_p(kReportedPrecision);
-    if (higher.least_log_p() < log_p) log_p = std::min(log_p, higher.log_p(kReportedPrecision));
-    weakest = std::max(weakest, log_p);
+    weakest = std::max(weakest, condition_p(counts, without_each[(first + i) % length], enough));
   }
   return weakest;
 }
 
 }  // namespace
 
-RuleEvidence weigh_rule(RuleCounts counts, Counts support, const RuleCounts* without_each,
-                        std::size_t length, double n_tests) {
-  RuleEvidence evidence{counts, support, power_of(counts)};
+double log_p_of_gap(RuleCounts counts) {
   const FisherTest gap(sample_of(counts, 0), sample_of(counts, 1));
-  evidence.log_p = without_noise(gap.log_p(kReportedPrecision));
-  evidence.p_body = std::numeric_limits<double>::quiet_NaN();
+  return without_noise(gap.log_p(kReportedPrecision));
+}
+
+double condition_p(RuleCounts with, RuleCounts without, double enough) {
+  const RuleCounts others{without.cases - with.cases, without.hits - with.hits};
+  if (others.cases.none()) return 1;
+  if (!has_odds_ratio(others)) return equal_confidences_p(with, others, enough);
+  return equal_odds_ratios_p({sample_of(with, 0), sample_of(with, 1)},
+                             {sample_of(others, 0), sample_of(others, 1)}, enough,
+                             kReportedPrecision);
+}
+
+RuleEvidence weigh_rule(RuleCounts counts, Counts support, const RuleCounts* without_each,
+                        std::size_t length, double correction) {
+  RuleEvidence evidence{counts, support, power_of(counts), log_p_of_gap(counts),
+                        std::numeric_limits<double>::quiet_NaN()};
   if (length > 0) {
-    const double log_tests = std::log(n_tests);
-    const double weakest = weakest_condition(counts, without_each, length, -log_tests);
-    evidence.p_body = weakest >= -log_tests ? 1 : std::exp(weakest + log_tests);
+    const double enough = 1 / correction;
+    const double weakest = weakest_condition(counts, without_each, length, enough);
+    evidence.p_body = weakest >= enough ? 1 : weakest * correction;
   }
   return evidence;
 }

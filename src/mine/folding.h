@@ -7,11 +7,27 @@
 
 namespace druid {
 
-// Drops needless conditions from the rules, one at a time. A condition is needless if
-// its p-value, as in p_body, is at least exp(log_alpha), and the rule without it favours the same
-// population with a p-value that is no larger. The one that leaves the best p-value goes first.
-void drop_needless_conditions(const CompiledRules& compiled, std::vector<GivenRule>& rules,
-                              double log_alpha, Runtime& runtime);
+// What is left of some rules once their needless conditions are dropped, each listed once.
+struct Shortened {
+  struct Rule {
+    GivenRule rule;
+    std::size_t
+        from;  // The first given rule that is this one or, failing that, one that led to it.
+    bool is_given;
+    double log_p = 0;
+  };
+  std::vector<Rule> rules;
+  std::vector<std::size_t> into;  // For each given rule.
+};
+
+// Drops conditions one at a time. A condition is needless if its p-value, as in p_body, is at least
+// `alpha`, and the rule without it favours the same population and is significant, or else has an
+// adjusted p-value that is no larger. The one that leaves the best p-value goes first. With
+// `stay_given`, each rule ends at the last rule on its way that was given.
+Shortened drop_needless_conditions(const CompiledRules& compiled,
+                                   const std::vector<GivenRule>& rules,
+                                   const Corrections& corrections, double alpha, bool stay_given,
+                                   Runtime& runtime);
 
 struct Fold {
   std::size_t into = 0;  // The rule itself, if it is kept.
@@ -19,9 +35,12 @@ struct Fold {
 };
 
 // Takes the rules in order. Each is folded into the first kept rule with which it shares `overlap`
-// of the rows in either or, if their `heads` are equal, of its own rows. Otherwise it is kept. Rows
-// are weighted so that the populations, of these `sizes`, count alike.
-std::vector<Fold> fold_overlaps(const CompiledRules& hits, const std::vector<int>& heads,
-                                Counts sizes, double overlap, Runtime& runtime);
+// of the rows in either or, if their heads are equal, of its own rows. Otherwise it is kept. A rule
+// folds only into one with the same direction and, if it `needs_body`, never into a part of itself.
+// Its rows are its hits, weighted so that the populations, of these `sizes`, count alike.
+std::vector<Fold> fold_overlaps(const CompiledRules& compiled, const std::vector<GivenRule>& rules,
+                                const std::vector<int>& directions,
+                                const std::vector<bool>& needs_body, Counts sizes, double overlap,
+                                Runtime& runtime);
 
 }  // namespace druid

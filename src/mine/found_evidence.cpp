@@ -27,7 +27,8 @@ class alignas(64) BodyWeigher {
       counters_.push_back(source.counter(lattice));
   }
 
-  void weigh(const FoundRule* rules, std::size_t n_rules, double n_tests, RuleEvidence* out) {
+  void weigh(const FoundRule* rules, std::size_t n_rules, const Corrections& corrections,
+             RuleEvidence* out) {
     wanted_.clear();
     for (std::size_t r = 0; r < n_rules; ++r) {
       wanted_.push_back(rules[r].head);
@@ -51,7 +52,7 @@ class alignas(64) BodyWeigher {
     }
     for (std::size_t r = 0; r < n_rules; ++r) {
       out[r] = weigh_rule(rules[r].rule.counts, lattice_[body].support,
-                          without_.data() + r * length, length, n_tests);
+                          without_.data() + r * length, length, corrections[length]);
     }
   }
 
@@ -81,8 +82,8 @@ class alignas(64) BodyWeigher {
 
 std::vector<RuleEvidence> weigh_found_rules(std::vector<FoundRule>& rules,
                                             const Vocabulary& vocabulary, const Lattice& lattice,
-                                            double n_tests, const CountSource& source,
-                                            Runtime& runtime) {
+                                            const Corrections& corrections,
+                                            const CountSource& source, Runtime& runtime) {
   sort_by_body(rules, lattice.size());
   std::vector<RuleEvidence> evidence(rules.size());
   std::vector<std::unique_ptr<BodyWeigher>> weighers(runtime.threads());
@@ -95,7 +96,7 @@ std::vector<RuleEvidence> weigh_found_rules(std::vector<FoundRule>& rules,
     const std::size_t end = std::min((task + 1) * kBatch, rules.size());
     for (std::size_t first = task * kBatch, last = first; first < end; first = last) {
       while (last < end && rules[last].rule.body == rules[first].rule.body) ++last;
-      weighers[worker]->weigh(&rules[first], last - first, n_tests, &evidence[first]);
+      weighers[worker]->weigh(&rules[first], last - first, corrections, &evidence[first]);
     }
     runtime.advance(kBatch);
   });

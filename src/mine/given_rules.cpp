@@ -9,7 +9,7 @@ class alignas(64) GivenCounts::BlockCounter {
  public:
   std::vector<Tally> tallies;
 
-  void count(const ItemRows& items, const GivenRule& rule, Tally* out) {
+  void count(const ItemRows& items, const GivenRule& rule, bool leave_out, Tally* out) {
     // With the rows of each prefix and each suffix, leaving a condition out is one intersection.
     const std::size_t length = rule.body.size();
     prefixes_.resize(std::max(prefixes_.size(), length));
@@ -20,7 +20,7 @@ class alignas(64) GivenCounts::BlockCounter {
       items.intersect(prefix(n - 1), rule.body[n - 1], prefixes_[n - 1]);
     }
     add(items, prefix(length), rule, out[0]);
-    for (std::size_t i = length; i-- > 0;) {
+    for (std::size_t i = leave_out ? length : 0; i-- > 0;) {
       if (i + 1 == length) {
         add(items, prefix(i), rule, out[i + 1]);
         continue;
@@ -48,8 +48,10 @@ class alignas(64) GivenCounts::BlockCounter {
 };
 
 GivenCounts::GivenCounts(const CompiledRules& compiled, const std::vector<GivenRule>& rules,
-                         Runtime& runtime) {
-  for (const GivenRule& rule : rules) starts_.push_back(starts_.back() + rule.body.size() + 1);
+                         bool leave_out, Runtime& runtime) {
+  for (const GivenRule& rule : rules) {
+    starts_.push_back(starts_.back() + 1 + (leave_out ? rule.body.size() : 0));
+  }
   tallies_.resize(starts_.back());
   std::vector<BlockCounter> counters(runtime.threads());
   for_each_block(compiled, 6 * tallies_.size(), runtime,
@@ -57,7 +59,7 @@ GivenCounts::GivenCounts(const CompiledRules& compiled, const std::vector<GivenR
                    BlockCounter& counter = counters[worker];
                    counter.tallies.resize(tallies_.size());
                    for (std::size_t r = 0; r < rules.size(); ++r) {
-                     counter.count(block.items, rules[r], &counter.tallies[starts_[r]]);
+                     counter.count(block.items, rules[r], leave_out, &counter.tallies[starts_[r]]);
                      if (r % kReadRows == 0) runtime.check();
                    }
                  });
@@ -70,7 +72,8 @@ GivenCounts::GivenCounts(const CompiledRules& compiled, const std::vector<GivenR
   }
 }
 
-std::vector<RuleEvidence> GivenCounts::weigh(double n_tests, Runtime& runtime) const {
+std::vector<RuleEvidence> GivenCounts::weigh(const Corrections& corrections,
+                                             Runtime& runtime) const {
   std::vector<RuleCounts> counts;
   counts.reserve(tallies_.size());
   for (const Tally& tally : tallies_) counts.push_back(tally.counts());
@@ -79,7 +82,7 @@ std::vector<RuleEvidence> GivenCounts::weigh(double n_tests, Runtime& runtime) c
   runtime.begin_stage("Weighing evidence", evidence.size());
   runtime.for_each(evidence.size(), n_rules * 1000, [&](std::size_t r, unsigned /*worker*/) {
     const RuleCounts* own = &counts[starts_[r]];
-    evidence[r] = weigh_rule(*own, tallies_[starts_[r]].rows, own + 1, length(r), n_tests);
+    evidence[r] = weigh_rule(*own, support(r), own + 1, length(r), corrections[length(r)]);
     runtime.advance(1);
   });
   return evidence;

@@ -18,14 +18,17 @@ struct GivenRule {
 // What weighing given rules needs from the data. Their items are those of `compiled`.
 class GivenCounts {
  public:
-  GivenCounts(const CompiledRules& compiled, const std::vector<GivenRule>& rules, Runtime& runtime);
+  // Unless `leave_out` is set, every rule is taken to have length 0, and has only its own counts.
+  GivenCounts(const CompiledRules& compiled, const std::vector<GivenRule>& rules, bool leave_out,
+              Runtime& runtime);
 
   std::size_t length(std::size_t rule) const { return starts_[rule + 1] - starts_[rule] - 1; }
   RuleCounts counts(std::size_t rule) const { return tallies_[starts_[rule]].counts(); }
+  Counts support(std::size_t rule) const { return tallies_[starts_[rule]].rows; }
   RuleCounts counts_without(std::size_t rule, std::size_t condition) const {
     return tallies_[starts_[rule] + 1 + condition].counts();
   }
-  std::vector<RuleEvidence> weigh(double n_tests, Runtime& runtime) const;
+  std::vector<RuleEvidence> weigh(const Corrections& corrections, Runtime& runtime) const;
 
  private:
   struct Tally {

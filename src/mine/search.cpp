@@ -1,6 +1,8 @@
 #include "mine/search.h"
 
 #include <algorithm>
+#include <atomic>
+#include <cmath>
 #include <limits>
 #include <memory>
 #include <utility>
@@ -11,9 +13,11 @@ namespace druid {
 namespace {
 
 // The default depth is the greatest at which bodies x items x (distinct rows + kRowsPerPair) is
-// within kBudget. Changing either number changes users' results.
+// within kBudget, and the result has at most kMostRules. Changing any of these changes users'
+// results.
 constexpr double kBudget = 2e13;
 constexpr double kRowsPerPair = 5e5;
+constexpr double kMostRules = 4e6;
 
 // A body in the lattice, while the lattice grows, and in the tables that are indexed by body.
 constexpr double kBytesPerBody = 72;
@@ -51,6 +55,8 @@ struct alignas(64) SelectionWorker {
 void measure_coverage(const Vocabulary& vocabulary, const Lattice& lattice, std::size_t depth,
                       SearchResult& coverage) {
   const std::size_t n_left_out = vocabulary.n_left_out();
+  std::vector<double>& layers = coverage.corrections.by_length;
+  layers.assign(lattice.max_length() + 1, 0);
   // The heads that each parent allows.
   std::vector<double> n_heads(lattice.first_of_length(lattice.max_length()) + 1,
                               vocabulary.n_heads());
@@ -68,36 +74,27 @@ void measure_coverage(const Vocabulary& vocabulary, const Lattice& lattice, std:
     const double n_bodies = end - first;
     const double constant_pairs = n_bodies * as_double(vocabulary.n_left_out_heads());
     coverage.n_bodies += n_bodies * copies(n_left_out, length, depth);
-    if (n_pairs > constant_pairs) {
-      coverage.n_tests += (n_pairs - constant_pairs) * copies(n_left_out, length, depth);
-    }
-    if (constant_pairs > 0)
-      coverage.n_tests += constant_pairs * copies(n_left_out - 1, length, depth);
-  }
-}
-
-// Whether min_power, and not min_confidence, is why no rule is discriminating.
-bool has_confident_rule(const Search& search, const Lattice& lattice) {
-  const Vocabulary& vocabulary = search.vocabulary;
-  if (vocabulary.has_constant_head()) return true;
-  Thresholds thresholds = search.settings.thresholds;
-  thresholds.min_power = {};
-  const Lattice empty_body(vocabulary, thresholds.min_rows);
-  for (const Lattice* bodies : {&empty_body, &lattice}) {
-    RuleStore store(vocabulary, *bodies, 0, search.runtime);
-    scan_heads(vocabulary, *bodies, thresholds, search.source, store, search.runtime);
-    for (Item head = 0; head < vocabulary.size(); ++head) {
-      if (store.size(head) > 0) return true;
+    double n_copies = 1;
+    for (std::size_t added = 0; added <= std::min(n_left_out, depth - length); ++added) {
+      const double n_lacking = as_double(n_left_out - added);
+      const double share_lacking = added == 0 ? 1 : n_lacking / as_double(n_left_out);
+      const double n_tests = n_copies * (n_pairs - constant_pairs * (1 - share_lacking));
+      coverage.n_tests += std::round(n_tests);
+      if (length + added < layers.size()) layers[length + added] += std::round(n_tests);
+      n_copies = n_copies * n_lacking / as_double(added + 1);
     }
   }
-  return false;
+  // Layer L may spend 1 / ((L + 1)(L + 2)) of the level, and those shares add up to under 1.
+  for (std::size_t length = 0; length < layers.size(); ++length) {
+    layers[length] = std::max(layers[length], 1.0) * as_double((length + 1) * (length + 2));
+  }
 }
 
 }  // namespace
 
-Scan::Scan(const Search& search)
+Scan::Scan(const Search& search, std::size_t most_length)
     : lattice(search.vocabulary, search.settings.thresholds.min_rows),
-      depth(search.settings.max_length.value_or(kAnyLength)) {
+      depth(search.settings.max_length.value_or(most_length)) {
   const auto& [vocabulary, settings, source, runtime] = search;
   const auto budget = [&](double distinct_rows) {
     return kBudget / (as_double(search.vocabulary.size()) * (distinct_rows + kRowsPerPair));
@@ -115,13 +112,16 @@ Scan::Scan(const Search& search)
     depth = lattice.max_length();
   }
   runtime.charge(as_double(lattice.size()) * kBytesPerBody);
-  store = std::make_unique<RuleStore>(vocabulary, lattice,
-                                      settings.outstanding_only ? 0 : kBytesPerResult, runtime);
+  // With a given depth, a result that would not fit is refused at once.
+  const bool are_all_kept = !settings.outstanding_only && settings.max_length;
+  store =
+      std::make_unique<RuleStore>(vocabulary, lattice, are_all_kept ? kBytesPerResult : 0, runtime);
   scan_heads(vocabulary, lattice, settings.thresholds, source, *store, runtime);
 }
 
 Selection select_rules(const RuleStore& store, const Vocabulary& vocabulary, const Lattice& lattice,
-                       std::size_t depth, const Settings& settings, Runtime& runtime) {
+                       std::size_t depth, const Settings& settings, Runtime& runtime,
+                       double most_rules) {
   std::vector<std::pair<std::size_t, Item>> heads;
   std::size_t n_rules = 0;
   for (Item head = 0; head < vocabulary.size(); ++head) {
@@ -142,7 +142,10 @@ Selection select_rules(const RuleStore& store, const Vocabulary& vocabulary, con
   const Preference preference(settings.prefer_test, settings.prefer_alpha);
   std::vector<SelectionWorker> workers(runtime.threads());
   runtime.begin_stage("Selecting rules", n_rules);
+  std::atomic<std::size_t> n_found{settings.outstanding_only ? 0 : n_rules};
+  const auto is_too_large = [&] { return as_double(n_found.load()) > most_rules; };
   const auto select = [&](std::size_t task, unsigned w, bool use_threads) {
+    if (is_too_large()) return;
     SelectionWorker& worker = workers[w];
     const auto [size, head] = heads[task];
     worker.rules.clear();
@@ -158,8 +161,11 @@ Selection select_rules(const RuleStore& store, const Vocabulary& vocabulary, con
            worker.selector->select(worker.rules, use_threads)) {
         if (candidate.is_outstanding) worker.found.push_back({candidate.rule, head});
       }
-      runtime.charge(as_double(worker.found.size() - n_before) * kBytesPerResult);
+      n_found += worker.found.size() - n_before;
+      if (!is_too_large())
+        runtime.charge(as_double(worker.found.size() - n_before) * kBytesPerResult);
     } else {
+      if (!settings.max_length) runtime.charge(as_double(size) * kBytesPerResult);
       for (const Rule& rule : worker.rules) worker.found.push_back({rule, head});
     }
     runtime.advance(size);
@@ -177,12 +183,28 @@ Selection select_rules(const RuleStore& store, const Vocabulary& vocabulary, con
       heads.size() - n_shared, as_double(n_rules) * 100,
       [&](std::size_t task, unsigned worker) { select(n_shared + task, worker, false); });
 
+  if (is_too_large()) return {{}, 0, true};
   Selection selection;
   for (const SelectionWorker& worker : workers) {
     selection.rules.insert(selection.rules.end(), worker.found.begin(), worker.found.end());
     selection.n_discriminating += worker.n_discriminating;
   }
   return selection;
+}
+
+SelectedScan::SelectedScan(const Search& search) {
+  const auto& [vocabulary, settings, source, runtime] = search;
+  const double bytes_before = runtime.bytes_left();
+  for (std::size_t most_length = kAnyLength;; most_length = scan->lattice.max_length() - 1) {
+    scan.reset();
+    runtime.refund(bytes_before - runtime.bytes_left());
+    scan = std::make_unique<Scan>(search, most_length);
+    const bool may_stop_short = !settings.max_length && scan->lattice.max_length() > 0;
+    selection =
+        select_rules(*scan->store, vocabulary, scan->lattice, scan->depth, settings, runtime,
+                     may_stop_short ? kMostRules : std::numeric_limits<double>::infinity());
+    if (!selection.is_too_large) return;
+  }
 }
 
 WrittenRules::WrittenRules(const std::vector<FoundRule>& rules, const Vocabulary& vocabulary,
@@ -213,18 +235,17 @@ WrittenRules::WrittenRules(const std::vector<FoundRule>& rules, const Vocabulary
 
 SearchResult search_rules(const Search& search) {
   const auto& [vocabulary, settings, source, runtime] = search;
-  Scan scan(search);
-  Selection selection =
-      select_rules(*scan.store, vocabulary, scan.lattice, scan.depth, settings, runtime);
+  SelectedScan selected(search);
+  Scan& scan = *selected.scan;
+  Selection& selection = selected.selection;
   scan.store.reset();
   SearchResult result;
   result.depth = scan.depth;
   result.is_complete = scan.lattice.is_complete();
-  result.has_confident_rule = !selection.rules.empty() || has_confident_rule(search, scan.lattice);
   result.n_discriminating = selection.n_discriminating;
   measure_coverage(vocabulary, scan.lattice, scan.depth, result);
-  result.evidence =
-      weigh_found_rules(selection.rules, vocabulary, scan.lattice, result.n_tests, source, runtime);
+  result.evidence = weigh_found_rules(selection.rules, vocabulary, scan.lattice, result.corrections,
+                                      source, runtime);
   result.rules = WrittenRules(selection.rules, vocabulary, scan.lattice);
   return result;
 }

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstddef>
+#include <limits>
 #include <memory>
+#include <string_view>
 #include <vector>
 
 #include "core/matching.h"
@@ -29,7 +31,8 @@ void scan_heads(const Vocabulary& vocabulary, const Lattice& lattice, const Thre
 
 // The lattice, as deep as the settings ask or the budget allows, and its discriminating rules.
 struct Scan {
-  explicit Scan(const Search& search);
+  // `most_length` bounds the default depth.
+  explicit Scan(const Search& search, std::size_t most_length = kAnyLength);
 
   Lattice lattice;
   std::size_t depth;  // kAnyLength if nothing limited it.
@@ -47,17 +50,27 @@ constexpr double kBytesPerResult = 600;
 struct Selection {
   std::vector<FoundRule> rules;
   double n_discriminating = 0;
+  bool is_too_large = false;  // If so, it is incomplete.
 };
 
-// The rules to report, out of those stored.
+// The rules to report, out of those stored. It gives up once there are more than `most_rules`.
 Selection select_rules(const RuleStore& store, const Vocabulary& vocabulary, const Lattice& lattice,
-                       std::size_t depth, const Settings& settings, Runtime& runtime);
+                       std::size_t depth, const Settings& settings, Runtime& runtime,
+                       double most_rules = std::numeric_limits<double>::infinity());
+
+// A scan with its selection. The default depth is lowered until the result is small enough.
+struct SelectedScan {
+  explicit SelectedScan(const Search& search);
+
+  std::unique_ptr<Scan> scan;
+  Selection selection;
+};
 
 // Sorts the rules by body, and returns their evidence in that order.
 std::vector<RuleEvidence> weigh_found_rules(std::vector<FoundRule>& rules,
                                             const Vocabulary& vocabulary, const Lattice& lattice,
-                                            double n_tests, const CountSource& source,
-                                            Runtime& runtime);
+                                            const Corrections& corrections,
+                                            const CountSource& source, Runtime& runtime);
 
 // Each rule's `body` and `head` are places among `conjunctions`, where a repeated one is given
 // once. A body's conditions are in the order of their columns.
@@ -67,8 +80,8 @@ struct WrittenRules {
                const Lattice& lattice);
 
   Conjunctions conjunctions;
-  std::vector<std::size_t> body;
-  std::vector<std::size_t> head;
+  std::vector<std::uint32_t> body;
+  std::vector<std::uint32_t> head;
 };
 
 struct SearchResult {
@@ -76,13 +89,19 @@ struct SearchResult {
   std::vector<RuleEvidence> evidence;
   std::size_t depth = 0;
   bool is_complete = false;
-  bool has_confident_rule = false;  // Whatever its power.
   double n_discriminating = 0;
   // The bodies and the pairs of a body and a head that the search covered, whatever it skipped.
   double n_bodies = 0;
   double n_tests = 0;
+  Corrections corrections;
 };
 
 SearchResult search_rules(const Search& search);
+
+// The rules from the best evidence to the worst, at the level `alpha`. Ties go by the `text` of
+// each conjunction.
+std::vector<std::uint32_t> rank_rules(const SearchResult& found,
+                                      const std::vector<std::string_view>& text, double alpha,
+                                      Runtime& runtime);
 
 }  // namespace druid

@@ -1,15 +1,19 @@
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
+#include <limits>
 #include <numeric>
-#include <optional>
+#include <tuple>
 #include <utility>
 
+#include "core/exact_tests.h"
 #include "mine/folding.h"
 #include "mine/preference.h"
 
 namespace druid {
 namespace {
 
-constexpr double kPrecision = 1e-12;
+constexpr std::size_t kNone = std::numeric_limits<std::size_t>::max();
 
 int direction(RuleCounts rule) {
   const std::uint64_t first = rule.hits[0] * rule.cases[1];
@@ -17,59 +21,103 @@ int direction(RuleCounts rule) {
   return static_cast<int>(first > second) - static_cast<int>(first < second);
 }
 
-double log_p_of_gap(RuleCounts rule) {
-  return FisherTest(sample_of(rule, 0), sample_of(rule, 1)).log_p(kPrecision);
-}
-
-bool matters(RuleCounts with, RuleCounts without, double log_alpha) {
-  const auto matters_in = [&](unsigned p) {
-    const Sample own = sample_of(with, p);
-    const FisherTest test(own, other_cases(own, sample_of(without, p)));
-    return test.least_log_p() < log_alpha && test.log_p(kPrecision) < log_alpha;
-  };
-  return matters_in(0) || matters_in(1);
-}
-
-std::optional<std::size_t> needless_condition(const GivenCounts& counts, std::size_t rule,
-                                              double log_alpha) {
+// The place of the condition to drop from a rule whose gap has `own_log_p`, or kNone.
+std::size_t needless_condition(const GivenCounts& counts, std::size_t rule, double own_log_p,
+                               const Corrections& corrections, double alpha) {
+  const std::size_t length = counts.length(rule);
+  if (length == 0) return kNone;
   const RuleCounts own = counts.counts(rule);
-  std::optional<std::size_t> needless;
-  double best = log_p_of_gap(own);
-  for (std::size_t i = 0; i < counts.length(rule); ++i) {
+  const double level = alpha / corrections[length];
+  double best = std::max(std::log(alpha), own_log_p + std::log(corrections[length])) -
+                std::log(corrections[length - 1]);
+  std::size_t needless = kNone;
+  for (std::size_t i = 0; i < length; ++i) {
     const RuleCounts without = counts.counts_without(rule, i);
-    if (direction(without) != direction(own) || matters(own, without, log_alpha)) continue;
-    if (const double log_p = log_p_of_gap(without); log_p <= best) {
-      best = log_p;
-      needless = i;
-    }
+    if (direction(without) != direction(own)) continue;
+    if (FisherTest(sample_of(without, 0), sample_of(without, 1)).least_log_p() > best) continue;
+    const double log_p = log_p_of_gap(without);
+    if (log_p > best || condition_p(own, without, level) < level) continue;
+    best = log_p;
+    needless = i;
   }
   return needless;
 }
 
+// A rule as it was given, or as a longer one was shortened.
+struct Step {
+  GivenRule rule;
+  std::size_t from;
+  bool is_given;
+  std::size_t next = kNone;  // A step with the same rule, or with one condition fewer.
+  double log_p = 0;
+};
+
+// Points repeated steps at the first of them, given ones first, and returns those first ones.
+std::vector<std::size_t> merge_repeats(std::vector<std::size_t> open, std::vector<Step>& steps) {
+  const auto key = [&](std::size_t s) { return std::tie(steps[s].rule.head, steps[s].rule.body); };
+  std::stable_sort(open.begin(), open.end(), [&](auto a, auto b) { return key(a) < key(b); });
+  std::vector<std::size_t> distinct;
+  for (const std::size_t s : open) {
+    if (!distinct.empty() && key(s) == key(distinct.back())) {
+      steps[s].next = distinct.back();
+      steps[s].is_given = false;
+    } else {
+      distinct.push_back(s);
+    }
+  }
+  return distinct;
+}
+
 }  // namespace
 
-void drop_needless_conditions(const CompiledRules& compiled, std::vector<GivenRule>& rules,
-                              double log_alpha, Runtime& runtime) {
-  std::vector<std::size_t> open(rules.size());
-  std::iota(open.begin(), open.end(), 0);
-  while (!open.empty()) {
-    std::vector<GivenRule> counted(open.size());
-    for (std::size_t r = 0; r < open.size(); ++r) counted[r] = rules[open[r]];
-    const GivenCounts counts(compiled, counted, runtime);
-    std::vector<std::optional<std::size_t>> needless(open.size());
-    runtime.for_each(open.size(), as_double(open.size()) * 5000, [&](std::size_t r, unsigned) {
-      needless[r] = needless_condition(counts, r, log_alpha);
-    });
-    std::vector<std::size_t> shortened;
-    for (std::size_t r = 0; r < open.size(); ++r) {
-      const std::optional<std::size_t> place = needless[r];
-      if (!place) continue;
-      shortened.push_back(open[r]);
-      Conjunction& body = rules[open[r]].body;
-      body.erase(body.begin() + static_cast<std::ptrdiff_t>(*place));
-    }
-    open = std::move(shortened);
+Shortened drop_needless_conditions(const CompiledRules& compiled,
+                                   const std::vector<GivenRule>& rules,
+                                   const Corrections& corrections, double alpha, bool stay_given,
+                                   Runtime& runtime) {
+  std::vector<Step> steps;
+  std::vector<std::vector<std::size_t>> by_length;
+  for (std::size_t r = 0; r < rules.size(); ++r) {
+    steps.push_back({rules[r], r, true});
+    by_length.resize(std::max(by_length.size(), rules[r].body.size() + 1));
+    by_length[rules[r].body.size()].push_back(r);
   }
+  // From the longest down, so that a rule is counted once, however many lead to it.
+  for (std::size_t length = by_length.size(); length-- > 0;) {
+    const std::vector<std::size_t> open = merge_repeats(std::move(by_length[length]), steps);
+    if (open.empty()) continue;
+    std::vector<GivenRule> counted(open.size());
+    for (std::size_t r = 0; r < open.size(); ++r) counted[r] = steps[open[r]].rule;
+    const GivenCounts counts(compiled, counted, true, runtime);
+    std::vector<std::size_t> needless(open.size());
+    runtime.for_each(open.size(), as_double(open.size()) * 1000, [&](std::size_t r, unsigned) {
+      const double log_p = steps[open[r]].log_p = log_p_of_gap(counts.counts(r));
+      needless[r] = needless_condition(counts, r, log_p, corrections, alpha);
+    });
+    for (std::size_t r = 0; r < open.size(); ++r) {
+      if (needless[r] == kNone) continue;
+      Conjunction& body = counted[r].body;
+      body.erase(body.begin() + static_cast<std::ptrdiff_t>(needless[r]));
+      steps[open[r]].next = steps.size();
+      by_length[length - 1].push_back(steps.size());
+      steps.push_back({std::move(counted[r]), steps[open[r]].from, false});
+    }
+  }
+
+  Shortened shortened;
+  std::vector<std::size_t> places(steps.size(), kNone);
+  for (std::size_t r = 0; r < rules.size(); ++r) {
+    std::size_t end = r;
+    for (std::size_t s = r; s != kNone; s = steps[s].next) {
+      if (!stay_given || steps[s].is_given) end = s;
+    }
+    if (places[end] == kNone) {
+      places[end] = shortened.rules.size();
+      Step& step = steps[end];
+      shortened.rules.push_back({std::move(step.rule), step.from, step.is_given, step.log_p});
+    }
+    shortened.into.push_back(places[end]);
+  }
+  return shortened;
 }
 
 }  // namespace druid

@@ -32,7 +32,10 @@ Sweep sweep(const Search& search, const std::vector<Thresholds>& grid) {
     const auto start = std::exchange(last, std::chrono::steady_clock::now());
     return std::chrono::duration<double>(last - start).count();
   };
-  const Scan scan(search);
+  // The default depth depends on the size of the result at the loosest thresholds.
+  const std::unique_ptr<Scan> loosest =
+      settings.max_length ? std::make_unique<Scan>(search) : SelectedScan(search).scan;
+  const Scan& scan = *loosest;
   const Lattice& lattice = scan.lattice;
   const RuleStore& all = *scan.store;
   Sweep result{{}, scan.depth, lap()};

@@ -67,7 +67,6 @@ void Vocabulary::add_heads(std::uint32_t column, const ColumnProfile& profile,
   for (Level level = 0; level < n_levels; ++level) {
     const Counts rows = profile.level_rows[level];
     if (rows[0] < least_hits[0] && rows[1] < least_hits[1]) continue;
-    has_constant_head_ = has_constant_head_ || rows == totals_;
     if (rows == totals_ && thresholds.min_power.numerator > 0) continue;
     const Item known = item_of_level[level];
     head_column.heads.push_back(known != kNoItem ? known : add(column, level, rows));

@@ -49,10 +49,8 @@ class Vocabulary {
   // How many heads a column offers, counting those too rare to be items.
   double n_heads(std::uint32_t column) const { return columns_[column].n_heads; }
   double n_heads() const { return n_heads_; }
-  // Whether some column that may be a head is known in both populations, and whether in some such
-  // column one value fills every row.
+  // Whether some column that may be a head is known in both populations.
   bool has_known_head() const { return has_known_head_; }
-  bool has_constant_head() const { return has_constant_head_; }
 
   // A condition that holds in every row is in no outstanding body and links no rules that were not
   // linked already, so it is left out of bodies unless all discriminating rules are wanted.
@@ -79,7 +77,6 @@ class Vocabulary {
   Item n_body_items_ = 0;
   double n_heads_ = 0;
   bool has_known_head_ = false;
-  bool has_constant_head_ = false;
   std::size_t n_left_out_ = 0;
   std::size_t n_left_out_heads_ = 0;
 };

@@ -117,12 +117,13 @@ reference_druid <- function(df1, df2, min_support, min_confidence, min_power, ma
     frames, intersect(names(df1), body_cols), round(100 * min_support), max_length
   )
   result <- list(
-    discriminating = character(), outstanding = character(), n_tests = 0, has_cycle = FALSE
+    discriminating = character(), outstanding = character(), n_tests = numeric(ncol(df1) + 1),
+    has_cycle = FALSE
   )
   for (column in head_cols) {
     allowed <- Filter(function(body) !column %in% names(body), bodies)
     for (value in reference_values(frames, column)) {
-      result$n_tests <- result$n_tests + length(allowed)
+      result$n_tests <- result$n_tests + tabulate(lengths(allowed) + 1, ncol(df1) + 1)
       counts <- t(
         vapply(
           allowed, reference_counts, numeric(4), frames = frames, column = column, value = value
@@ -150,4 +151,22 @@ reference_druid <- function(df1, df2, min_support, min_confidence, min_power, ma
     }
   }
   c(result, n_bodies = length(bodies))
+}
+
+# The test behind p_body, for cases1, hits1, cases2 and hits2 with a condition and without it.
+reference_condition_p <- function(own, all) {
+  rest <- all - own
+  hits <- c(2, 4)
+  if (any(rest[-hits] == 0) || sum(rest[hits]) %in% c(0, sum(rest[-hits]))) {
+    p <- c(
+      reference_fisher(own[1], own[2], rest[1], rest[2]),
+      reference_fisher(own[3], own[4], rest[3], rest[4])
+    )
+    return(min(1, min(p) * max(sum(rest[-hits] > 0), 1)))
+  }
+  x <- 0:all[2]
+  mass <- dhyper(x, own[1], own[3], sum(own[hits]), log = TRUE) +
+    dhyper(all[2] - x, rest[1], rest[3], sum(rest[hits]), log = TRUE)
+  mass <- exp(mass - max(mass))
+  sum(mass[mass <= mass[x == own[2]] * (1 + 1e-7)]) / sum(mass)
 }

@@ -1,5 +1,3 @@
-count_columns <- c("cases1", "hits1", "cases2", "hits2")
-
 rule_keys <- function(rules) {
   sort(do.call(paste, as.list(rules)[c("body", "head", count_columns)]))
 }

@@ -148,8 +148,9 @@ test_that("counts fed from partitions, a length at a time, give the same search"
     counts <- lapply(partitions, function(blocks) on_executor(list(block = blocks), job)$counts)
     Reduce(`+`, lapply(counts, function(text) scan(text = text, quiet = TRUE)))[-(1:2)]
   }
-  fed <- cpp_search(list(plan = plan, feed = count, distinct_rows = 400), engine())
-  expect_identical(fed, cpp_search(search, engine()))
+  write <- function(found, correction) as.character(seq_along(found$length))
+  fed <- cpp_search(list(plan = plan, feed = count, distinct_rows = 400), write, 0.05, engine())
+  expect_identical(fed, cpp_search(search, write, 0.05, engine()))
   expect_identical(lengths, seq_len(max(lengths, 2)))
   expect_match(on_executor(NULL, list(version = "0.0.1"))$problem, "it has druid")
 })

@@ -24,8 +24,12 @@ test_that("the engine equals the literal definition on random tables", {
       unlist(
         record_of(outstanding)[c("n_bodies", "n_tests", "n_discriminating")], use.names = FALSE
       ),
-      c(expected$n_bodies, expected$n_tests, length(expected$discriminating))
+      c(expected$n_bodies, sum(expected$n_tests), length(expected$discriminating))
     )
+    for (record in list(record_of(outstanding), record_of(discriminating))) {
+      layer <- seq_along(record$corrections)
+      expect_equal(record$corrections, pmax(expected$n_tests[layer], 1) * layer * (layer + 1))
+    }
     seen <- seen + c(
       expected$has_cycle, anyDuplicated(bare(discriminating)[c("head", "power")]) > 0,
       anyNA(frames[[1]]), anyDuplicated(as.list(frames[[1]])) > 0
@@ -99,10 +103,14 @@ test_that("the order of populations, rows, columns and levels, and threads, chan
   }
 })
 
-test_that("rules are ranked by power, p-value, length and text", {
+test_that("rules are ranked by evidence, p-value, power, length and text", {
   withr::local_seed(5)
   rules <- do.call(all_rules, random_frames(5, c(20, 20)))
-  ranks <- with(rules, order(-power, p_value, length, body, head, method = "radix"))
+  ranks <- with(rules, {
+    is_weak <- p_adjusted >= 0.05
+    is_partial <- !is_weak & length > 0 & p_body >= 0.05
+    order(is_weak, is_partial, p_value, -power, length, body, head, method = "radix")
+  })
   expect_gt(anyDuplicated(bare(rules)[c("power", "p_value", "length")]), 0)
   expect_equal(ranks, seq_len(nrow(rules)))
 })

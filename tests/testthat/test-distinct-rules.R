@@ -1,9 +1,13 @@
 test_that("every rule is kept or has a stand-in, and no two kept rules overlap", {
-  data <- tangled_groups(1, n = 600)
+  data <- tangled_groups(1, n = 6000)
   rules <- druid(data, by = group, min_support = 0.02, min_power = 0.3, keep = "discriminating")
   short <- distinct_rules(rules, data, overlap = 0.6)
   folded <- folded_rules(short)
-  expect_equal(sum(short$stands_for), nrow(rules))
+  expect_true(all(short$p_adjusted < 0.05))
+  is_chance <- folded$reason == "not significant"
+  expect_equal(is.na(folded$kept), is_chance)
+  expect_equal(sum(short$stands_for) + sum(is_chance), nrow(rules))
+  expect_true(all(rules$p_adjusted[match_rules(folded[is_chance, ], rules)] >= 0.05))
   expect_equal(nrow(folded) + sum(!is.na(match_rules(short, rules))), nrow(rules))
   expect_equal(short$body[folded$kept], folded$kept_body)
 
@@ -15,7 +19,11 @@ test_that("every rule is kept or has a stand-in, and no two kept rules overlap",
   }
   direction <- sign(short$confidence1 - short$confidence2)
   among <- jaccard(short, short)
-  expect_lt(max(among[upper.tri(among) & outer(direction, direction, "==")]), 0.6)
+  conditions <- strsplit(sub("^TRUE & ", "", paste(short$body, "&", short$head)), " & ")
+  is_part <- sapply(
+    conditions, function(whole) vapply(conditions, function(part) all(part %in% whole), NA)
+  )
+  expect_lt(max(among[upper.tri(among) & outer(direction, direction, "==") & !is_part]), 0.6)
   overlapping <- folded[folded$reason == "overlap", ]
   expect_gt(nrow(overlapping), 10)
   expect_gte(min(diag(jaccard(overlapping, short[overlapping$kept, ]))), 0.6 - 1e-12)
@@ -27,7 +35,7 @@ test_that("every rule is kept or has a stand-in, and no two kept rules overlap",
 
   given <- match_rules(short, rules)
   kept <- short[!is.na(given), rule_table_columns]
-  expect_equal(kept, rules[na.omit(given), ], ignore_attr = TRUE)
+  expect_equal(bare(kept), bare(rules[na.omit(given), ]))
 })
 
 test_that("rules past the cliff, and mirror images, fold into the one finding", {
@@ -62,4 +70,56 @@ test_that("counts fold as repeated rows do, and no rules give none", {
   expect_equal(c(nrow(none), nrow(folded_rules(none))), c(0, 0))
   expect_error(distinct_rules(rules, titanic_counts), class = "druid_error_other_data")
   expect_error(folded_rules(rules), class = "druid_error_rules")
+})
+
+test_that("a real interaction is kept, and copies of a main effect fold into it", {
+  skip_if_not_installed("modeldata")
+  skip_if_not_installed("survival")
+  churn <- modeldata::mlc_churn
+  short <- distinct_rules(druid(churn, by = churn), churn)
+  expect_true(all(short$p_body[short$head == 'international_plan == "yes"'] < 0.05, na.rm = TRUE))
+  # The charge is the minutes times a rate, so either may stand for the other.
+  is_long_calls <- short$body %in% c("total_intl_minutes >= 12", "total_intl_charge >= 3.25")
+  expect_equal(short$head[is_long_calls], 'international_plan == "yes"')
+
+  chain <- survival::flchain[c(1:8, 10)]
+  short <- distinct_rules(druid(chain, by = death), chain)
+  expect_equal(c(short$body[[1]], short$head[[1]]), c("TRUE", "age >= 72"))
+  expect_false(any(mentions(short$body, "sex") & short$head == "age >= 72"))
+})
+
+test_that("a short list that is folded again accounts for the first rules", {
+  data <- tangled_groups(1, n = 1000)
+  rules <- druid(data, by = group)
+  once <- distinct_rules(rules, data)
+  expect_identical(distinct_rules(once, data)$stands_for, once$stands_for)
+  twice <- distinct_rules(once, data, overlap = 0.1)
+  expect_lt(nrow(twice), nrow(once))
+  expect_equal(sum(twice$stands_for), sum(once$stands_for))
+  expect_equal(nrow(folded_rules(twice)) + sum(!is.na(match_rules(twice, rules))), nrow(rules))
+})
+
+test_that("a two-valued column is told from one side", {
+  admissions <- as.data.frame(UCBAdmissions)
+  rules <- druid(
+    admissions, by = Gender, counts = Freq, head_cols = Admit, min_power = 0.05, min_support = 0.01
+  )
+  expect_length(unique(rules$head), 2)
+  short <- distinct_rules(rules, admissions, counts = Freq)
+  again <- evaluate_rules(rules, admissions, counts = Freq)
+  for (shown in list(short, top_rules(rules, 10), top_rules(again, 2))) {
+    expect_equal(shown$body, c("TRUE", 'Dept == "A"'))
+    expect_equal(unique(shown$head), 'Admit == "Admitted"')
+    expect_equal(shown$confidence1, c(557 / 1835, 89 / 108))
+  }
+})
+
+test_that("every rule is checked against the data", {
+  data <- tangled_groups(1)
+  rules <- druid(data, by = group)
+  rules <- rules[order(mentions(rules, "a")), ]
+  expect_false(any(mentions(rules[1:10, ], "a")))
+  other <- transform(data, a = rev(a))
+  expect_error(distinct_rules(rules, other), class = "druid_error_other_data")
+  expect_error(explain_rule(rules, other, rule = 1), class = "druid_error_other_data")
 })

@@ -33,20 +33,72 @@ test_that("every accepted form counts what R would", {
   expect_text_gives_counts(evaluate_rules(rules, df1, df2, missing = "level"), df1, df2, "level")
 })
 
-test_that("mined rules get the same figures, adjusted for the number given", {
+test_that("mined rules keep the search's correction on its rows, and only there", {
   withr::local_seed(2)
   frames <- random_frames(6, c(20000, 500))
+  fresh <- lapply(frames, function(frame) frame[-(1:50), ])
+  evaluate <- function(rules, frames) evaluate_rules(rules, frames[[1]], frames[[2]])
   for (missing in c("omit", "level")) {
     rules <- druid(frames[[1]], frames[[2]], min_power = 0.2, missing = missing)
-    again <- evaluate_rules(rules, frames[[1]], frames[[2]])
-    expect_equal(bare(again)[1:13], bare(rules)[1:13])
-    expect_equal(again$p_adjusted, pmin(1, nrow(rules) * rules$p_value))
-    small <- which(rules$p_body < 1)
-    expect_gt(length(small), 0)
+    expect_gt(sum(rules$p_body < 1, na.rm = TRUE), 0)
+    again <- evaluate(rules[1:10, ], frames)
+    expect_identical(bare(again), bare(rules[1:10, ]))
+    expect_identical(confint(again), confint(rules, 1:10))
+    expect_output(print(again, width = 200), "search's correction stands")
+    expect_equal(evaluate(rules, rev(frames))$p_adjusted, rules$p_adjusted)
+
+    held <- evaluate(rules, fresh)
+    expect_equal(held$p_adjusted, pmin(1, nrow(rules) * held$p_value))
+    expect_identical(evaluate(held[1:2, ], fresh)$p_adjusted, held$p_adjusted[1:2])
+    expect_identical(bare(evaluate(held, frames)), bare(rules))
+  }
+})
+
+test_that("a CSV file keeps its direction, its missing values and its correction", {
+  data <- tangled_groups(3, n = 600)
+  file <- withr::local_tempfile(fileext = ".csv")
+  for (missing in c("omit", "level")) {
+    rules <- druid(data, by = group, groups = c("y", "x"), missing = missing)
+    write.csv(rules, file)
+    again <- expect_silent(evaluate_rules(read.csv(file), data, by = group))
+    expect_true(all(again$same_direction))
     expect_equal(
-      log(again$p_body[small] / nrow(rules)), log(rules$p_body[small] / record_of(rules)$n_tests)
+      bare(again)[c("cases1", "p_adjusted", "p_body")],
+      bare(rules)[c("cases2", "p_adjusted", "p_body")], ignore_attr = TRUE
     )
   }
+  fresh <- tangled_groups(4, n = 600)
+  expect_message(
+    unknown <- evaluate_rules(read.csv(file), fresh, by = group), class = "druid_message_direction"
+  )
+  expect_true(all(is.na(unknown$same_direction)))
+  told <- evaluate_rules(read.csv(file), fresh, by = group, groups = c("y", "x"))
+  expect_identical(tidy(told), tidy(evaluate_rules(rules, fresh)))
+})
+
+test_that("the verbs take key differences, or say why not", {
+  data <- transform(tangled_groups(1, n = 1000), w = 1:2)
+  found <- key_differences(data[-8], by = group)
+  expect_gt(nrow(found), 1)
+  again <- evaluate_rules(found, data)
+  expect_identical(
+    bare(again)[c("p_adjusted", "p_body", count_columns)],
+    bare(found)[c("p_adjusted", "p_body", count_columns)]
+  )
+  expect_output(print(again, width = 300), "correction of `key_differences\\(\\)` stands")
+  fresh <- evaluate_rules(found, data[1:500, ])
+  expect_equal(fresh$p_adjusted, pmin(1, nrow(found) * fresh$p_value))
+
+  weighted <- key_differences(data, by = group, weights = w)
+  expect_message(again <- evaluate_rules(weighted, data), class = "druid_message_design")
+  expect_identical(again$p_adjusted, weighted$p_adjusted)
+  expect_message(fresh <- evaluate_rules(weighted, data[1:500, ]), "weights")
+  expect_output(print(fresh, width = 300), "found with weights")
+
+  expect_error(distinct_rules(found, data), "distinct already", class = "druid_error_rules")
+  expect_error(explain_rule(found, data, rule = 1), "key_differences", class = "druid_error_rules")
+  skip_if_not_installed("arules")
+  expect_equal(arules::quality(as_arules(found, data))$p_adjusted, found$p_adjusted)
 })
 
 test_that("rules read back from a CSV file keep their meaning and direction", {

@@ -20,6 +20,17 @@ test_that("the default depth stops at the budget, says so, and equals that max_l
   )
 })
 
+test_that("a short, wide table stops at a depth whose result is small enough", {
+  skip_on_cran()
+  withr::local_seed(1)
+  wide <- cbind(as.data.frame(matrix(runif(50 * 200) < 0.5, 50)), g = 1:2)
+  expect_message(rules <- druid(wide, by = g), "up to 1 condition,", class = "druid_message_depth")
+  expect_same_rules(rules, druid(wide, by = g, max_length = 1))
+  expect_message(all <- druid(wide, by = g, keep = "discriminating"), "up to 1 condition,")
+  expect_message(sweep <- druid_sweep(wide, by = g, min_support = 0.1, min_confidence = 0.1))
+  expect_equal(c(sweep$n_discriminating, sweep$n_outstanding), c(nrow(all), nrow(rules)))
+})
+
 test_that("a search that would pass the memory limit is refused, with advice", {
   withr::local_seed(2)
   frames <- dense_frames(60)
@@ -91,7 +102,7 @@ test_that("a long search reports its progress, and stops if the report fails", {
   failing <- replace(
     engine(), "progress", list(function(stage, share_done) abort(stage, "reported"))
   )
-  expect_error(cpp_search(search, failing), class = "reported")
+  expect_error(cpp_search(search, identity, 0.05, failing), class = "reported")
 
   withr::local_options(cli.progress_show_after = 0, cli.progress_handlers_only = "logger")
   report <- function() {

@@ -36,7 +36,7 @@ test_that("every plot draws, with no rule, one or many", {
   for (type in c("top", "scatter", "map")) {
     for (some in list(rules[0, ], rules[1, ], rules)) expect_silent(plot(some, type))
   }
-  best <- best_rules(rules, 3)
+  best <- top_rules(rules, 3)
   drawn <- ggplot2::layer_data(ggplot2::autoplot(rules, n = 3))
   expect_setequal(drawn$x, c(best$confidence1, best$confidence2))
   expect_silent(plot(explain_rule(rules, data, rule = 1)))
@@ -48,4 +48,43 @@ test_that("every plot draws, with no rule, one or many", {
 test_that("long labels keep the ends that tell them apart", {
   labels <- paste("How satisfied were you with the service in week", 1:2)
   expect_equal(short_labels(labels, 20), paste0("How satis...n week ", 1:2))
+})
+
+test_that("plots count only significant rules", {
+  skip_if_not_installed("ggplot2")
+  rules <- druid(tangled_groups(1), by = group)
+  expect_true(all(top_rules(rules, Inf)$p_adjusted < 0.05))
+  weak <- rules[rules$p_adjusted >= 0.05, ]
+  for (type in c("top", "map")) {
+    expect_match(ggplot2::layer_data(ggplot2::autoplot(weak, type))$label, "None is significant")
+  }
+})
+
+test_that("output does not depend on the session's options for numbers", {
+  skip_if_not_installed("ggplot2")
+  withr::local_pdf(NULL)
+  rules <- titanic_rules()
+  why <- explain_rule(rules, titanic_counts, counts = Freq, rule = 1)
+  printed <- function() capture.output(rules, summary(rules), why)
+  usual <- printed()
+  for (unusual in list(list(OutDec = ","), list(scipen = -5))) {
+    withr::with_options(unusual, {
+      expect_identical(expect_silent(printed()), usual)
+      for (type in c("top", "scatter", "map")) expect_silent(plot(rules, type))
+      expect_silent(plot(why))
+    })
+  }
+})
+
+test_that("different values read differently", {
+  expect_equal(readable_values(1e15 + 1:2, NULL), "1000000000000001, 1000000000000002")
+  expect_equal(readable_values(1:3, c(Other = 1, Other = 2, Own = 3)), "Other (1), Other (2), Own")
+  expect_equal(format_p(c(0.04999, 0.05)), c("0.049", "0.05"))
+})
+
+test_that("a chunk's render.args set the number of rules", {
+  skip_if_not_installed("knitr")
+  rules <- titanic_rules()
+  chunk <- c("```{r, echo = FALSE, render.args = list(n = 2)}", "rules", "```")
+  expect_match(knitr::knit(text = chunk, quiet = TRUE, envir = environment()), "shows the first 2")
 })

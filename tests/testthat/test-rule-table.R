@@ -13,6 +13,17 @@ test_that("a table keeps its class for as long as its record is true", {
   expect_true(is_plain(stats::setNames(rules, toupper(names(rules)))))
   expect_true(is_plain(within(rules, rm(power))))
   expect_identical(rules[, "power", drop = TRUE], rules$power)
+  expect_true(is_plain(within(rules, hits1[1] <- 0)))
+  expect_true(is_plain(replace(rules, "head", rev(rules$head))))
+  # add_row() copies the class by itself.
+  added <- tibble::add_row(rules, other[1, ])
+  expect_output(print(added), "^# A tibble")
+  expect_error(confint(added), "bound to others", class = "druid_error_rules")
+  expect_true(is_plain(vctrs::vec_rbind(rules, other)))
+  expect_true(is_plain(vctrs::vec_assign(rules, 1, other[1, ])))
+  expect_true(is_rules(vctrs::vec_slice(rules, 2:1)))
+  expect_true(is_rules(vctrs::vec_rbind(rules[1, ], rules[2, ])))
+  expect_output(print(rules[c(1, 1, 2), ]), "counting 1 repeat")
 
   skip_if_not_installed("dplyr")
   expect_true(is_rules(dplyr::arrange(dplyr::filter(rules, mentions(head, "Sex")), p_value)))
@@ -25,6 +36,13 @@ test_that("a table keeps its class for as long as its record is true", {
   expect_true(is_plain(dplyr::mutate(rules, power = "high")))
   expect_true(is_plain(dplyr::count(rules, head)))
   expect_true(is_plain(dplyr::bind_rows(rules, other)))
+  expect_true(is_plain(dplyr::mutate(rules, confidence1 = 1 - confidence1)))
+
+  best <- dplyr::ungroup(dplyr::slice_head(dplyr::group_by(rules, head), n = 1))
+  expect_error(distinct_rules(best, titanic_counts, counts = Freq), "grouped.*evaluate_rules")
+  again <- evaluate_rules(best, titanic_counts, by = Survived, counts = Freq)
+  expect_equal(bare(again), bare(best))
+  expect_gt(nrow(distinct_rules(again, titanic_counts, counts = Freq)), 0)
 })
 
 test_that("rules survive a CSV file", {
