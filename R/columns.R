@@ -64,11 +64,18 @@ find_columns <- function(names, frame, arg, call) {
   positions
 }
 
-# What strings are matched by. A C locale gives undeclared bytes no meaning, so R would tell them
-# from the same text declared as UTF-8.
+# What strings are matched and sorted by. R's radix sort refuses text whose encoding is undeclared,
+# as read.csv() leaves it. A C locale gives such bytes no meaning, so R would tell them from the
+# same text declared as UTF-8.
 text_key <- function(x) {
   locale <- l10n_info()
-  if (!locale$MBCS && !locale$`Latin-1` && any(utf8 <- validUTF8(x))) {
+  if (length(x) == 0 || !is.character(x)) {
+    return(x)
+  }
+  if (locale$MBCS || locale$`Latin-1`) {
+    return(enc2utf8(x))
+  }
+  if (any(utf8 <- validUTF8(x))) {
     Encoding(x[utf8]) <- "UTF-8"
   }
   x
@@ -113,12 +120,11 @@ plain_number_classes <- c(
 
 check_storage <- function(x, name, arg, call) {
   if (NCOL(x) != 1 || !typeof(x) %in% c("character", "logical", "integer", "double")) {
-    what <- if (is.array(x)) "a matrix" else typeof(x)
     class <- setdiff(oldClass(x), "AsIs")
     stop_druid(
       c(
         paste0(
-          "Column {.val {name}} of {.arg {arg}} is {what}",
+          "Column {.val {name}} of {.arg {arg}} is {if (is.array(x)) 'a matrix' else typeof(x)}",
           if (length(class) > 0) ", of class {.cls {class[[1]]}}", "."
         ),
         i = "A column must hold one label, number, date or time in each row."
@@ -128,22 +134,26 @@ check_storage <- function(x, name, arg, call) {
   }
   unknown <- if (value_kind(x) == "number") setdiff(oldClass(x), plain_number_classes)
   if (length(unknown) > 0) {
-    cure <- switch(unknown[[1]],
-      Period = ,
-      Interval = "lubridate::as.duration",
-      yearmon = ,
-      yearqtr = "zoo::as.Date",
-      "as.numeric"
-    )
     stop_druid(
       c(
         "Column {.val {name}} of {.arg {arg}} has class {.cls {unknown[[1]]}}, whose stored numbers
          may not be its values.",
-        i = "Convert it to plain numbers, dates, times, durations or text, as with {.fn {cure}}."
+        i = "Convert it to plain numbers, dates, times, durations or text, as with
+             {.fn {converter(unknown[[1]])}}."
       ),
       "column", call
     )
   }
+}
+
+converter <- function(class) {
+  switch(class,
+    Period = ,
+    Interval = "lubridate::as.duration",
+    yearmon = ,
+    yearqtr = "zoo::as.Date",
+    "as.numeric"
+  )
 }
 
 read_labels <- function(labels, name, arg, call) {

@@ -1,4 +1,4 @@
-# Answers the questions of Distribution exactly, with no sort in the database. It keeps a histogram of
+# Answers the questions of binning exactly, with no sort in the database. It keeps a histogram of
 # `low`, `high` and `n`, and splits the bars that hold wanted ranks until each has one value.
 lazy_distribution <- function(source, value) {
   db <- source$db

@@ -13,6 +13,10 @@ split_part <- function(part, groups, usual_groups, most, call) {
   members <- unlist(chosen$members, use.names = FALSE)
   part$has_other_groups <- length(members) < length(grouping$labels)
   population <- rep(seq_along(part$groups), lengths(chosen$members))
+  if (grouping$kind == "text") {
+    own <- population[match(seq_along(grouping$labels), members)]
+    warn_about_group_spellings(grouping$labels, own, is.null(groups), name)
+  }
   part$population <- population[match(grouping$group, members)][grouping$slot]
   part$left_out <- if (anyNA(part$population)) which(is.na(part$population)) else integer()
   ungrouped <- part$left_out[is.na(grouping$group[grouping$slot[part$left_out]])]
@@ -191,6 +195,31 @@ pool_name <- function(labels) {
     return(sprintf("%s or %d more", toString(labels[seq_len(most_shown - 1)]), n - most_shown + 1))
   }
   if (n == 1) labels else paste(toString(labels[-n]), "or", labels[[n]])
+}
+
+# A stray spelling would be a population of its own, or be left out, or go with the rest. With two
+# values there is nothing else that the column could mean.
+warn_about_group_spellings <- function(labels, population, is_unchosen, name) {
+  most_labels <- 1000
+  if (!length(labels) %in% 3:most_labels) {
+    return(invisible())
+  }
+  key <- fold_spelling(labels)
+  first <- match(key, key)
+  is_apart <- !vctrs::vec_equal(population, population[first], na_equal = TRUE)
+  # Values that `groups` gives in full were meant to be apart.
+  is_meant <- !is_unchosen & !is.na(population + population[first]) & anyNA(population)
+  i <- match(TRUE, is_apart & !is_meant)
+  if (!is.na(i)) {
+    warn_druid(
+      c(
+        "Column {.val {name}} has both {.val {labels[c(first[[i]], i)]}}, which are not taken as
+         one population.",
+        i = "If they mean the same, recode them, or pool them with a list in {.arg groups}."
+      ),
+      "spelling"
+    )
+  }
 }
 
 stop_groups <- function(problem, grouping, name, call) {

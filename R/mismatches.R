@@ -149,7 +149,8 @@ reformatted_labels <- function(lone) {
 # The last mark is the decimal one, unless there are several and all are alike.
 figure_values <- function(labels) {
   labels <- gsub("[ %]", "", labels)
-  are_thousands <- grepl("^[^.,]*([.,])[0-9]{3}(\\1[0-9]{3})+$|^-?[1-9][0-9]{0,2},[0-9]{3}$", labels)
+  grouped <- "^[^.,]*([.,])[0-9]{3}(\\1[0-9]{3})+$|^-?[1-9][0-9]{0,2},[0-9]{3}$"
+  are_thousands <- grepl(grouped, labels)
   labels[are_thousands] <- gsub("[.,]", "", labels[are_thousands])
   suppressWarnings(as.numeric(chartr(",", ".", gsub("[.,](?=.*[.,])", "", labels, perl = TRUE))))
 }

@@ -117,11 +117,12 @@ check_sizes <- function(sizes, names, call) {
 }
 
 # Positions of the columns that a tidyselect quosure chooses.
-select_columns <- function(selection, frame, arg, call) {
+select_columns <- function(selection, frame, arg, call, hint = NULL) {
   withCallingHandlers(
     tidyselect::eval_select(selection, frame, allow_rename = FALSE, error_call = NULL),
     error = function(error) {
-      stop_druid("Cannot select the columns of {.arg {arg}}.", "selection", call, parent = error)
+      message <- c("Cannot select the columns of {.arg {arg}}.", i = if (!is.null(hint)) "{hint}")
+      stop_druid(message, "selection", call, parent = error)
     }
   )
 }
@@ -132,12 +133,23 @@ select_column <- function(selection, frame, arg, call) {
   is_name <- is.symbol(code) || is_string(code)
   position <- if (is_name) match(as.character(code), names(frame)) else NA
   if (is.na(position)) {
-    position <- select_columns(selection, frame, arg, call)
+    hint <- if (is_name) absent_column_hint(as.character(code), names(frame))
+    position <- select_columns(selection, frame, arg, call, hint)
   }
   if (length(position) != 1) {
     stop_druid("{.arg {arg}} must name one column, not {length(position)}.", "selection", call)
   }
   unname(position)
+}
+
+# A file that was read with the wrong separator, or from above its header, shows in its names.
+absent_column_hint <- function(name, names) {
+  near <- near_names(name, names)
+  if (length(near) > 0) {
+    sprintf("Should these be the same? %s.", near)
+  } else {
+    cli::format_inline("The table has {length(names)} column{?s}: {.val {names}}.")
+  }
 }
 
 read_frequencies <- function(x, name, arg, call) {

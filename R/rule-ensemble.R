@@ -53,7 +53,7 @@ rule_ensemble <- function(formula = NULL, data = NULL, ..., x = NULL, y = NULL, 
 
 # As read_examples(). A numeric outcome is one class, with the numbers as `outcomes`.
 read_ensemble_examples <- function(frame, y, name, weights, arg, call) {
-  column <- read_column(y, name, arg, call)
+  column <- as_number_column(read_column(y, name, arg, call))
   if (column$kind != "number") {
     return(read_examples(frame, y, name, weights, arg, call))
   }

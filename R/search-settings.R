@@ -79,20 +79,20 @@ search_columns <- function(populations, body_cols, head_cols, call, bins = NULL)
   c(list(names = names), lapply(allowed, is_among, names = names))
 }
 
-# The columns that a selection chooses one by one, rather than by a pattern or by leaving out others.
+# The columns that a selection chooses one by one, not by a pattern or by leaving out others.
 named_columns <- function(selection, frame) {
   node <- quo_get_expr(selection)
-  evaluate <- function(node) eval_tidy(node, env = quo_get_env(selection))
   if (is_quosure(node)) {
     return(named_columns(node, frame))
   }
   if (is_call(node, c("c", "(", "|"))) {
-    return(unlist(lapply(node[-1], function(own) named_columns(quo_set_expr(selection, own), frame))))
+    pieces <- lapply(node[-1], function(own) quo_set_expr(selection, own))
+    return(unlist(lapply(pieces, named_columns, frame)))
   }
   chosen <- if (is_symbol(node)) {
     as.character(node)
   } else if (is_call(node, c("all_of", "any_of"))) {
-    evaluate(node[[2]])
+    eval_tidy(node[[2]], env = quo_get_env(selection))
   } else {
     node
   }

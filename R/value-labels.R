@@ -17,14 +17,16 @@ shared_value_labels <- function(one, other, name, call, places = c("`df1`", "`df
   }
   words <- lapply(list(one, other), function(codes) fold_spelling(text_key(names(codes))))
   twin <- match(one, other)
-  if (!is.na(i <- match(TRUE, words[[1]] != words[[2]][twin]))) {
+  i <- match(TRUE, words[[1]] != words[[2]][twin])
+  if (!is.na(i)) {
     refuse(
       "In column {.val {name}}, the code {.val {one[[i]]}} stands for {.val {names(one)[[i]]}} in
        {places[[1]]} but {.val {names(other)[[twin[[i]]]]}} in {places[[2]]}."
     )
   }
   twin <- match(words[[1]], words[[2]])
-  if (!is.na(i <- match(TRUE, !is.na(twin) & !words[[1]] %in% words[[1]][one %in% other]))) {
+  i <- match(TRUE, !is.na(twin) & !words[[1]] %in% words[[1]][one %in% other])
+  if (!is.na(i)) {
     refuse(
       "In column {.val {name}}, {.val {names(one)[[i]]}} has the code {.val {one[[i]]}} in
        {places[[1]]} but {.val {other[[twin[[i]]]]}} in {places[[2]]}."

@@ -102,9 +102,9 @@ SEXP cpp_cut_at_points(const Rcpp::List& distribution, const std::string& kind,
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_list_values(const Rcpp::List& distribution, const std::string& kind) {
   druid::Runtime runtime = druid::as_runtime(distribution["engine"]);
-  const std::vector<druid::Copies> values = druid::merge_copies(
-      druid::tally_numbers(as_number_cells(distribution), R_PosInf, runtime),
-      druid::as_scale(kind));
+  const std::vector<druid::Copies> values =
+      druid::merge_copies(druid::tally_numbers(as_number_cells(distribution), R_PosInf, runtime),
+                          druid::as_scale(kind));
   const auto lows = druid::wrap_each<REALSXP>(values, [](auto& value) { return value.low; });
   const bool has_copies =
       std::any_of(values.begin(), values.end(), [](auto& value) { return value.low < value.high; });

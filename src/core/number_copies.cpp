@@ -34,15 +34,15 @@ bool is_single_of(double copy, double number) {
 // Merges each run of close values for which are_copies(low, high, distance to the nearest other).
 template <typename AreClose, typename AreCopies>
 void merge_runs(std::vector<Copies>& values, AreClose are_close, AreCopies are_copies) {
-  constexpr double kInfinity = std::numeric_limits<double>::infinity();
   const std::size_t n = values.size();
   std::size_t n_kept = 0;
   for (std::size_t first = 0, end = 1; first < n; first = end++) {
     while (end < n && are_close(values[end - 1].high, values[end].low)) ++end;
     const double low = values[first].low;
     const double high = values[end - 1].high;
-    const double distance = std::min(n_kept == 0 ? kInfinity : low - values[n_kept - 1].high,
-                                     end == n ? kInfinity : values[end].low - high);
+    double distance = std::numeric_limits<double>::infinity();
+    if (n_kept > 0) distance = low - values[n_kept - 1].high;
+    if (end < n) distance = std::min(distance, values[end].low - high);
     const bool is_one =
         end - first > 1 && end - first <= kMostCopies && are_copies(low, high, distance);
     for (std::size_t i = first; i < end; ++i) {

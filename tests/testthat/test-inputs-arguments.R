@@ -6,7 +6,7 @@ graded <- withr::with_seed(1, {
   )
 })
 of_grades <- function(grades) graded[graded$grade %in% grades, -1]
-population_names_of <- function(...) record_of(druid(graded, by = grade, ...))$populations
+population_names_of <- function(...) record_of(druid(graded, by = "grade", ...))$populations
 
 test_that("groups pool values, or set some against the rest", {
   expect_same_rules(
@@ -108,5 +108,34 @@ test_that("lazy tables take the same groups and bins", {
     run <- function(data) druid(data, by = grade, groups = groups, bins = list(age = c(30, 50)))
     expect_same_rules(run(lazy), run(graded))
     expect_same_rules(evaluate_rules(run(graded), lazy), evaluate_rules(run(graded), graded))
+  }
+})
+
+test_that("slips in the column that splits are pointed out", {
+  stray <- graded
+  stray$grade[which(stray$grade == "a")[1:5]] <- "A "
+  for (groups in list("a", c("a", "b"))) {
+    expect_warning(druid(stray, by = grade, groups = groups), '"A "')
+  }
+  expect_warning(key_differences(stray, by = grade), class = "druid_warning_spelling")
+  expect_silent(druid(stray, by = grade, groups = list(c("a", "A "), "b")))
+  expect_silent(druid(stray, by = grade, groups = c("a", "A ")))
+  expect_error(druid(graded, by = Grade), '"Grade" with "grade"', class = "druid_error_selection")
+  expect_error(druid(read.csv(text = c("g;x", "a;1")), by = g), '1 column: "g.x"')
+})
+
+test_that("accented text with no declared encoding, as read.csv() gives it, works everywhere", {
+  skip_if_not(l10n_info()$`UTF-8`)
+  undeclared <- function(x) `Encoding<-`(x, "unknown")
+  accent <- function(x) undeclared(paste0("\u00e9", x))
+  data <- data.frame(grade = accent(graded$grade), x = accent(graded$x))
+  names(data) <- c("grade", accent("x"))
+  rules <- druid(data, by = grade, groups = list(accent(c("a", "b"))))
+  expect_gt(nrow(distinct_rules(rules, data)), 0)
+  expect_output(print(summary(rules)), "\u00e9")
+  expect_error(druid(data, by = grade), class = "druid_error_groups")
+  expect_output(print(key_differences(data, by = grade)), "\u00e9")
+  for (learner in list(ripper, c45_rules, one_r, rule_ensemble)) {
+    expect_equal(nrow(predict(learner(grade ~ ., data), data)), 600)
   }
 })

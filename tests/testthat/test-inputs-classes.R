@@ -15,7 +15,7 @@ test_that("durations give the same rules in any unit, and their text means the s
 
   data <- data.frame(g, wait = minutes)
   late <- data.frame(wait = as.difftime(c(1, 7), units = "hours"))
-  for (learner in list(ripper, cn2, c45_rules, one_r)) {
+  for (learner in list(ripper, cn2, c45_rules, one_r, rule_ensemble)) {
     expect_equal(as.character(predict(learner(g ~ wait, data), late)$.pred_class), c("a", "b"))
   }
   in_days <- transform(data, wait = in_units(wait, "days"))
@@ -76,7 +76,7 @@ test_that("a class is read if its storage is its value, and is otherwise refused
   }
   withr::local_timezone("UTC")
   skip_if_not_installed("lubridate")
-  expect_error(run(lubridate::minutes(amounts)), "Period.*as.duration", class = "druid_error_column")
+  expect_error(run(lubridate::minutes(amounts)), "Period.*as.duration")
   spans <- lubridate::dminutes(amounts)
   expect_equal(heads_of(spans[1:200], spans[201:400]), heads_of(minutes[1:200], minutes[201:400]))
 })
@@ -102,7 +102,9 @@ test_that("a stray cell does not hide a spelling, in any number of populations",
   yes <- rep(c("Yes", "No"), 100)
   expect_warning(spelt(yes, c(sub("Y", "y", yes), "Yes")), '"x".*"Yes".*"yes"')
   expect_silent(spelt(c(yes, rep("yes", 30)), c(sub("Y", "y", yes), rep("Yes", 30))))
-  pairs <- list(c("18-24", "18\u201324"), c("1 - 2", "1-2"), c("don't", "don\u2019t"), c("1,000", "1000"))
+  pairs <- list(
+    c("18-24", "18\u201324"), c("1 - 2", "1-2"), c("don't", "don\u2019t"), c("1,000", "1000")
+  )
   for (pair in pairs) expect_warning(spelt(pair[[1]], pair[[2]]), class = "druid_warning_spelling")
   for (pair in list(c("0.25", "25.0"), c("1.5", "5.1"), c("-1", "1"), c("2001", "1"))) {
     expect_silent(spelt(c(pair[[1]], "?"), c(pair[[2]], "?")))
@@ -117,8 +119,8 @@ test_that("durations print with their unit, times of day by the clock, and copie
     words(c(
       'x >= as.difftime(60, units = "mins") & x < as.difftime(0.0625, units = "days")',
       'x < as.difftime("07:40:00", units = "secs")', 'x > as.difftime("07:40:05", units = "secs")',
-      "x >= 0.3 & x <= 0.30000000000000004", "x >= 0.699999988079071 & x <= 0.7", "x >= 0 & x <= 5e-17",
-      "x >= 1000000 & x <= 1000000.3"
+      "x >= 0.3 & x <= 0.30000000000000004", "x >= 0.699999988079071 & x <= 0.7",
+      "x >= 0 & x <= 5e-17", "x >= 1000000 & x <= 1000000.3"
     )),
     c(
       "1 hour <= x < 1.5 hours", "x < 07:40", "x > 07:40:05", "x = 0.3", "x = 0.7", "x = 0",

@@ -34,7 +34,7 @@ test_that("a column has the same rows in each level as its rounded copy", {
 test_that("no learner tells a number from its copy", {
   x <- rep(1:20 / 7, 20)
   data <- data.frame(x = c(x, as_single(x)), y = rep(c("a", "b"), each = 400))
-  for (learner in list(ripper, cn2, c45_rules, one_r)) {
+  for (learner in list(ripper, cn2, c45_rules, one_r, rule_ensemble)) {
     classes <- predict(learner(y ~ x, data), data)$.pred_class
     expect_equal(classes[1:400], classes[401:800])
   }

@@ -8,7 +8,8 @@ verbs <- list(
   druid = function(data) unlist(druid(data, by = g)[c("body", "head")]),
   key = function(data) unlist(as.data.frame(key_differences(data, by = g))[c("body", "head")]),
   ripper = function(data) withr::with_seed(1, ripper(g ~ ., data)$rules$body),
-  one_r = function(data) one_r(g ~ ., data)$rules$body
+  one_r = function(data) one_r(g ~ ., data)$rules$body,
+  ensemble = function(data) withr::with_seed(1, rule_ensemble(g ~ ., data)$rules$body)
 )
 
 identifiers <- withr::with_seed(1, list(
@@ -33,6 +34,7 @@ test_that("row numbers and nearly distinct text are left out by every verb, with
   long <- data.frame(g = 1:2, id = 1:30000, name = paste0("k", 1:30000))
   expect_message(rules <- druid(long, by = g), '"id" and "name"')
   expect_equal(nrow(rules), 0)
+  expect_message(expect_equal(nrow(rule_ensemble(g ~ ., long)$rules), 0), '"id" and "name"')
   expect_message(expect_equal(nrow(key_differences(long, by = g)), 0), '"id" and "name"')
 })
 
