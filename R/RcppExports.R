@@ -109,8 +109,8 @@ cpp_fold_overlaps <- function(compiled, directions, needs_body, sizes, overlap, 
     .Call(`_druid_cpp_fold_overlaps`, compiled, directions, needs_body, sizes, overlap, engine)
 }
 
-cpp_select_among <- function(bodies, counts, cache_entries, least_swept, engine) {
-    .Call(`_druid_cpp_select_among`, bodies, counts, cache_entries, least_swept, engine)
+cpp_select_among <- function(bodies, counts, cache_entries, least_followed, engine) {
+    .Call(`_druid_cpp_select_among`, bodies, counts, cache_entries, least_followed, engine)
 }
 
 cpp_test_preference <- function(counts, fisher, alpha) {

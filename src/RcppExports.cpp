@@ -344,16 +344,16 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_select_among
-std::vector<bool> cpp_select_among(const Rcpp::LogicalMatrix& bodies, const Rcpp::NumericMatrix& counts, int cache_entries, int least_swept, const Rcpp::List& engine);
-RcppExport SEXP _druid_cpp_select_among(SEXP bodiesSEXP, SEXP countsSEXP, SEXP cache_entriesSEXP, SEXP least_sweptSEXP, SEXP engineSEXP) {
+std::vector<bool> cpp_select_among(const Rcpp::LogicalMatrix& bodies, const Rcpp::NumericMatrix& counts, int cache_entries, int least_followed, const Rcpp::List& engine);
+RcppExport SEXP _druid_cpp_select_among(SEXP bodiesSEXP, SEXP countsSEXP, SEXP cache_entriesSEXP, SEXP least_followedSEXP, SEXP engineSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::LogicalMatrix& >::type bodies(bodiesSEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type counts(countsSEXP);
     Rcpp::traits::input_parameter< int >::type cache_entries(cache_entriesSEXP);
-    Rcpp::traits::input_parameter< int >::type least_swept(least_sweptSEXP);
+    Rcpp::traits::input_parameter< int >::type least_followed(least_followedSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_select_among(bodies, counts, cache_entries, least_swept, engine));
+    rcpp_result_gen = Rcpp::wrap(cpp_select_among(bodies, counts, cache_entries, least_followed, engine));
     return rcpp_result_gen;
 END_RCPP
 }

@@ -50,7 +50,7 @@ std::vector<int> as_positions(const druid::RowSet& set) {
 // [[Rcpp::export(rng = false)]]
 std::vector<bool> cpp_select_among(const Rcpp::LogicalMatrix& bodies,
                                    const Rcpp::NumericMatrix& counts, int cache_entries,
-                                   int least_swept, const Rcpp::List& engine) {
+                                   int least_followed, const Rcpp::List& engine) {
   druid::Runtime runtime = druid::as_runtime(engine);
   druid::Settings settings;
   settings.thresholds.min_rows = druid::Counts::of(1, 1);
@@ -71,9 +71,9 @@ std::vector<bool> cpp_select_among(const Rcpp::LogicalMatrix& bodies,
   const druid::BodyIndex index(vocabulary, lattice, runtime);
   druid::Selector selector(
       lattice, index, {druid::PreferTest::kBinomial, 0.05}, runtime,
-      {static_cast<std::size_t>(cache_entries), static_cast<druid::Node>(least_swept)});
+      {static_cast<std::size_t>(cache_entries), static_cast<druid::Node>(least_followed)});
   std::vector<bool> outstanding(rules.size());
-  for (const druid::Selector::Candidate& candidate : selector.select(rules, true)) {
+  for (const druid::Selector::Candidate& candidate : selector.select(rules)) {
     for (std::size_t r = 0; r < rules.size(); ++r) {
       if (rules[r].body == candidate.rule.body) outstanding[r] = candidate.is_outstanding;
     }

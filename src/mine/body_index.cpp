@@ -48,18 +48,4 @@ bool BodyIndex::has_items(BodyId outer, BodyId inner) const {
   return inner == kEmptyBody;
 }
 
-// Items are dropped from the last to the first, so those still to go keep their places.
-std::size_t BodyIndex::subsets(BodyId body, std::vector<BodyId>& out) const {
-  const std::size_t length = lattice_.length(body);
-  if (out.size() >> length == 0) out.resize(std::size_t{1} << length);
-  BodyId* found = out.data();
-  found[0] = body;
-  std::size_t n = 1;
-  for (std::size_t place = length; place-- > 0; n *= 2) {
-    const BodyId* without = &shorter_[place];
-    for (std::size_t i = 0; i < n; ++i) found[n + i] = without[found[i] * stride_];
-  }
-  return n;
-}
-
 }  // namespace druid

@@ -24,8 +24,9 @@ class BodyIndex {
     return is_decisive(inner) || has_items(outer, inner);
   }
 
-  // Fills the front of `out` with the body and then its proper subsets, and returns their number.
-  std::size_t subsets(BodyId body, std::vector<BodyId>& out) const;
+  // Calls visit(subset) for the body's proper subsets until it returns true, and says if it did.
+  template <typename Visit>
+  bool find_subset(BodyId body, std::vector<BodyId>& scratch, Visit visit) const;
 
  private:
   bool has_items(BodyId outer, BodyId inner) const;
@@ -42,5 +43,23 @@ class BodyIndex {
   // For each body, itself without its first item, without its second, and so on.
   std::unique_ptr<BodyId[]> shorter_;  // NOLINT(modernize-avoid-c-arrays)
 };
+
+// Items are dropped from the last to the first, so those still to go keep their places.
+template <typename Visit>
+bool BodyIndex::find_subset(BodyId body, std::vector<BodyId>& scratch, Visit visit) const {
+  const std::size_t length = lattice_.length(body);
+  if (scratch.size() >> length == 0) scratch.resize(std::size_t{1} << length);
+  BodyId* found = scratch.data();
+  found[0] = body;
+  const std::size_t stride = stride_;
+  for (std::size_t place = length, n = 1; place-- > 0; n *= 2) {
+    const BodyId* without = &shorter_[place];
+    for (std::size_t i = 0; i < n; ++i) {
+      found[n + i] = without[found[i] * stride];
+      if (visit(found[n + i])) return true;
+    }
+  }
+  return false;
+}
 
 }  // namespace druid

@@ -79,7 +79,7 @@ Explanation explain(const Search& search, std::vector<Item> body, Item head,
   const BodyIndex index(vocabulary, lattice, runtime);
   const Preference preference(settings.prefer_test, settings.prefer_alpha);
   Selector selector(lattice, index, preference, runtime);
-  const Candidates& candidates = selector.select(rules, true);
+  const Candidates& candidates = selector.select(rules);
 
   const BodyId own = lattice.find(body.data(), body.size());
   std::vector<Rule> related;

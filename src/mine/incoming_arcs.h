@@ -10,16 +10,9 @@
 
 namespace druid {
 
-// The nodes of a graph that have not been removed.
-struct LiveNodes {
-  RowSet set;
-  Node first = 0;  // None is lower.
-};
-
 // Finds the arcs into a node. The graph's arcs are never listed: only a node that a search reaches
 // has its neighbours looked up, and an arc that bounds leave in doubt is tested only if it would
 // tell the search something new. A cache of limited size keeps that work for the node's next visit.
-// Threads may work on different nodes at once, each as its own `worker`.
 class IncomingArcs {
  public:
   // The nodes that have, or may have, an arc to some node.
@@ -36,13 +29,12 @@ class IncomingArcs {
   IncomingArcs& operator=(const IncomingArcs&) = delete;
   ~IncomingArcs();
 
-  // Forgets everything, and lets that many workers share the cache.
-  void reset(unsigned n_workers);
-  bool is_full() const;
+  // Forgets everything.
+  void reset();
+  bool is_full() const { return n_entries_ > cache_entries_; }
 
-  // Unless `must_last`, the neighbours may be gone once this worker opens another node.
-  void open(Node node, unsigned worker, bool must_last) {
-    if (!neighbours_[node].is_cached) look_up(node, workers_[worker], must_last);
+  void open(Node node) {
+    if (!neighbours_[node].is_cached) look_up(node);
   }
   bool beats_subnodes(Node node) const { return neighbours_[node].beats_subnodes; }
   std::uint32_t n_neighbours(Node node) const { return neighbours_[node].size; }
@@ -57,7 +49,8 @@ class IncomingArcs {
       const Node other = nodes[i] & ~kConfirmed;
       if (!is_wanted(other)) {
         ++i;
-      } else if (!live_.set.contains(other) || (nodes[i] == other && !has_arc(other, node))) {
+      } else if (!live_.set.contains(other) ||
+                 (nodes[i] == other && !preference_.has_arc(graph_[other], graph_[node]))) {
         nodes[i] = nodes[--size];
         own.size = size;
       } else {
@@ -69,34 +62,27 @@ class IncomingArcs {
     return kNoNode;
   }
 
-  RuleGraph::Scratch& scratch(unsigned worker) { return workers_[worker].scratch; }
-
  private:
   // Set on a neighbour once its arc is known to exist.
   static constexpr Node kConfirmed = kMostBodies + 1;
 
-  struct alignas(64) Worker {
-    RuleGraph::Scratch scratch;
-    std::vector<Node> found;
-    // The cache. No block ever grows past the room that it started with, so none moves.
-    std::vector<std::vector<Node>> blocks;
-    std::size_t n_blocks_used = 0;
-    std::size_t n_entries = 0;
-    double bytes = 0;
-  };
-
-  void look_up(Node node, Worker& worker, bool must_last);
-  Node* store(Worker& worker);
-  bool has_arc(Node from, Node to) const;
+  void look_up(Node node);
+  Node* store();
 
   const RuleGraph& graph_;
   const LiveNodes& live_;
   const Preference& preference_;
   std::size_t cache_entries_;
-  std::size_t entries_per_worker_ = 0;
   Runtime& runtime_;
   std::vector<Neighbours> neighbours_;
-  std::vector<Worker> workers_;
+  std::vector<Node> opened_;
+  RuleGraph::Scratch scratch_;
+  std::vector<Node> found_;
+  // The cache. No block ever grows past the room that it started with, so none moves.
+  std::vector<std::vector<Node>> blocks_;
+  std::size_t n_blocks_used_ = 0;
+  std::size_t n_entries_ = 0;
+  double bytes_ = 0;
 };
 
 }  // namespace druid

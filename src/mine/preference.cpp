@@ -14,30 +14,40 @@ double bernstein_gap(double variance, double surprise) {
   return surprise / 3 + std::sqrt(surprise * (surprise / 9 + 2 * variance));
 }
 
-// The two tails of the normal curve, from steps of kStep deviations on.
-class NormalTails {
- public:
-  NormalTails() noexcept {
-    for (std::size_t i = 0; i < tails_.size(); ++i) {
-      tails_[i] = std::erfc(as_double(i) * kStep / std::sqrt(2.0));
-    }
+// The deviations past which the two tails of the normal curve hold p.
+double normal_deviations(double p) {
+  double low = 0;
+  double high = 40;
+  while (high - low > 1e-12) {
+    const double middle = (low + high) / 2;
+    (std::erfc(middle / std::sqrt(2.0)) > p ? low : high) = middle;
   }
-  // A distance whose tails hold at least p, or 0; and one whose tails hold less.
-  double within(double p) const { return std::max(steps_to(p) - 1, 0.0) * kStep; }
-  double beyond(double p) const { return p > tails_.back() ? steps_to(p) * kStep : kInfinity; }
+  return low;
+}
 
- private:
-  static constexpr double kStep = 1.0 / 128;
+// binomial_central_mass(), by a sum from no hits (or no misses) upward. That is several times as
+// quick while it is short, as it is for most arcs that the bounds leave in doubt; otherwise NaN.
+double short_central_mass(Sample longer, Sample shorter) {
+  constexpr std::uint64_t kMostTerms = 40;
+  constexpr std::uint64_t kMostCases = 1U << 16U;  // Rounding in the power grows with them.
+  const std::uint64_t n = longer.cases;
+  const std::uint64_t unit = shorter.cases;
+  const bool is_flipped = 2 * shorter.hits > unit;
+  const std::uint64_t rare = is_flipped ? unit - shorter.hits : shorter.hits;
+  const std::uint64_t observed = (is_flipped ? n - longer.hits : longer.hits) * unit;
+  const std::uint64_t expected = n * rare;
+  const std::uint64_t gap = std::max(observed, expected) - std::min(observed, expected);
+  if (n > kMostCases || expected + gap > kMostTerms * unit) return std::nan("");
 
-  double steps_to(double p) const {
-    const auto holds = [p](double tails) { return tails >= p; };
-    return as_double(std::partition_point(tails_.begin(), tails_.end(), holds) - tails_.begin());
+  const double odds = as_double(rare) / as_double(unit - rare);
+  double term = 1;
+  double sum = 0;
+  for (std::uint64_t x = 0; x * unit < expected + gap; ++x) {
+    sum += term * as_double(x * unit + gap > expected);
+    term *= as_double(n - x) * odds / as_double(x + 1);
   }
-
-  std::array<double, 512> tails_{};
-};
-
-const NormalTails kNormal;
+  return sum * std::pow(as_double(unit - rare) / as_double(unit), as_double(n));
+}
 
 }  // namespace
 
@@ -49,6 +59,8 @@ Preference::Preference(PreferTest test, double alpha) : test_(test), alpha_(alph
                       static_cast<int>(bin / kPerDoubling) + kLowestExponent);
   };
   const double surprise = -std::log(alpha);
+  const double z = normal_deviations(alpha);
+  const double z_surprise = alpha > 0 ? z * z / 2 : kInfinity;
   for (std::size_t bin = 0; bin < kBins; ++bin) {
     const double least = bin == 0 ? 0 : std::sqrt(bin_start(bin) * (1 - kSlack));
     const double most = std::sqrt(bin_start(bin + 1) * (1 + kSlack));
@@ -58,15 +70,17 @@ Preference::Preference(PreferTest test, double alpha) : test_(test), alpha_(alph
       sure = {0, bernstein_gap(most * most, surprise + std::log(0x1p32)) * (1 + kSlack)};
       continue;
     }
-    // The Berry-Esseen theorem, whose constant is at most 0.4748, bounds the normal curve's error.
-    const double error = 2 * 0.4748 / least;
+    // By Zubkov and Serov's inequalities, the tail from a gap g on lies between the normal tails at
+    // r(g) and r(g - 1), where r^2 is the deviance. That is at least g^2 / (variance + g / 3), and
+    // at most g^2 / (variance - g / 2) while g <= variance. The other tail starts before g + 1.
+    const double by_deviance =
+        std::min(z * std::sqrt(least * least + z * z / 16) - z * z / 4, least * least) - 1;
     // At most 2 gap + 1 values lie between the tails, none likelier than 1 / sqrt(2 e variance).
     constexpr double kRootTwoE = 2.3316;
     const double by_height = (kRootTwoE * least * (1 - alpha) - 1) / 2;
     const double by_chebyshev = most / std::sqrt(alpha);
-    sure.up_to = std::max({0.0, by_height, least * kNormal.within(alpha + error)});
-    sure.above = (1 + kSlack) * std::min({by_chebyshev, most * kNormal.beyond(alpha - error),
-                                          bernstein_gap(most * most, surprise + std::log(2.0))});
+    sure.up_to = std::max({0.0, by_height, by_deviance - kSlack});
+    sure.above = (1 + kSlack) * std::min(by_chebyshev, 1 + bernstein_gap(most * most, z_surprise));
   }
 }
 
@@ -76,20 +90,29 @@ double Preference::p_value(Sample longer, Sample shorter, double precision) cons
              : std::exp(FisherTest(longer, other_cases(longer, shorter)).log_p(precision));
 }
 
-bool Preference::is_significant(Sample longer, Sample shorter) const {
+// One less the p-value, or NaN where that is the slower way.
+double Preference::central_mass(Sample longer, Sample shorter) const {
   // The central sum has about two terms for each hit in the gap.
   constexpr double kWidestCentralGap = 150;
-  const double expected =
-      as_double(longer.cases) * as_double(shorter.hits) / as_double(shorter.cases);
-  if (std::abs(as_double(longer.hits) - expected) < kWidestCentralGap) {
-    constexpr double kCentralError = 1e-10;
-    const double central = test_ == PreferTest::kBinomial
-                               ? binomial_central_mass(longer, shorter)
-                               : FisherTest(longer, other_cases(longer, shorter)).central_mass();
-    // From a table too unlikely for a double, the sum overflows.
-    if (std::isfinite(central) && std::abs(1 - central - alpha_) > kCentralError) {
-      return 1 - central < alpha_;
-    }
+  const double excess = as_double(longer.hits) * as_double(shorter.cases) -
+                        as_double(longer.cases) * as_double(shorter.hits);
+  if (std::abs(excess) >= kWidestCentralGap * as_double(shorter.cases)) return std::nan("");
+  return test_ == PreferTest::kBinomial
+             ? binomial_central_mass(longer, shorter)
+             : FisherTest(longer, other_cases(longer, shorter)).central_mass();
+}
+
+bool Preference::is_significant(RuleCounts longer_rule, RuleCounts shorter_rule,
+                                unsigned population) const {
+  const Sample longer = sample_of(longer_rule, population);
+  const Sample shorter = sample_of(shorter_rule, population);
+  double central =
+      test_ == PreferTest::kBinomial ? short_central_mass(longer, shorter) : std::nan("");
+  if (std::isnan(central)) central = central_mass(longer, shorter);
+  constexpr double kCentralError = 1e-10;
+  // From a table too unlikely for a double, the sum overflows.
+  if (std::isfinite(central) && std::abs(1 - central - alpha_) > kCentralError) {
+    return 1 - central < alpha_;
   }
   constexpr double kRough = 0.02;
   const double rough = p_value(longer, shorter, kRough);
@@ -103,10 +126,8 @@ bool Preference::differs(RuleCounts longer, RuleCounts shorter) const {
   const Verdict first = bound(sample_of(longer, 0), sample_of(shorter, 0));
   const Verdict second = bound(sample_of(longer, 1), sample_of(shorter, 1));
   if (first == Verdict::kYes || second == Verdict::kYes) return true;
-  return (first == Verdict::kUnsure &&
-          is_significant(sample_of(longer, 0), sample_of(shorter, 0))) ||
-         (second == Verdict::kUnsure &&
-          is_significant(sample_of(longer, 1), sample_of(shorter, 1)));
+  return (first == Verdict::kUnsure && is_significant(longer, shorter, 0)) ||
+         (second == Verdict::kUnsure && is_significant(longer, shorter, 1));
 }
 
 }  // namespace druid

@@ -6,6 +6,7 @@
 
 #include "core/counts.h"
 #include "core/exact_tests.h"
+#include "mine/rule_store.h"
 #include "mine/settings.h"
 
 namespace druid {
@@ -29,6 +30,11 @@ class Preference {
   // Whether the arc points from the longer rule to the shorter.
   bool prefers_longer(RuleCounts longer, RuleCounts shorter) const {
     return is_stronger(longer, shorter) && differs(longer, shorter);
+  }
+  // Of two rules, one inside the other. Bodies are numbered by length.
+  bool has_arc(const Rule& from, const Rule& to) const {
+    return from.body < to.body ? !prefers_longer(to.counts, from.counts)
+                               : prefers_longer(from.counts, to.counts);
   }
   // Whether the confidences differ significantly in either population.
   bool differs(RuleCounts longer, RuleCounts shorter) const;
@@ -71,7 +77,8 @@ class Preference {
     return static_cast<Verdict>(static_cast<unsigned>(gap > sure.up_to) +
                                 static_cast<unsigned>(gap > sure.above));
   }
-  bool is_significant(Sample longer, Sample shorter) const;
+  double central_mass(Sample longer, Sample shorter) const;
+  bool is_significant(RuleCounts longer, RuleCounts shorter, unsigned population) const;
 
   PreferTest test_;
   double alpha_;

@@ -40,7 +40,8 @@ std::uint32_t RuleGraph::band(RuleCounts counts) const {
 }
 
 void RuleGraph::sort_by_band(const std::vector<Rule>& rules) {
-  constexpr std::size_t kMostBands = 512;
+  // Within a band, neighbours have like bodies, which lets the summaries rule out whole vectors.
+  constexpr std::size_t kMostBands = 32;
   const std::size_t n_bands = std::min(rules.size() / 4 + 1, kMostBands);
   n_bands_ = as_double(n_bands);
   band_ends_.assign(n_bands + 3, 0);
@@ -84,15 +85,21 @@ Node RuleGraph::stronger_end(Node node) const {
   return own == 0 ? 0 : band_ends_[own + 1];
 }
 
+Node RuleGraph::shortest(const std::vector<Node>& nodes) const {
+  const auto found = std::min_element(
+      nodes.begin(), nodes.end(), [&](Node a, Node b) { return rules_[a].body < rules_[b].body; });
+  return found == nodes.end() ? kNoNode : *found;
+}
+
 void RuleGraph::append_subnodes(Node node, Scratch& scratch, std::vector<Node>& out) const {
-  const std::size_t n_subsets = index_.subsets(rules_[node].body, scratch.subsets);
-  std::uint32_t* found = scratch.subsets.data();
-  std::size_t n_nodes = 0;
-  for (std::size_t i = 1; i < n_subsets; ++i) {
-    found[n_nodes] = node_of_body_[found[i]];
-    n_nodes += found[n_nodes] != kNoNode ? 1 : 0;
-  }
-  out.insert(out.end(), found, found + n_nodes);
+  std::size_t n_nodes = out.size();
+  out.resize(n_nodes + (std::size_t{1} << lattice_.length(rules_[node].body)));
+  index_.find_subset(rules_[node].body, scratch.subsets, [&](BodyId body) {
+    out[n_nodes] = node_of_body_[body];
+    n_nodes += out[n_nodes] != kNoNode ? 1 : 0;
+    return false;
+  });
+  out.resize(n_nodes);
 }
 
 }  // namespace druid

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -20,6 +21,12 @@ void for_each_node(std::size_t word, Word nodes, Visit visit) {
   for (; nodes != 0; nodes &= nodes - 1)
     visit(static_cast<Node>(word * kWordBits + lowest_bit(nodes)));
 }
+
+// The nodes of a graph that have not been removed. A node's subnodes never go before it.
+struct LiveNodes {
+  RowSet set;
+  Node first = 0;  // None is lower.
+};
 
 // The nodes of one head's preferability graph, indexed so that the rules below and above a rule can
 // be found when they are wanted. Nodes are numbered roughly by falling power.
@@ -43,6 +50,19 @@ class RuleGraph {
   Node size() const { return static_cast<Node>(rules_.size()); }
   const Rule& operator[](Node node) const { return rules_[node]; }
 
+  // What a set of nodes must span. Its last place stands for the bodies that are no node.
+  std::size_t set_size() const { return rules_.size() + 1; }
+  // The one with the first body, which is among the shortest; kNoNode if there is none.
+  Node shortest(const std::vector<Node>& nodes) const;
+
+  // These call visit(other) for the nodes of `among` strictly below or above `node`, until it
+  // returns true, and say if it did. The second looks at least from `first` to `end`.
+  template <typename Visit>
+  bool find_below(Node node, const RowSet& among, Scratch& scratch, Visit visit) const;
+  template <typename Visit>
+  bool find_above(Node node, const RowSet& among, Node first, Node end, Scratch& scratch,
+                  Visit visit) const;
+
   // Appends the nodes whose bodies lie strictly inside this one's.
   void append_subnodes(Node node, Scratch& scratch, std::vector<Node>& out) const;
 
@@ -50,10 +70,10 @@ class RuleGraph {
   Node stronger_end(Node node) const;
 
   // Calls visit(word, nodes) with the nodes of `among`, 64 at a time, that may be `node` or lie
-  // above it, looking at least from `first` to `end`. is_above() confirms them.
+  // above it, looking at least from `first` to `end`. is_above() confirms them. Stops as above.
   template <typename Visit>
-  void for_each_above(Node node, const RowSet& among, Node first, Node end, Scratch& scratch,
-                      Visit visit) const;
+  bool find_words_above(Node node, const RowSet& among, Node first, Node end, Scratch& scratch,
+                        Visit visit) const;
   bool is_above(Node other, Node node) const {
     return index_.contains(rules_[other].body, rules_[node].body);
   }
@@ -79,10 +99,31 @@ class RuleGraph {
 };
 
 template <typename Visit>
-void RuleGraph::for_each_above(Node node, const RowSet& among, Node first, Node end,
-                               Scratch& scratch, Visit visit) const {
+bool RuleGraph::find_below(Node node, const RowSet& among, Scratch& scratch, Visit visit) const {
+  return index_.find_subset(rules_[node].body, scratch.subsets,
+                            [&, nodes = node_of_body_.data(), none = size()](BodyId body) {
+                              const Node other = std::min(nodes[body], none);
+                              return among.contains(other) && visit(other);
+                            });
+}
+
+template <typename Visit>
+bool RuleGraph::find_above(Node node, const RowSet& among, Node first, Node end, Scratch& scratch,
+                           Visit visit) const {
+  return find_words_above(node, among, first, end, scratch, [&](std::size_t word, Word nodes) {
+    for (; nodes != 0; nodes &= nodes - 1) {
+      const auto other = static_cast<Node>(word * kWordBits + lowest_bit(nodes));
+      if (other != node && is_above(other, node) && visit(other)) return true;
+    }
+    return false;
+  });
+}
+
+template <typename Visit>
+bool RuleGraph::find_words_above(Node node, const RowSet& among, Node first, Node end,
+                                 Scratch& scratch, Visit visit) const {
   const BodyId body = rules_[node].body;
-  if (first >= end || body >= lattice_.first_of_length(lattice_.max_length())) return;
+  if (first >= end || body >= lattice_.first_of_length(lattice_.max_length())) return false;
   const Word signature = index_.signature(body);
   std::array<const Word*, kLongestBody + 1> sets;  // NOLINT(cppcoreguidelines-pro-type-member-init)
   std::size_t n_sets = 0;
@@ -101,9 +142,11 @@ void RuleGraph::for_each_above(Node node, const RowSet& among, Node first, Node 
       vectors &= summaries_[group][lowest_bit(rest)];
     const std::size_t n_found = kernels().find_common(sets.data(), n_sets, group * kGroupWords,
                                                       vectors, scratch.common.data());
-    for (std::size_t i = 0; i < n_found; ++i)
-      visit(scratch.common[i].index, scratch.common[i].bits);
+    for (std::size_t i = 0; i < n_found; ++i) {
+      if (visit(scratch.common[i].index, scratch.common[i].bits)) return true;
+    }
   }
+  return false;
 }
 
 }  // namespace druid

@@ -144,7 +144,7 @@ Selection select_rules(const RuleStore& store, const Vocabulary& vocabulary, con
   runtime.begin_stage("Selecting rules", n_rules);
   std::atomic<std::size_t> n_found{settings.outstanding_only ? 0 : n_rules};
   const auto is_too_large = [&] { return as_double(n_found.load()) > most_rules; };
-  const auto select = [&](std::size_t task, unsigned w, bool use_threads) {
+  const auto select = [&](std::size_t task, unsigned w) {
     if (is_too_large()) return;
     SelectionWorker& worker = workers[w];
     const auto [size, head] = heads[task];
@@ -157,8 +157,7 @@ Selection select_rules(const RuleStore& store, const Vocabulary& vocabulary, con
         worker.selector = std::make_unique<Selector>(lattice, index, preference, runtime);
       }
       const std::size_t n_before = worker.found.size();
-      for (const Selector::Candidate& candidate :
-           worker.selector->select(worker.rules, use_threads)) {
+      for (const Selector::Candidate& candidate : worker.selector->select(worker.rules)) {
         if (candidate.is_outstanding) worker.found.push_back({candidate.rule, head});
       }
       n_found += worker.found.size() - n_before;
@@ -170,18 +169,7 @@ Selection select_rules(const RuleStore& store, const Vocabulary& vocabulary, con
     }
     runtime.advance(size);
   };
-  // A head with over half a thread's share of the rules would hold up the rest, so all threads work
-  // on it. The others are dealt out whole.
-  constexpr std::size_t kLeastShared = 20000;
-  std::size_t n_shared = 0;
-  for (; n_shared < heads.size(); n_rules -= heads[n_shared++].first) {
-    const std::size_t size = heads[n_shared].first;
-    if (size < kLeastShared || 2 * size * runtime.threads() < n_rules) break;
-    select(n_shared, 0, true);
-  }
-  runtime.for_each(
-      heads.size() - n_shared, as_double(n_rules) * 100,
-      [&](std::size_t task, unsigned worker) { select(n_shared + task, worker, false); });
+  runtime.for_each(heads.size(), as_double(n_rules) * 100, select);
 
   if (is_too_large()) return {{}, 0, true};
   Selection selection;

@@ -1,8 +1,7 @@
 #include "mine/selection.h"
 
 #include <algorithm>
-
-#include "mine/visit_nodes.h"
+#include <iterator>
 
 namespace druid {
 
@@ -12,37 +11,41 @@ Selector::Selector(const Lattice& lattice, const BodyIndex& index, const Prefere
       preference_(preference),
       runtime_(runtime),
       tuning_(tuning),
-      arcs_(graph_, live_, preference_, tuning.cache_entries, runtime),
-      sweep_(graph_, arcs_, runtime) {}
+      arcs_(graph_, live_, preference_, tuning.cache_entries, runtime) {}
 
-const std::vector<Selector::Candidate>& Selector::select(const std::vector<Rule>& rules,
-                                                         bool use_threads) {
-  use_threads_ = use_threads;
+const std::vector<Selector::Candidate>& Selector::select(const std::vector<Rule>& rules) {
   graph_.assign(rules);
-  for (RowSet* set : {&live_.set, &blocked_, &stacked_}) set->reset(graph_.size());
+  for (RowSet* set : {&live_.set, &blocked_, &stacked_}) set->reset(graph_.set_size());
   live_.set.insert_run(0, graph_.size());
   ranks_.resize(std::max(ranks_.size(), rules.size()));
-  arcs_.reset(use_threads ? runtime_.threads() : 1);
+  arcs_.reset();
   candidates_.clear();
+  peaks_.clear();
   for (std::size_t word = 0; word < live_.set.n_words(); ++word) {
     while (const Word live = live_.set.words()[word]) {
       live_.first = static_cast<Node>(word * kWordBits + lowest_bit(live));
-      while (!urgent_.empty() && !live_.set.contains(urgent_.back())) urgent_.pop_back();
-      search_from(urgent_.empty() ? live_.first : urgent_.back());
+      if (followed_.empty()) {
+        search_from(live_.first);
+      } else {
+        advance(*followed_.back());
+      }
     }
   }
-  urgent_.clear();
+  followed_.clear();
   return candidates_;
 }
 
 void Selector::search_from(Node start) {
-  if (arcs_.is_full()) arcs_.reset(use_threads_ ? runtime_.threads() : 1);
-  const Node least_swept = use_threads_ ? tuning_.least_swept : tuning_.least_swept_alone;
+  if (arcs_.is_full()) arcs_.reset();
+  std::size_t least_followed = tuning_.least_followed;
   push(start);
   while (!path_.empty()) {
     const Node next = next_unvisited();
-    if (stack_.size() - path_[root_].rank >= least_swept) {
-      sweep_open_component();
+    const std::size_t n_open = stack_.size() - path_[root_].rank;
+    if (n_open >= least_followed)
+      least_followed = std::max(least_followed, LargeComponent::least_size(live_));
+    if (n_open >= least_followed) {
+      follow_open_component();
     } else if (next != kNoNode) {
       push(next);
     } else {
@@ -56,7 +59,7 @@ void Selector::search_from(Node start) {
 }
 
 void Selector::push(Node node) {
-  arcs_.open(node, 0, true);
+  arcs_.open(node);
   stack(node);
   path_.push_back({node, ranks_[node], 0, root_});
   root_ = static_cast<std::uint32_t>(path_.size() - 1);
@@ -82,72 +85,62 @@ Node Selector::next_unvisited() {
   }
 }
 
-// Ends the search. If the component is no source, the nodes that reach it must all go first.
-void Selector::sweep_open_component() {
-  std::vector<Node> nodes(stack_.begin() + path_[root_].rank - 1, stack_.end());
+// Ends the search. The root is a short rule, since those have many arcs and are removed late.
+void Selector::follow_open_component() {
+  const Node root = graph_.shortest({stack_.begin() + path_[root_].rank - 1, stack_.end()});
   path_.clear();
   unwind_stack(0);
-  if (sweep_.complete(nodes, use_threads_)) {
-    for (const Node node : nodes) stack(node);
-    resolve_source(1);
+  if (peaks_.empty()) peaks_ = find_peaks(graph_, live_, runtime_);
+  followed_.push_back(
+      std::make_unique<LargeComponent>(graph_, live_, preference_, runtime_, root, peaks_));
+}
+
+void Selector::advance(LargeComponent& component) {
+  if (component.is_gone()) {
+    followed_.pop_back();
+  } else if (const Node upstream = component.next_upstream(); upstream != kNoNode) {
+    search_from(upstream);
   } else {
-    urgent_.insert(urgent_.end(), nodes.rbegin(), nodes.rend());
+    for (const Node node : component.candidates()) take_candidate(node);
   }
 }
 
 // The source is the stack from `first_rank` on. Any subnode that is as strong as a node has an arc
 // to it, and so lies in the same source.
 void Selector::resolve_source(Node first_rank) {
+  const bool is_alone = first_rank == stack_.size();
   taken_.clear();
-  for (std::size_t i = first_rank - 1; i < stack_.size(); ++i) {
-    if (arcs_.beats_subnodes(stack_[i])) taken_.push_back(stack_[i]);
-  }
-  if (first_rank < stack_.size()) {
-    visit_nodes(taken_, taken_, use_threads_, runtime_,
-                [&](Node node, unsigned worker, std::vector<Node>& candidates) {
-                  if (!has_stronger_above(node, first_rank, worker)) candidates.push_back(node);
-                });
-  }
+  std::copy_if(
+      stack_.begin() + first_rank - 1, stack_.end(), std::back_inserter(taken_), [&](Node node) {
+        return is_alone || (arcs_.beats_subnodes(node) && !has_stronger_above(node, first_rank));
+      });
   unwind_stack(first_rank - 1);
   lowest_removed_rank_ = kNoNode;
   for (const Node node : taken_) take_candidate(node);
   if (lowest_removed_rank_ != kNoNode) retreat_before(lowest_removed_rank_);
 }
 
-bool Selector::has_stronger_above(Node node, Node first_rank, unsigned worker) {
-  // An arc from above settles it, and is quicker to find.
-  arcs_.open(node, worker, false);
-  std::uint32_t at = 0;
-  const BodyId body = graph_[node].body;
-  if (arcs_.next_arc(node, at, [&](Node other) { return graph_[other].body > body; }) != kNoNode) {
-    return true;
-  }
-  bool found = false;
-  graph_.for_each_above(node, stacked_, live_.first, graph_.stronger_end(node),
-                        arcs_.scratch(worker), [&](std::size_t word, Word nodes) {
-                          for_each_node(word, found ? 0 : nodes, [&](Node other) {
-                            found =
-                                found || (ranks_[other] >= first_rank &&
-                                          is_stronger(graph_[other].counts, graph_[node].counts) &&
-                                          graph_.is_above(other, node));
-                          });
-                        });
-  return found;
+bool Selector::has_stronger_above(Node node, Node first_rank) {
+  return graph_.find_above(node, stacked_, live_.first, graph_.stronger_end(node), scratch_,
+                           [&](Node other) {
+                             return ranks_[other] >= first_rank &&
+                                    is_stronger(graph_[other].counts, graph_[node].counts);
+                           });
 }
 
 void Selector::take_candidate(Node node) {
   runtime_.check();
   candidates_.push_back({graph_[node], !blocked_.contains(node)});
   if (!blocked_.contains(node)) {
-    below_.clear();
-    graph_.append_subnodes(node, arcs_.scratch(0), below_);
-    for (const Node below : below_) blocked_.insert(below);
+    graph_.find_below(node, live_.set, scratch_, [&](Node below) {
+      blocked_.insert(below);
+      return false;
+    });
   }
 
   live_.set.erase(node);
-  graph_.for_each_above(
-      node, live_.set, live_.first, graph_.size(), arcs_.scratch(0),
-      [&](std::size_t word, Word nodes) {
+  graph_.find_words_above(
+      node, live_.set, live_.first, graph_.size(), scratch_, [&](std::size_t word, Word nodes) {
         live_.set.words()[word] &= ~nodes;
         const Word special = graph_.needs_confirming(node) ? nodes : nodes & stacked_.words()[word];
         for_each_node(word, special, [&](Node other) {
@@ -157,6 +150,7 @@ void Selector::take_candidate(Node node) {
             lowest_removed_rank_ = std::min(lowest_removed_rank_, ranks_[other]);
           }
         });
+        return false;
       });
 }
 

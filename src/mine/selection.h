@@ -2,11 +2,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "core/runtime.h"
-#include "mine/component_sweep.h"
 #include "mine/incoming_arcs.h"
+#include "mine/large_component.h"
 #include "mine/preference.h"
 #include "mine/rule_graph.h"
 
@@ -15,10 +16,8 @@ namespace druid {
 // None of this changes which rules are selected.
 struct SelectorTuning {
   std::size_t cache_entries = std::size_t{1} << 26U;
-  // A component known to be this large is completed by a sweep. On one thread that pays only for
-  // far larger ones, since a sweep also visits nodes that the search would have removed first.
-  Node least_swept = 2048;
-  Node least_swept_alone = 1U << 17U;
+  // A component must be known to have this many nodes before it is followed as a large one.
+  Node least_followed = 64;
 };
 
 // Selects the outstanding rules of one head after another.
@@ -28,7 +27,8 @@ struct SelectorTuning {
 // rules. This runs the path-based search for strong components backwards along the arcs, from a
 // strong rule. The first component that it closes has no arc coming in, so it is a source.
 // Resolving it removes whole upper parts of the graph unseen, and the search carries on from the
-// last point that the removal left intact.
+// last point that the removal left intact. A component that grows large is followed as a
+// LargeComponent instead, until its root is gone.
 class Selector {
  public:
   // A candidate, as it was taken. It removed the live rules above it, and blocked those below.
@@ -40,9 +40,8 @@ class Selector {
   Selector(const Lattice& lattice, const BodyIndex& index, const Preference& preference,
            Runtime& runtime, SelectorTuning tuning = {});
 
-  // Returns every candidate, in the order taken. Only the host's thread may set `use_threads`, and
-  // not from inside a task.
-  const std::vector<Candidate>& select(const std::vector<Rule>& rules, bool use_threads = false);
+  // Returns every candidate, in the order taken.
+  const std::vector<Candidate>& select(const std::vector<Rule>& rules);
 
  private:
   // A node on the search's path.
@@ -56,9 +55,10 @@ class Selector {
   void search_from(Node start);
   void push(Node node);
   Node next_unvisited();
-  void sweep_open_component();
+  void follow_open_component();
+  void advance(LargeComponent& component);
   void resolve_source(Node first_rank);
-  bool has_stronger_above(Node node, Node first_rank, unsigned worker);
+  bool has_stronger_above(Node node, Node first_rank);
   void take_candidate(Node node);
   void stack(Node node);
   void unwind_stack(std::size_t size);
@@ -68,23 +68,24 @@ class Selector {
   Preference preference_;
   Runtime& runtime_;
   SelectorTuning tuning_;
-  bool use_threads_ = false;
 
   LiveNodes live_;
   RowSet blocked_;
   IncomingArcs arcs_;
-  ComponentSweep sweep_;
   std::vector<Candidate> candidates_;
 
-  std::vector<Node> urgent_;  // Nodes to search from before any other, the last first.
-  std::vector<Node> stack_;   // The nodes reached, whose components are still open.
+  RuleGraph::Scratch scratch_;
+
+  std::vector<std::unique_ptr<LargeComponent>> followed_;  // Each is upstream of the one before.
+  std::vector<Node> peaks_;                                // Empty until they are needed.
+
+  std::vector<Node> stack_;  // The nodes reached, whose components are still open.
   RowSet stacked_;
   std::vector<Node> ranks_;  // A node's place on the stack, from 1; 0 if it is not there.
   std::vector<Frame> path_;
   std::uint32_t root_ = 0;  // The frame at which the innermost open component starts.
 
   std::vector<Node> taken_;
-  std::vector<Node> below_;
   Node lowest_removed_rank_ = kNoNode;
   std::size_t work_ = 0;
 };

@@ -38,30 +38,49 @@ test_that("the engine equals the literal definition on random tables", {
   expect_true(all(seen >= 25))
 })
 
+# Cases and hits in each population for every body, from rows where the head depends on all columns.
+counts_of_bodies <- function(bodies, n_rows, share) {
+  do.call(cbind, lapply(c(-0.5, 0.5), function(shift) {
+    rows <- matrix(runif(n_rows * ncol(bodies)) < share, n_rows)
+    head <- runif(n_rows) < plogis(shift + (rows - share) %*% rnorm(ncol(bodies), sd = 0.4))
+    covered <- tcrossprod(bodies, !rows) == 0
+    cbind(rowSums(covered), covered %*% head)
+  }))
+}
+
 test_that("selection is the same whatever its cache holds, and however it finds components", {
   withr::local_seed(2)
   bodies <- as.matrix(expand.grid(rep(list(c(FALSE, TRUE)), 7)))
   n_cyclic <- 0
   for (i in 1:15) {
-    counts <- do.call(cbind, lapply(c(-0.5, 0.5), function(shift) {
-      rows <- matrix(runif(600 * 7) < 0.75, 600)
-      head <- runif(600) < plogis(shift + (rows - 0.75) %*% rnorm(7, sd = 0.4))
-      covered <- tcrossprod(bodies, !rows) == 0
-      cbind(rowSums(covered), covered %*% head)
-    }))
+    counts <- counts_of_bodies(bodies, 600, 0.75)
     nodes <- runif(nrow(bodies)) < 0.8
     own <- bodies[nodes, ]
     inside <- tcrossprod(own) == rowSums(own) & outer(rowSums(own), rowSums(own), "<")
     expected <- reference_select(reference_graph(inside, counts[nodes, ]))
     n_cyclic <- n_cyclic + attr(expected, "has_cycle")
     for (cache_entries in c(0, 200, 1e6)) {
-      for (least_swept in c(1, 8, 1e6)) {
-        selected <- cpp_select_among(own, counts[nodes, ], cache_entries, least_swept, engine())
+      for (least_followed in c(1, 8, 1e6)) {
+        selected <- cpp_select_among(own, counts[nodes, ], cache_entries, least_followed, engine())
         expect_equal(selected, c(expected))
       }
     }
   }
   expect_gt(n_cyclic, 5)
+})
+
+test_that("following large components gives the same rules as searching them whole", {
+  withr::local_seed(5)
+  bodies <- as.matrix(expand.grid(rep(list(c(FALSE, TRUE)), 14)))
+  bodies <- bodies[rowSums(bodies) <= 5, ]
+  for (i in 1:20) {
+    counts <- counts_of_bodies(bodies, sample(c(200, 600), 1), 0.7)
+    nodes <- runif(nrow(bodies)) < runif(1, 0.3, 1)
+    select <- function(least_followed) {
+      cpp_select_among(bodies[nodes, ], counts[nodes, ], 1e6, least_followed, engine())
+    }
+    expect_identical(select(1), select(1e6))
+  }
 })
 
 test_that("rare values, which are stored apart, and more than 64 conditions change nothing", {

@@ -42,6 +42,22 @@ test_that("the preference tests, and the bounds that spare them, agree with R", 
   }
 })
 
+test_that("no shortcut decides against the p-value, near the level and at any size", {
+  withr::local_seed(6)
+  m <- 20000
+  for (alpha in c(0, 1e-12, 1e-4, 0.05, 0.5, 1)) {
+    all_cases <- ceiling(exp(runif(m, 1, 13)))
+    all_hits <- round(all_cases * abs(rbinom(m, 1, 0.5) - runif(m)^3))
+    cases <- ceiling(all_cases * runif(m)^2)
+    expected <- cases * all_hits / all_cases
+    spread <- sqrt(expected * (1 - all_hits / all_cases))
+    gap <- sample(c(-1, 1), m, TRUE) * (min(qnorm(1 - alpha / 2), 8) * spread + runif(m, -5, 5))
+    hits <- pmin(pmax(round(expected + gap), 0, cases - all_cases + all_hits), cases, all_hits)
+    result <- cpp_test_preference(cbind(cases, hits, all_cases, all_hits), FALSE, alpha)
+    expect_identical(result$significant, result$p < alpha * (1 - 1e-12))
+  }
+})
+
 test_that("the ends of the tails are exact", {
   mirrored <- cpp_test_preference(rbind(c(19, 6, 38, 21)), FALSE, 0.05)
   expect_equal(round(mirrored$p, 4), 0.0620)

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "core/runtime.h"
+#include "mine/preference.h"
+#include "mine/rule_graph.h"
+
+namespace druid {
+
+enum class Way : std::uint8_t { kToRoot, kFromRoot };
+
+// Says which nodes have a path to a root, or from it, while nodes are being removed. A path is
+// sought only when it is asked for, ends at the first node that is known to have one, and is kept
+// until one of its nodes goes. A node that has no path will never have one.
+//
+// Either side may be vast, so the search from the node takes turns with a search from the root.
+// That one brings the ends of paths nearer, and if it runs out, no other node has a path.
+class RootPaths {
+ public:
+  RootPaths(const RuleGraph& graph, const LiveNodes& live, const Preference& preference,
+            Runtime& runtime, Node root, Way way);
+
+  // Call it after any removal, while the root is live. It searches from the root until `n_seeds`
+  // nodes have a path.
+  void update(std::size_t n_seeds);
+  bool has_path(Node node);
+
+ private:
+  // A node, and the next on its way to the root.
+  struct Link {
+    Node node;
+    Node next;
+  };
+  // A node on a search's path.
+  struct Frame {
+    Node node;
+    std::uint32_t lowest;    // The lowest rank of an open node that it is known to lead to.
+    std::size_t first_step;  // Where its untried neighbours start in `steps_`.
+    bool has_listed_above;
+  };
+
+  bool is_step(Node node, Node next);
+  template <typename Visit>
+  bool find_step(Node node, bool is_onward, const RowSet& among, Visit visit);
+  void join(Link link);
+  template <typename IsEnough>
+  void spread(IsEnough is_enough);
+  void seek(Node start);
+  bool enter(Node node);
+  void leave();
+
+  const RuleGraph& graph_;
+  const LiveNodes& live_;
+  const Preference& preference_;
+  Runtime& runtime_;
+  Way way_;
+  RuleGraph::Scratch scratch_;
+
+  std::vector<Link> links_;  // The root's first, and each after that of its next node.
+  RowSet joined_;            // The nodes in `links_`.
+  RowSet unknown_;           // The other live nodes, less those known to have no path.
+
+  std::size_t n_spread_ = 0;  // So many of `links_` have no unknown node a step back.
+  std::size_t work_ = 0;      // Counted in tests of arcs.
+  std::size_t turn_ = 0;      // The work that a search may do in its turn, which grows.
+  std::size_t turn_end_ = 0;
+
+  std::vector<Frame> path_;
+  std::vector<Node> steps_;
+  std::vector<Node> open_;            // The nodes that the search has entered and not ruled out.
+  std::vector<std::uint32_t> ranks_;  // A node's place in `open_`, from 1; 0 if it is not there.
+  std::size_t n_visits_ = 0;
+};
+
+}  // namespace druid
