@@ -189,15 +189,12 @@ find_segments <- function(study, options, engine, call) {
     details[[i]]$estimates <- signif(estimates, stable_digits)
     details[[i]]$log_adjusted <- estimates[["adjusted", "value"]]
     details[[i]]$head <- study$outcome$head
+    # Wald's test agrees with the interval that is shown. Where there is none, the core has tested.
+    t <- -abs(estimates[1:2, "value"]) / estimates[1:2, "error"]
+    wald <- log(2) + stats::pt(t, estimates[1:2, "degrees"], log.p = TRUE)
+    log_p <- ifelse(is.na(found$evidence[i, c(1, 5)]), wald, found$evidence[i, c(1, 5)])
+    details[[i]]$log_p <- log_p[[1]]
+    if (i == 1) details[[i]]$log_p_adjusted <- log_p[[2]]
   }
-  # Wald's test agrees with the interval that is shown, wherever there is one.
-  overall <- details[[1]]
-  log_p <- log(2) + stats::pt(
-    -abs(overall$estimates[, "value"]) / overall$estimates[, "error"], overall$estimates[, "degrees"],
-    log.p = TRUE
-  )
-  has_interval <- is.finite(log_p) & has_finite_effect(overall$inside[, "value"], record)
-  details[[1]]$log_p <- if (has_interval[[1]]) log_p[[1]] else overall$log_p
-  details[[1]]$log_p_adjusted <- if (has_interval[[2]]) log_p[[2]] else found$evidence[1, 5]
   differences_table(details, record)
 }

@@ -85,10 +85,6 @@ raw_effect <- function(values, record) {
   -diff(link(values[compared_ends(values)]))
 }
 
-has_finite_effect <- function(values, record) {
-  is.finite(raw_effect(values, record))
-}
-
 differences_table <- function(details, record) {
   n <- length(record$populations)
   each <- function(get, type = 1) vapply(details, get, type)

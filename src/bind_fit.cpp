@@ -187,17 +187,17 @@ Rcpp::List cpp_find_segments(const Rcpp::List& encoded, const std::string& loss,
     figures[f] = wrap_figures(data, found.findings[f].body, outcome);
   const auto estimates = [&](auto get) {
     return wrap_matrix(found.findings, 3, [&](const fit::Segment& own) -> std::vector<double> {
-      return {get(own).value, get(own).error, get(own).degrees};
+      return {get(own).estimate.value, get(own).estimate.error, get(own).estimate.degrees};
     });
   };
   const auto evidence = [](const fit::Segment& own) -> std::vector<double> {
-    return {own.inside.log_p_raw, own.log_p_adjusted, own.log_p_body, own.price,
-            own.inside.log_p_adjusted};
+    return {own.raw.log_p, own.log_p_adjusted, own.log_p_body, own.price,
+            own.adjusted.log_p};
   };
   return Rcpp::List::create(
       _["figures"] = figures, _["evidence"] = wrap_matrix(found.findings, 5, evidence),
-      _["raw"] = estimates([](const fit::Segment& own) { return own.inside.raw; }),
-      _["adjusted"] = estimates([](const fit::Segment& own) { return own.inside.adjusted; }),
+      _["raw"] = estimates([](const fit::Segment& own) { return own.raw; }),
+      _["adjusted"] = estimates([](const fit::Segment& own) { return own.adjusted; }),
       _["elsewhere"] = estimates([](const fit::Segment& own) { return own.elsewhere; }),
       _["uses"] =
           wrap_each<INTSXP>(found.uses, [](fit::Use use) { return static_cast<int>(use) + 1; }),

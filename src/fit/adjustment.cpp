@@ -14,10 +14,6 @@ namespace {
 constexpr std::size_t kMostLevelsApart = 12;
 constexpr double kLeastStepGain = 12;
 
-bool has_line(const Predictor& predictor) {
-  return !predictor.centres().empty() && predictor.n_codes() > 2;
-}
-
 Term label_term(const Predictor& predictor) {
   constexpr double kFewRows = 5;
   const Code n = predictor.n_codes();
@@ -38,34 +34,6 @@ Term label_term(const Predictor& predictor) {
     if (is_rare && rare == 0) rare = ++n_slots;
     term.slots[code] = is_rare ? rare : ++n_slots;
   }
-  return term;
-}
-
-// The column's standard score, and a feature for missing cells.
-Term line_term(const Predictor& predictor) {
-  const Code n = predictor.n_codes();
-  const auto average = [&](auto of) {
-    double sum = 0;
-    double rows = 0;
-    for (Code code = 0; code < n; ++code) {
-      if (!std::isfinite(predictor.centres()[code])) continue;
-      sum += predictor.rows_of(code) * of(predictor.centres()[code]);
-      rows += predictor.rows_of(code);
-    }
-    return sum / rows;
-  };
-  const double mean = average([](double x) { return x; });
-  const double spread = average([&](double x) { return std::abs(x - mean); });
-  Term term;
-  term.codes = predictor.codes();
-  term.ridge = kAdjustmentRidge;
-  term.slots.assign(n, 1);
-  term.slots.push_back(predictor.rows_of(n) > 0 ? 2 : 0);
-  for (const double centre : predictor.centres()) {
-    const double score = (centre - mean) / spread;
-    term.values.push_back(std::isfinite(score) ? static_cast<float>(score) : 0);
-  }
-  term.values.push_back(1);
   return term;
 }
 
@@ -122,27 +90,21 @@ class Residuals {
 
 }  // namespace
 
-Model with_population(Model outcome) {
-  outcome.add(Term::indicator(outcome.data().rows_of_group(0), kAdjustmentRidge));
-  outcome.fit_all();
-  return outcome;
-}
-
 Adjustment adjust(const Dataset& data, Loss loss, Runtime& runtime) {
   const auto n_columns = static_cast<std::uint32_t>(data.predictors().size());
-  Adjustment found{{data, Target::outcome(data, loss), runtime},
-                   {data, Target::groups(data), runtime},
-                   {},
-                   std::vector<Use>(n_columns)};
+  const Model empty(data, Target::outcome(data, loss), runtime);
+  Adjustment found{empty, {data, Target::groups(data), runtime}, empty, {}, std::vector<Use>(n_columns)};
   double room = most_features(data, found.outcome.target());
   const auto add = [&](std::uint32_t column, const Term& term) {
     if (as_double(term.n_features()) > room) return false;
     room -= as_double(term.n_features());
-    found.outcome.add(term);
+    found.full.add(term);
     found.population.add(term);
     found.term_columns.push_back(column);
     return true;
   };
+
+  found.full.add(Term::indicator(data.rows_of_group(0), kAdjustmentRidge));
 
   // If there is no room for all, those that bear most on the outcome or the population come first.
   runtime.begin_stage("Adjusting for other columns", 0);
@@ -159,16 +121,16 @@ Adjustment adjust(const Dataset& data, Loss loss, Runtime& runtime) {
   }
   std::sort(ranked.begin(), ranked.end());
   for (const auto& [merit, c] : ranked) {
-    const bool is_added = add(c, has_line(data[c]) ? line_term(data[c]) : label_term(data[c]));
+    const bool is_added = add(c, has_line(data[c]) ? line_term(data[c], kAdjustmentRidge) : label_term(data[c]));
     found.uses[c] = is_added ? Use::kAdjusted : Use::kNoRoom;
   }
 
-  constexpr int kMostPasses = 3;
+  constexpr int kMostPasses = 2;
   for (int pass = 0;; ++pass) {
-    found.outcome.fit_all();
+    found.full.fit_all();
     found.population.fit_all();
     if (pass == kMostPasses) break;
-    const Residuals left(with_population(found.outcome), found.population);
+    const Residuals left(found.full, found.population);
     const std::size_t n_terms = found.term_columns.size();
     for (const auto& [merit, c] : ranked) {
       // Labels that had no room one by one may have it in groups.
@@ -178,6 +140,9 @@ Adjustment adjust(const Dataset& data, Loss loss, Runtime& runtime) {
     }
     if (found.term_columns.size() == n_terms) break;
   }
+  found.outcome = found.full;
+  found.outcome.remove(0);
+  found.outcome.fit_all();
   return found;
 }
 
@@ -186,13 +151,13 @@ std::vector<double> contributions(const Adjustment& adjustment, const Model& ful
   std::vector<double> gaps(data.predictors().size());
   for (std::size_t t = 0; t < adjustment.term_columns.size(); ++t) {
     const std::uint32_t column = adjustment.term_columns[t];
-    const Term& term = full.term(t);
+    const Term& term = full.term(t + 1);
     const std::vector<std::vector<double>> masses = group_masses(data, data[column], data.all());
     for (std::size_t code = 0; code < masses.size(); ++code) {
       if (term.slots[code] == 0) continue;
       const double gap =
           masses[code][0] / data.group_mass(0) - masses[code][1] / data.group_mass(1);
-      gaps[column] += gap * full.weights(t, 0)[term.slots[code] - 1] *
+      gaps[column] += gap * full.weights(t + 1, 0)[term.slots[code] - 1] *
                       (term.values.empty() ? 1 : term.values[code]);
     }
   }

@@ -21,15 +21,13 @@ constexpr double kAdjustmentRidge = 1e-5;
 struct Adjustment {
   Model outcome;     // Without the population.
   Model population;  // With the same terms.
+  Model full;        // Of the outcome, with the first population as its first term.
   std::vector<std::uint32_t> term_columns;
   std::vector<Use> uses;
 };
 
 // Labels get a feature each. Numbers get a straight line, and steps where either model needs them.
 Adjustment adjust(const Dataset& data, Loss loss, Runtime& runtime);
-
-// The model of the outcome with the first population as its last term.
-Model with_population(Model outcome);
 
 // How much of the gap in the outcome between the populations each column accounts for, on the scale
 // of the link.

@@ -115,4 +115,39 @@ Term ColumnCells::term(bool has_own_level, bool missing_stands_apart, double rid
   return term;
 }
 
+void ColumnCells::split_coarsely() {
+  for (const Code code : predictor_.coarse().first_codes) split_at({0, {0, code}});
+}
+
+bool has_line(const Predictor& predictor) {
+  return !predictor.centres().empty() && predictor.n_codes() > 2;
+}
+
+Term line_term(const Predictor& predictor, double ridge) {
+  const Code n = predictor.n_codes();
+  const auto average = [&](auto of) {
+    double sum = 0;
+    double rows = 0;
+    for (Code code = 0; code < n; ++code) {
+      if (!std::isfinite(predictor.centres()[code])) continue;
+      sum += predictor.rows_of(code) * of(predictor.centres()[code]);
+      rows += predictor.rows_of(code);
+    }
+    return sum / rows;
+  };
+  const double mean = average([](double x) { return x; });
+  const double spread = average([&](double x) { return std::abs(x - mean); });
+  Term term;
+  term.codes = predictor.codes();
+  term.ridge = ridge;
+  term.slots.assign(n, 1);
+  term.slots.push_back(predictor.rows_of(n) > 0 ? 2 : 0);
+  for (const double centre : predictor.centres()) {
+    const double score = (centre - mean) / spread;
+    term.values.push_back(std::isfinite(score) ? static_cast<float>(score) : 0);
+  }
+  term.values.push_back(1);
+  return term;
+}
+
 }  // namespace druid::fit

@@ -18,6 +18,7 @@ class ColumnCells {
   const std::vector<Code>& operator[](std::size_t cell) const { return cells_[cell]; }
 
   void split_at(const Condition& condition);
+  void split_coarsely();
   // Splits each cell in two, again and again, for as long as that gains `least_gain`. Returns what
   // the splits gained beyond that.
   double split_while_gaining(const std::vector<Sums>& tally, Gain gain, double least_gain);
@@ -30,5 +31,10 @@ class ColumnCells {
   const Predictor& predictor_;
   std::vector<std::vector<Code>> cells_;
 };
+
+// For a column of numbers with more than two values: its standard score, and a feature for missing
+// cells.
+bool has_line(const Predictor& predictor);
+Term line_term(const Predictor& predictor, double ridge);
 
 }  // namespace druid::fit

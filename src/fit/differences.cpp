@@ -30,6 +30,9 @@ struct Told {
   GapEvidence evidence;
 };
 
+// Whether the model has a line and many steps for a column, which a close partner calls for.
+enum class Smoothness : std::uint8_t { kNone, kWanted, kAdded };
+
 class DifferenceFinder {
  public:
   DifferenceFinder(const Dataset& data, const FindingOptions& options, Runtime& runtime)
@@ -114,6 +117,11 @@ class DifferenceFinder {
     constexpr std::size_t kManyRows = 1000000;
     const std::size_t each_length = data_.size() > kManyRows ? 1 : is_robust ? 8 : 3;
     std::vector<Rule> rules = shortlist(search(thorough), each_length);
+    // What the model holds can hide this much of a gain from the search.
+    constexpr double kMostHidden = 2;
+    const double least_merit = rules.empty() || is_robust ? 0 : std::max(rules.front().merit(), 0.0);
+    const auto is_hopeless = [&](const Rule& rule) { return rule.merit_with(kMostHidden * rule.gain) < least_merit; };
+    if (n_outputs() == 1) rules.erase(std::remove_if(rules.begin(), rules.end(), is_hopeless), rules.end());
     const double cost =
         4 * as_double(rules.size() * n_outputs() * (data_.size() + 5 * model_.n_cells()));
     runtime_.for_each(rules.size(), cost, [&](std::size_t r, unsigned /*worker*/) {
@@ -204,9 +212,45 @@ class DifferenceFinder {
     return is_significant(shorter) ? std::optional(std::move(shorter)) : std::nullopt;
   }
 
+  // If one of two correlated columns has shifted, its gap looks far wider within a slice of the other.
+  // Where the two columns' own effects explain that, this gives the better of them alone.
+  std::optional<Candidate> additive(const Candidate& longer, const RuleRows& rows) {
+    constexpr double kLittleLeft = 0.15;
+    const std::uint32_t head = longer.rule.head.condition.column;
+    for (const Clause& clause : longer.rule.body) {
+      const std::array<std::uint32_t, 2> columns{head, clause.condition.column};
+      if (!are_correlated(data_, data_[columns[0]], data_[columns[1]])) continue;
+      Model trial = model_;
+      for (const std::uint32_t column : columns) add_smoothly(trial, column);
+      if (rough_gap(trial, {{&rows.cases}, {&rows.hits}}).gain > kLittleLeft * longer.rule.gain) continue;
+      std::optional<Candidate> best;
+      for (const std::uint32_t column : columns) {
+        if (!data_[column].role().in_heads || smoothness_[column] == Smoothness::kAdded) continue;
+        Candidate alone = test(aimed(longer.evidence.output).refine({{}, {{column, {0, 1}}}}));
+        const bool is_better = !best || alone.rule.merit() > best->rule.merit();
+        if (is_significant(alone) && is_better) best = std::move(alone);
+      }
+      if (!best) continue;
+      for (const std::uint32_t column : columns) smoothness_[column] = std::max(smoothness_[column], Smoothness::kWanted);
+      return best;
+    }
+    return std::nullopt;
+  }
+
+  void add_smoothly(Model& model, std::uint32_t column) const {
+    ColumnCells cells(data_[column]);
+    cells.split_coarsely();
+    model.add(cells.term(false, false, kDifferenceRidge));
+    Term line = line_term(data_[column], kDifferenceRidge);
+    line.slots.back() = 0;
+    model.add(std::move(line));
+    model.fit_all();
+  }
+
   // Drops the conditions that do not change the gap. The result may no longer be significant.
   Candidate simplify(Candidate candidate) {
     const RuleRows rows(data_, candidate.rule);
+    if (std::optional<Candidate> alone = additive(candidate, rows)) return std::move(*alone);
     if (std::optional<Candidate> shorter = plainer(candidate, rows))
       return simplify(std::move(*shorter));
     for (std::size_t clause = 0; clause < candidate.rule.body.size(); ++clause) {
@@ -378,6 +422,10 @@ class DifferenceFinder {
     for (const Code code : data_[column].level_codes())
       described.features.push_back(term.slots[code]);
     model_.add(std::move(term));
+    if (rule.body.empty() && smoothness_[column] == Smoothness::kWanted) {
+      add_smoothly(model_, column);
+      smoothness_[column] = Smoothness::kAdded;
+    }
     model_.fit_all();
     aim_.reset();
   }
@@ -394,6 +442,7 @@ class DifferenceFinder {
   bool has_searched_ = false;
   Standings standings_;
   std::optional<std::size_t> newest_;
+  std::vector<Smoothness> smoothness_ = std::vector<Smoothness>(data_.predictors().size());
   std::vector<Told> told_;
   Differences result_;
 };

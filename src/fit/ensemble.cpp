@@ -35,7 +35,9 @@ class EnsembleFitter {
                  Runtime& runtime)
       : data_(data), runtime_(runtime), model_(data, target, runtime) {
     SearchPlan plan{Reference::kOtherRows, max_length - 1, kLengthPrice};
-    plan.effort = 0.03;
+    // No thorough search ends it, so it crosses more pairs as it goes, but fewer of very many.
+    plan.least_pair_budget = 2e7;
+    plan.effort = 0.1;
     for (std::size_t k = 0; k < n_outputs(); ++k) searches_.emplace_back(data, plan, runtime);
   }
 

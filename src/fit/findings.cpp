@@ -68,6 +68,27 @@ bool separates_a_group(const Dataset& data, const Predictor& predictor, const Co
   return *std::min_element(confused.begin(), confused.end()) <= kStrays;
 }
 
+bool are_correlated(const Dataset& data, const Predictor& a, const Predictor& b) {
+  constexpr double kLeastCorrelation = 0.5;
+  if (!has_line(a) || !has_line(b)) return false;
+  // Ranks less their mean, scaled to a variance of 1. A missing cell has 0.
+  const auto scores_of = [](const Predictor& predictor) {
+    std::vector<double> scores(predictor.n_codes() + 1);
+    double known = 0;
+    for (Code code = 0; code < predictor.n_codes(); ++code) {
+      scores[code] = known + predictor.rows_of(code) / 2;
+      known += predictor.rows_of(code);
+    }
+    for (Code code = 0; code < predictor.n_codes(); ++code) scores[code] = (scores[code] / known - 0.5) * std::sqrt(12.0);
+    return scores;
+  };
+  const std::vector<double> first = scores_of(a);
+  const std::vector<double> second = scores_of(b);
+  double sum = 0;
+  for (Row row = 0; row < data.size(); ++row) sum += data.count(row) * first[a.codes()[row]] * second[b.codes()[row]];
+  return std::abs(sum) > kLeastCorrelation * data.n_counted();
+}
+
 bool are_alike(const RowSet& a, const RowSet& b) {
   constexpr double kMost = 0.8;
   const std::size_t both = a.count_common(b);

@@ -43,6 +43,9 @@ std::vector<std::vector<double>> group_masses(const Dataset& data, const Predict
 // Whether the cells of a column tell some group from all the others, but for 1 row in 100.
 bool separates_a_group(const Dataset& data, const Predictor& predictor, const ColumnCells& cells);
 
+// Whether two columns of numbers rise and fall together, or against each other, by their ranks.
+bool are_correlated(const Dataset& data, const Predictor& a, const Predictor& b);
+
 // Whether most of the rows in either set are in both.
 bool are_alike(const RowSet& a, const RowSet& b);
 

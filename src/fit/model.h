@@ -87,7 +87,7 @@ class Model {
   void find_robust_slopes(const std::vector<float>* cell_values, std::vector<Slope>& slopes) const;
 
  private:
-  static constexpr double kTolerance = 5e-3;
+  static constexpr double kTolerance = 0.02;
 
   struct Entry {
     Term term;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 #include <numeric>
 #include <utility>
 
@@ -11,6 +12,7 @@ namespace {
 
 // Budgets count rows added to a table. They come from the data alone, so results do too.
 constexpr double kPairBudget = 6e7;
+constexpr double kShareOfPairs = 0.25;
 constexpr double kThoroughPairBudget = 1.5e9;
 constexpr double kSeedBudget = 1e8;
 constexpr double kRowsPerScannedCell = 12;
@@ -29,6 +31,13 @@ double layer_weight(std::size_t length) {
 bool offers_conditions(const Predictor& predictor) {
   return predictor.fine().size > 1 || predictor.fine().missing_price != kNotOffered;
 }
+
+void drop_absent(std::vector<Rule>& rules) {
+  const auto is_absent = [](const Rule& rule) { return !rule.exists(); };
+  rules.erase(std::remove_if(rules.begin(), rules.end(), is_absent), rules.end());
+}
+
+bool has_less_merit(const Rule& a, const Rule& b) { return a.merit() < b.merit(); }
 
 void keep_best(std::vector<Rule>& rules, std::size_t most) {
   sort_by_merit(rules);
@@ -115,19 +124,24 @@ std::size_t RuleSearch::affordable(double budget, double cost, std::size_t least
 void RuleSearch::aim(const std::vector<Slope>& slopes, Gain gain) {
   slopes_ = slopes.data();
   gain_ = gain;
+  has_tallies_ = false;
   total_ = {};
   for (const Slope slope : slopes) total_ += slope;
 }
 
-std::vector<Sums> RuleSearch::tally(std::uint32_t column, const RowSet& rows) const {
-  const std::size_t size = data_[column].n_codes() + 1;
-  // Neighbouring rows add to separate tallies, or each would wait for the last one's store.
-  std::vector<Sums> bins(4 * size);
-  const Code* codes = data_[column].codes();
-  rows.for_each([&](std::size_t row) { bins[row % 4 * size + codes[row]] += slopes_[row]; });
-  for (std::size_t i = size; i < bins.size(); ++i) bins[i % size] += bins[i];
-  bins.resize(size);
-  return bins;
+Tally RuleSearch::tally(std::uint32_t column, const RowSet& rows) const {
+  return std::move(tally_columns(data_, slopes_, rows, {column}).front());
+}
+
+// Most of the rows are tallied as all of them less the rest.
+std::vector<Tally> RuleSearch::tally_many(const std::vector<std::uint32_t>& columns, const RowSet& rows) const {
+  if (!has_tallies_ || 2 * rows.count() <= data_.size()) return tally_columns(data_, slopes_, rows, columns);
+  std::vector<Tally> found = tally_columns(data_, slopes_, RowSet(data_.all()) -= rows, columns);
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const Tally& all = tallies_[columns[i]];
+    std::transform(all.begin(), all.end(), found[i].begin(), found[i].begin(), std::minus<>());
+  }
+  return found;
 }
 
 void RuleSearch::scan_heads(BestChoice& best, const Axis& axis, const Sums* bins,
@@ -143,7 +157,7 @@ void RuleSearch::scan_heads(BestChoice& best, const Axis& axis, const Sums* bins
 }
 
 // `bins` are those of the head's column, within the body.
-Rule RuleSearch::best_head(Rule rule, const std::vector<Sums>& bins) const {
+Rule RuleSearch::best_head(Rule rule, const Tally& bins) const {
   const std::uint32_t column = rule.head.condition.column;
   BestChoice best;
   scan_heads(best, data_[column].fine(), bins.data(), !rule.body.empty());
@@ -163,25 +177,27 @@ Rule RuleSearch::best_addition(const Rule& rule, const std::vector<std::uint32_t
   if (has_cases && head.bounds.front() < data_[head.column].n_codes()) {
     misses &= data_.known_rows(head.column);
   }
-  misses -= hits;
+  // Taking the hits from all the cases saves most where the cases are nearly all the rows.
+  const bool subtracts = has_tallies_ && data_.size() - misses.count() < misses.count() - hits.count();
+  const std::vector<Tally> hit_tallies = tally_many(columns, hits);
+  const std::vector<Tally> miss_tallies = has_cases ? tally_many(columns, subtracts ? misses : misses -= hits) : hit_tallies;
 
   Rule longer;
   double bar = -kNotOffered;
-  for (const std::uint32_t column : columns) {
+  for (std::size_t c = 0; c < columns.size(); ++c) {
+    const std::uint32_t column = columns[c];
     const Axis& axis = data_[column].fine();
-    const std::vector<Sums> hit_bins = tally(column, hits);
+    const Tally& hit_bins = hit_tallies[c];
     BestChoice best(bar);
     if (has_cases) {
-      const std::vector<Sums> miss_bins = tally(column, misses);
       std::vector<HeadSums> bins(hit_bins.size());
-      for (std::size_t i = 0; i < bins.size(); ++i) bins[i] = {miss_bins[i], hit_bins[i]};
+      for (std::size_t i = 0; i < bins.size(); ++i) bins[i] = {miss_tallies[c][i] - (subtracts ? hit_bins[i] : Sums()), hit_bins[i]};
       best.scan(axis, bins.data(), true, [this](const HeadSums& sums, const HeadSums&, double bar) {
         return gain_(sums.hits, sums.misses, bar);
       });
     } else {
       scan_heads(best, axis, hit_bins.data(), true);
     }
-    runtime_.check();
     if (!best.is_found()) continue;
     bar = best.bar();
     longer = rule;
@@ -209,7 +225,7 @@ Rule RuleSearch::refine(Rule rule) const {
     const bool moves_head = turn % n_conditions == 0;
     const std::uint32_t column = (moves_head ? rule.head : rule.body.front()).condition.column;
     const Rule moved = moves_head
-                           ? best_head(rule, tally(column, data_.rows_of(rule.body_conditions())))
+                           ? best_head(rule, tally_many({column}, data_.rows_of(rule.body_conditions())).front())
                            : best_addition(rule.without(0), {column});
     const bool is_better = moved.merit() > rule.merit() + 1e-9 * (1 + rule.gain);
     n_settled = is_better ? 1 : n_settled + 1;
@@ -281,14 +297,20 @@ Rule RuleSearch::best_of_pair(std::uint32_t body, std::uint32_t head, const Sums
 
 std::vector<Rule> RuleSearch::find_alone() {
   std::vector<Rule> rules(tallies_.size());
+  const std::size_t batch = rules.size() > 64 ? 32 : 4;
   const double cost = as_double(rules.size()) * (as_double(data_.size()) + 2000);
-  runtime_.for_each(rules.size(), cost, [&](std::size_t c, unsigned /*worker*/) {
-    const auto column = static_cast<std::uint32_t>(c);
-    tallies_[c] = tally(column, data_.all());
-    Rule rule;
-    rule.head.condition.column = column;
-    if (may_be_head(column)) rules[c] = best_head(rule, tallies_[c]);
+  runtime_.for_each(divide_up(rules.size(), batch), cost, [&](std::size_t task, unsigned /*worker*/) {
+    std::vector<std::uint32_t> columns(std::min(batch, rules.size() - task * batch));
+    std::iota(columns.begin(), columns.end(), task * batch);
+    std::vector<Tally> found = tally_columns(data_, slopes_, data_.all(), columns);
+    for (const std::uint32_t column : columns) {
+      tallies_[column] = std::move(found[column - task * batch]);
+      Rule rule;
+      rule.head.condition.column = column;
+      if (may_be_head(column)) rules[column] = best_head(rule, tallies_[column]);
+    }
   });
+  has_tallies_ = true;
   return rules;
 }
 
@@ -317,71 +339,54 @@ void RuleSearch::list_pairs(const std::vector<Rule>& alone) {
   }
 }
 
+// The best rule with each of the two columns in the body, the better first.
+std::array<Rule, 2> RuleSearch::cross(const Pair& pair) const {
+  const auto [a, b, merit] = pair;
+  const Tally table = tally_pair(data_, slopes_, a, b);
+  std::array<Rule, 2> rules;
+  if (may_be_body(a) && may_be_head(b)) rules[0] = best_of_pair(a, b, table.data());
+  if (may_be_body(b) && may_be_head(a)) {
+    const std::size_t width = data_[b].coarse().size + 1;
+    const std::size_t height = table.size() / width;
+    Tally turned(table.size());
+    for (std::size_t i = 0; i < height; ++i) {
+      for (std::size_t j = 0; j < width; ++j) turned[j * height + i] = table[i * width + j];
+    }
+    rules[1] = best_of_pair(b, a, turned.data());
+  }
+  if (rules[1].merit() > rules[0].merit()) std::swap(rules[0], rules[1]);
+  // In a conjunction the two orders are one rule.
+  if (plan_.reference == Reference::kOtherRows) rules[1] = Rule();
+  return rules;
+}
+
 std::vector<Rule> RuleSearch::cross_pairs(bool thorough) {
-  std::stable_sort(pairs_.begin(), pairs_.end(),
-                   [](const Pair& a, const Pair& b) { return a.merit > b.merit; });
+  std::stable_sort(pairs_.begin(), pairs_.end(), [](const Pair& a, const Pair& b) { return a.merit > b.merit; });
   constexpr double kTypicalScan = 2000;
   const double cost = as_double(data_.size()) + kTypicalScan;
-  const std::size_t n_pairs =
-      thorough ? pairs_.size() : affordable(kPairBudget, cost, 4, pairs_.size());
+  const double budget = std::clamp(kShareOfPairs * cost * as_double(pairs_.size()), plan_.least_pair_budget, kPairBudget);
+  const std::size_t n_pairs = thorough ? pairs_.size() : affordable(budget, cost, 4, pairs_.size());
   has_skipped_pairs_ = n_pairs < pairs_.size();
 
-  constexpr std::size_t kPairsPerTask = 4;
   std::vector<Rule> rules(2 * n_pairs);
-  const std::size_t batch = cost > 1e5 ? 1 : kPairsPerTask;
-  runtime_.for_each(
-      divide_up(n_pairs, batch), as_double(n_pairs) * cost, [&](std::size_t task, unsigned) {
-        std::vector<Sums> table;
-        std::vector<Sums> turned;
-        for (std::size_t p = task * batch; p < std::min((task + 1) * batch, n_pairs); ++p) {
-          const auto [a, b, stale] = pairs_[p];
-          const std::size_t height = data_[a].coarse().size + 1;
-          const std::size_t width = data_[b].coarse().size + 1;
-          const std::size_t size = height * width;
-          // As in tally(), small tables are spread out.
-          const std::size_t spread = size <= 256 && data_.size() > 16 * size ? size : 0;
-          table.assign(size + 3 * spread, {});
-          const Code* firsts = data_[a].coarse_codes();
-          const Code* seconds = data_[b].coarse_codes();
-          const std::array<Sums*, 4> lanes{&table[0], &table[spread], &table[2 * spread],
-                                           &table[3 * spread]};
-          std::size_t row = 0;
-          for (; row + 4 <= data_.size(); row += 4) {
-#pragma GCC unroll 4
-            for (std::size_t lane = 0; lane < 4; ++lane) {
-              lanes[lane][firsts[row + lane] * width + seconds[row + lane]] += slopes_[row + lane];
-            }
-          }
-          for (; row < data_.size(); ++row)
-            table[firsts[row] * width + seconds[row]] += slopes_[row];
-          for (std::size_t i = 0; i < spread; ++i)
-            table[i] += lanes[1][i] + lanes[2][i] + lanes[3][i];
-
-          if (may_be_body(a) && may_be_head(b)) rules[2 * p] = best_of_pair(a, b, table.data());
-          if (may_be_body(b) && may_be_head(a)) {
-            turned.resize(size);
-            for (std::size_t i = 0; i < height; ++i) {
-              for (std::size_t j = 0; j < width; ++j) turned[j * height + i] = table[i * width + j];
-            }
-            rules[2 * p + 1] = best_of_pair(b, a, turned.data());
-          }
-          if (rules[2 * p + 1].merit() > rules[2 * p].merit())
-            std::swap(rules[2 * p], rules[2 * p + 1]);
-          // In a conjunction the two orders are one rule.
-          if (plan_.reference == Reference::kOtherRows) rules[2 * p + 1] = Rule();
-          pairs_[p].merit = rules[2 * p].merit();
-        }
-      });
-  rules.erase(std::remove_if(rules.begin(), rules.end(), [](const Rule& r) { return !r.exists(); }),
-              rules.end());
+  const std::size_t batch = cost > 1e5 ? 1 : 4;
+  runtime_.for_each(divide_up(n_pairs, batch), as_double(n_pairs) * cost, [&](std::size_t task, unsigned /*worker*/) {
+    for (std::size_t p = task * batch; p < std::min((task + 1) * batch, n_pairs); ++p) {
+      std::array<Rule, 2> found = cross(pairs_[p]);
+      pairs_[p].merit = found[0].merit();
+      std::move(found.begin(), found.end(), &rules[2 * p]);
+    }
+  });
+  // Of pairs that tie, as the hopeless do, those that have waited longest go first next time.
+  std::rotate(pairs_.begin(), pairs_.begin() + static_cast<std::ptrdiff_t>(n_pairs), pairs_.end());
+  drop_absent(rules);
   return rules;
 }
 
 std::vector<Rule> RuleSearch::find(bool thorough) {
   std::vector<Rule> found = find_alone();
   if (pairs_.empty() && plan_.longest_body > 0) list_pairs(found);
-  found.erase(std::remove_if(found.begin(), found.end(), [](const Rule& r) { return !r.exists(); }),
-              found.end());
+  drop_absent(found);
   sort_by_merit(found);
 
   const double seed_cost = as_double(tallies_.size()) * (as_double(data_.size()) + 2000);
@@ -389,6 +394,10 @@ std::vector<Rule> RuleSearch::find(bool thorough) {
   std::vector<Rule> layer = found;
   for (std::size_t length = 1; length <= plan_.longest_body; ++length) {
     keep_best(layer, length == 1 ? n_seeds / 3 : n_seeds);
+    // A further condition seldom multiplies a gain by more than this.
+    constexpr double kMostGrowth = 4;
+    const double leader = found.empty() ? 0 : std::max_element(found.begin(), found.end(), has_less_merit)->merit();
+    while (!layer.empty() && layer.back().merit_with(kMostGrowth * layer.back().gain) < leader) layer.pop_back();
     const std::size_t n_extended = layer.size();
     if (length == 1) {
       std::vector<Rule> crossed = cross_pairs(thorough);

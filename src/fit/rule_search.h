@@ -1,12 +1,13 @@
 // Finds the rules that would most improve a model, from the slope of its likelihood at each row.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
 
 #include "fit/axis_scan.h"
-#include "fit/dataset.h"
+#include "fit/tally.h"
 
 namespace druid::fit {
 
@@ -20,6 +21,7 @@ struct SearchPlan {
   Reference reference = Reference::kOtherCases;
   std::size_t longest_body = 2;
   double length_price = 0;  // A further price for each condition of a body.
+  double least_pair_budget = 4e5;  // Rows to add to the pairs' tables in each search.
   double effort = 1;        // Scales the budgets of work.
 };
 
@@ -47,9 +49,9 @@ class RuleSearch {
   // Of any rule; NaN if no column offers one.
   double least_price() const;
   // The sums at each code of a column, among some rows.
-  std::vector<Sums> tally(std::uint32_t column, const RowSet& rows) const;
+  Tally tally(std::uint32_t column, const RowSet& rows) const;
   // The same among all rows, as of the last find().
-  const std::vector<Sums>& tally(std::uint32_t column) const { return tallies_[column]; }
+  const Tally& tally(std::uint32_t column) const { return tallies_[column]; }
 
  private:
   struct Pair {
@@ -63,14 +65,16 @@ class RuleSearch {
   double frame_price(std::size_t length) const;
   std::size_t affordable(double budget, double cost, std::size_t least, std::size_t most) const;
 
+  std::vector<Tally> tally_many(const std::vector<std::uint32_t>& columns, const RowSet& rows) const;
   void scan_heads(BestChoice& best, const Axis& axis, const Sums* bins, bool has_body) const;
-  Rule best_head(Rule rule, const std::vector<Sums>& bins) const;
+  Rule best_head(Rule rule, const Tally& bins) const;
   Rule best_addition(const Rule& rule, const std::vector<std::uint32_t>& columns) const;
   Rule extend(const Rule& rule) const;
   Rule best_of_pair(std::uint32_t body, std::uint32_t head, const Sums* table) const;
 
   std::vector<Rule> find_alone();
   void list_pairs(const std::vector<Rule>& alone);
+  std::array<Rule, 2> cross(const Pair& pair) const;
   std::vector<Rule> cross_pairs(bool thorough);
 
   const Dataset& data_;
@@ -86,7 +90,8 @@ class RuleSearch {
   const Slope* slopes_ = nullptr;
   Gain gain_ = Gain::quadratic(0);
   Sums total_;
-  std::vector<std::vector<Sums>> tallies_;
+  std::vector<Tally> tallies_;
+  bool has_tallies_ = false;  // For these slopes.
 };
 
 }  // namespace druid::fit

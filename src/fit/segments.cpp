@@ -1,6 +1,7 @@
 #include "fit/segments.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <optional>
 #include <utility>
@@ -22,7 +23,7 @@ class SegmentFinder {
         first_(data.rows_of_group(0)),
         empty_(data, Target::outcome(data, loss), runtime),
         adjustment_(adjust(data, loss, runtime)),
-        model_(with_population(adjustment_.outcome)),
+        model_(std::move(adjustment_.full)),
         search_(data, {Reference::kOtherRows, std::max<std::size_t>(options.max_length, 1) - 1},
                 runtime) {
     for (std::uint32_t c = 0; c < adjustment_.uses.size(); ++c) {
@@ -35,7 +36,7 @@ class SegmentFinder {
     result_.uses = adjustment_.uses;
     result_.contributions = contributions(adjustment_, model_);
     for (double& part : result_.contributions) part = unscaled(part);
-    result_.findings.push_back({{}, effect_in(data_.all()), {NAN, NAN, 1}});
+    result_.findings.push_back(describe({}, data_.all(), effects_in(data_.all(), adjustment_.outcome)));
     const std::size_t most_rounds = 3 * options_.most_findings + 10;
     runtime_.begin_stage("Finding segments", options_.most_findings);
     for (std::size_t round = 0; options_.max_length > 0; ++round) {
@@ -57,26 +58,20 @@ class SegmentFinder {
     return model_.target().loss() == Loss::kSquared ? value / model_.target().scale() : value;
   }
 
-  // The populations' gap in some rows, beside another gap in the rest.
-  TermTest gap_test(const Model& model, const RowSet& rows, RowSet& inside, RowSet& outside) const {
-    (inside = first_) &= rows;
-    (outside = first_) -= rows;
-    if (outside.count() == 0 && rows.count() == data_.size()) return {model, 0, {{&inside}}};
-    return {model, 0, {{&rows}, {&outside}, {&inside}}};
-  }
-
-  Estimate estimate(const TermTest& test) const {
-    const Estimate found = test.estimate();
-    return {unscaled(found.value), unscaled(found.error), found.degrees};
-  }
-
-  Effect effect_in(const RowSet& rows) const {
-    RowSet inside;
-    RowSet outside;
-    const TermTest raw = gap_test(empty_, rows, inside, outside);
-    const TermTest adjusted = gap_test(adjustment_.outcome, rows, inside, outside);
-    return {estimate(raw), estimate(adjusted), log_chi_squared_tail(raw.statistic()),
-            log_chi_squared_tail(adjusted.statistic())};
+  // The populations' gap in all other rows and then in `rows`, which may be all of them.
+  std::array<Effect, 2> effects_in(const RowSet& rows, const Model& model) const {
+    const RowSet inside = RowSet(first_) &= rows;
+    const RowSet outside = RowSet(first_) -= rows;
+    const bool is_all = rows.count() == data_.size();
+    const TermTest test(model, 0, is_all ? std::vector<Feature>{{&inside}} : std::vector<Feature>{{&rows}, {&outside}, {&inside}});
+    const std::vector<Estimate> estimates = test.estimates(is_all ? 1 : 2);
+    const auto effect = [&](Estimate found) { return Effect{{unscaled(found.value), unscaled(found.error), found.degrees}}; };
+    std::array<Effect, 2> effects{is_all ? Effect() : effect(estimates.front()), effect(estimates.back())};
+    // Where one population has no events, only the likelihood ratio says anything.
+    constexpr double kEndless = 8;
+    const bool is_endless = model.target().loss() != Loss::kSquared && !(std::abs(estimates.back().value) < kEndless);
+    if (is_endless) effects.back().log_p = log_chi_squared_tail(test.statistic());
+    return effects;
   }
 
   void aim() {
@@ -142,33 +137,32 @@ class SegmentFinder {
     return weakest;
   }
 
-  Segment describe(const Rule& rule, const RowSet& rows) const {
-    RowSet inside;
-    RowSet outside;
-    const RowSet rest = RowSet(data_.all()) -= rows;
-    const Estimate elsewhere = estimate(gap_test(adjustment_.outcome, rest, inside, outside));
-    return {rule.conditions(), effect_in(rows), elsewhere, log_p_adjusted(rule), NAN, rule.price};
+  Segment describe(std::vector<Condition> body, const RowSet& rows, const std::array<Effect, 2>& adjusted) const {
+    return {std::move(body), effects_in(rows, empty_).back(), adjusted.back(), adjusted.front()};
   }
 
   // One condition and its other side are one finding. It is told by a small side, or else by the
   // side with the larger gap.
   Segment better_side(Rule& rule, RowSet& rows) const {
-    Segment segment = describe(rule, rows);
+    std::array<Effect, 2> effects = effects_in(rows, adjustment_.outcome);
     const Predictor& predictor = data_[rule.head.condition.column];
     const Condition other = other_side(rule.head.condition, predictor);
-    if (!rule.body.empty() || !is_offered(other, predictor)) return segment;
-    RowSet rest = data_.rows_of(other);
-    if (rest.count() + rows.count() < data_.size()) return segment;
-    double mass = 0;
-    rows.for_each([&](Row row) { mass += data_.mass(row); });
-    constexpr double kSmall = 0.2;
-    const double share = mass / data_.total_mass();
-    const bool is_larger =
-        std::abs(segment.inside.adjusted.value) >= std::abs(segment.elsewhere.value);
-    if (share < kSmall || (share <= 1 - kSmall && is_larger)) return segment;
-    rule.head.condition = other;
-    rows = std::move(rest);
-    return describe(rule, rows);
+    if (rule.body.empty() && is_offered(other, predictor) && data_.rows_of(other).count() + rows.count() == data_.size()) {
+      double mass = 0;
+      rows.for_each([&](Row row) { mass += data_.mass(row); });
+      constexpr double kSmall = 0.2;
+      const double share = mass / data_.total_mass();
+      const bool is_smaller = std::abs(effects[1].estimate.value) < std::abs(effects[0].estimate.value);
+      if (share > 1 - kSmall || (share >= kSmall && is_smaller)) {
+        rule.head.condition = other;
+        rows = data_.rows_of(other);
+        std::swap(effects[0], effects[1]);
+      }
+    }
+    Segment segment = describe(rule.conditions(), rows, effects);
+    segment.log_p_adjusted = log_p_adjusted(rule);
+    segment.price = rule.price;
+    return segment;
   }
 
   // The same columns tell a new fact only about other labels.
@@ -204,7 +198,7 @@ class SegmentFinder {
   double log_alpha_;
   RowSet first_;
   const Model empty_;
-  const Adjustment adjustment_;
+  Adjustment adjustment_;
   Model model_;
   RuleSearch search_;
   std::vector<float> contrasts_;  // The population's residual in each of the model's cells.

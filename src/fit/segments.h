@@ -10,16 +10,15 @@ namespace druid::fit {
 
 // Of the first population over the second, on the scale of the link.
 struct Effect {
-  Estimate raw;
-  Estimate adjusted;
-  double log_p_raw = 0;
-  double log_p_adjusted = 0;
+  Estimate estimate{NAN, NAN, 1};
+  double log_p = NAN;  // Only if the estimate is endless, so that Wald's test fails.
 };
 
 struct Segment {
   std::vector<Condition> body;  // Empty for all rows.
-  Effect inside;
-  Estimate elsewhere;  // Adjusted.
+  Effect raw;
+  Effect adjusted;
+  Effect elsewhere;  // Adjusted.
   // That its gap is the gap elsewhere, given the segments before it and allowing for the search.
   double log_p_adjusted = NAN;
   double log_p_body = NAN;

@@ -12,7 +12,8 @@ namespace {
 // Keeps a coefficient finite where a feature decides the response.
 constexpr double kSlightRidge = 1e-6;
 constexpr double kHeldAtZero = 1e15;
-constexpr double kTestTolerance = 1e-3;
+constexpr double kEstimateTolerance = 1e-9;
+constexpr double kTestTolerance = 0.01;
 
 // The variance of a weighted score, from what the model expects of each stratum.
 //
@@ -201,13 +202,13 @@ Glm TermTest::extended() const {
   return glm;
 }
 
-TermTest::Influence TermTest::influence(const Glm& glm) const {
+TermTest::Influence TermTest::influence(const Glm& glm, std::size_t feature) const {
   const Dataset& data = model_.data();
   std::vector<double> direction(glm.design->n_features);
-  direction.back() = 1;
+  direction[feature] = 1;
   direction = glm.solve(std::move(direction));
   Influence found;
-  if (!(direction.back() > 0)) return found;
+  if (!(direction[feature] > 0)) return found;
 
   struct Fitted {
     double residue = 0;
@@ -225,7 +226,7 @@ TermTest::Influence TermTest::influence(const Glm& glm) const {
   for (const Stratum& stratum : strata_) {
     expected_variance.next_stratum();
     for (const std::uint32_t c : stratum.cells) {
-      by_cell[c] = {glm.design->dot(piece, direction) / direction.back(), glm.mean(piece),
+      by_cell[c] = {glm.design->dot(piece, direction) / direction[feature], glm.mean(piece),
                     glm.variance(piece)};
       ++piece;
     }
@@ -248,19 +249,19 @@ TermTest::Influence TermTest::influence(const Glm& glm) const {
   const double n = data.n_counted();
   const double overfit = n / std::max(n - as_double(direction.size()), 1.0);
   if (glm.loss != Loss::kLogistic) found.model_variance *= overfit * squares / expected;
-  found.jackknife_variance = found.sandwich_variance = overfit * scores.sum_of_squares();
+  found.leveraged_variance = found.sandwich_variance = overfit * scores.sum_of_squares();
   found.degrees = std::max(n - as_double(direction.size()), 1.0);
   if (data.n_clusters() == 0) {
     if (glm.loss == Loss::kLogistic) found.degrees = std::numeric_limits<double>::infinity();
     return found;
   }
   // A fit leans toward its heaviest clusters, whose residuals are then too small.
-  found.jackknife_variance = 0;
+  found.leveraged_variance = 0;
   for (std::size_t g = 0; g < data.n_clusters(); ++g) {
     const double leverage = std::min(2 * informations.by_cluster()[g] / found.information, 0.9);
-    found.jackknife_variance += overfit * std::pow(scores.by_cluster()[g], 2) / (1 - leverage);
+    found.leveraged_variance += overfit * std::pow(scores.by_cluster()[g], 2) / (1 - leverage);
   }
-  found.degrees = std::max(std::pow(found.information, 2) / informations.sum_of_squares() - 2, 1.0);
+  found.degrees = std::max(std::pow(found.information, 2) / informations.sum_of_squares() - 1, 1.0);
   return found;
 }
 
@@ -269,7 +270,7 @@ double TermTest::statistic() const {
   glm.ridges.back() = kHeldAtZero;
   glm.fit(kTestTolerance, model_.runtime());
   const bool is_robust = needs_sandwich(model_);
-  const Influence held = is_robust ? influence(glm) : Influence();
+  const Influence held = is_robust ? influence(glm, glm.coefficients.size() - 1) : Influence();
   // What is left of a feature that the others determine is rounding.
   if (is_robust && !(held.information > 1e-6 && held.model_variance > 0)) return 0;
   const double score = held.score * held.score;
@@ -285,13 +286,50 @@ double TermTest::statistic() const {
                   score / (held.sandwich_variance + 1e-12));
 }
 
-Estimate TermTest::estimate() const {
+// Refits the model without each cluster in turn.
+std::vector<double> TermTest::jackknife_variances(const Glm& glm) const {
+  const Dataset& data = model_.data();
+  std::vector<std::vector<std::pair<std::uint32_t, Response>>> members(data.n_clusters());
+  std::vector<std::uint32_t> pieces(model_.n_cells());
+  std::uint32_t piece = 0;
+  for (const Stratum& stratum : strata_) {
+    for (const std::uint32_t c : stratum.cells) pieces[c] = piece++;
+    stratum.rows.for_each([&](Row row) {
+      const Response own{data.mass(row), data.mass(row) * model_.target()(row, output_)};
+      if (own.mass > 0) members[data.cluster(row)].emplace_back(pieces[model_.cell(row)], own);
+    });
+  }
+  std::vector<double> variances(glm.coefficients.size());
+  for (const auto& cluster : members) {
+    Glm without = glm;
+    for (const auto& [place, own] : cluster) {
+      Response& left = without.responses[place];
+      left = left.mass - own.mass > 1e-9 * own.mass ? Response{left.mass - own.mass, left.total - own.total} : Response();
+    }
+    without.fit(kTestTolerance, model_.runtime());
+    for (std::size_t j = 0; j < variances.size(); ++j) {
+      variances[j] += (1 - 1 / as_double(members.size())) * std::pow(without.coefficients[j] - glm.coefficients[j], 2);
+    }
+  }
+  return variances;
+}
+
+std::vector<Estimate> TermTest::estimates(std::size_t n) const {
   Glm glm = extended();
-  glm.fit(1e-10, model_.runtime());
-  const Influence found = influence(glm);
-  const double variance = std::max(found.model_variance, found.jackknife_variance);
-  if (!(found.information > 0)) return {NAN, NAN, 1};
-  return {glm.coefficients.back(), std::sqrt(variance) / found.information, found.degrees};
+  glm.fit(kEstimateTolerance, model_.runtime());
+  // With more clusters than this, a correction for their leverage is as good.
+  constexpr std::size_t kFewClusters = 60;
+  const std::size_t n_clusters = model_.data().n_clusters();
+  const std::size_t n_features = glm.coefficients.size();
+  const std::vector<double> jackknifed =
+      n_clusters > 0 && n_clusters <= kFewClusters ? jackknife_variances(glm) : std::vector<double>(n_features);
+  std::vector<Estimate> found;
+  for (std::size_t j = n_features - n; j < n_features; ++j) {
+    const Influence own = influence(glm, j);
+    const double variance = std::max(own.model_variance, own.leveraged_variance) / std::pow(own.information, 2);
+    found.push_back(own.information > 0 ? Estimate{glm.coefficients[j], std::sqrt(std::max(variance, jackknifed[j])), own.degrees} : Estimate{NAN, NAN, 1});
+  }
+  return found;
 }
 
 bool needs_sandwich(const Model& model) {

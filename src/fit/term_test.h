@@ -35,8 +35,9 @@ class TermTest {
   // model's variance, and is at most the score statistic under the sandwich variance. That alone
   // would be too bold on rare events.
   double statistic() const;
-  // Its error is the larger of the model's and the sandwich's.
-  Estimate estimate() const;
+  // Of the last `n` features, in order. An error is the larger of the model's and the sandwich's; with
+  // clusters, the jackknife's.
+  std::vector<Estimate> estimates(std::size_t n) const;
 
  private:
   // The rows that have the same features, as pieces of the model's cells.
@@ -53,13 +54,14 @@ class TermTest {
     double information = 0;
     double model_variance = 0;
     double sandwich_variance = 0;
-    double jackknife_variance = 0;
+    double leveraged_variance = 0;
     double degrees = 0;
   };
 
   float value(const Stratum& stratum, std::size_t feature, std::uint32_t cell) const;
   Glm extended() const;
-  Influence influence(const Glm& glm) const;
+  Influence influence(const Glm& glm, std::size_t feature) const;
+  std::vector<double> jackknife_variances(const Glm& glm) const;
 
   const Model& model_;
   std::size_t output_;
