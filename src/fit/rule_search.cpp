@@ -24,8 +24,8 @@ constexpr double kHopeless = -6;
 
 // The share of the error rate that bodies of each length get. The shares add up to 1.
 double layer_weight(std::size_t length) {
-  constexpr std::array<double, 3> kShort{0.6, 0.22, 0.14};
-  return length < kShort.size() ? kShort[length] : std::ldexp(0.04, 2 - static_cast<int>(length));
+  constexpr std::array<double, 3> kShort{0.7, 0.18, 0.1};
+  return length < kShort.size() ? kShort[length] : std::ldexp(0.02, 2 - static_cast<int>(length));
 }
 
 bool offers_conditions(const Predictor& predictor) {

@@ -24,10 +24,10 @@ label_splits <- function(x) {
 brute_force_rules <- function(data, group, max_length) {
   splits <- lapply(data, label_splits)
   p <- length(data)
-  bodies <- list(list(rows = TRUE, weight = 0.6, column = ""))
+  bodies <- list(list(rows = TRUE, weight = 0.7, column = ""))
   for (column in names(data)[max_length > 0]) {
     for (split in splits[[column]]) {
-      weight <- 0.22 * split$weight / 2 / (p - 1)
+      weight <- 0.18 * split$weight / 2 / (p - 1)
       bodies <- c(bodies, lapply(list(split$rows, !split$rows), function(rows) list(rows = rows %in% TRUE, weight = weight, column = column)))
     }
   }
