@@ -83,11 +83,9 @@ Rcpp::NumericMatrix wrap_shares(const std::vector<fit::Share>& shares) {
   });
 }
 
-Rcpp::List wrap_figures(const fit::Dataset& data, const std::vector<Condition>& body,
-                        const Condition& head) {
-  const fit::Figures figures = fit::figures_of(data, body, head);
-  std::vector<std::vector<Condition>> rules{body, {}};
-  if (!head.bounds.empty()) rules.back().push_back(head);
+Rcpp::List wrap_figures(const fit::Dataset& data, const fit::Figures& figures) {
+  std::vector<std::vector<Condition>> rules{figures.body, {}};
+  if (!figures.head.bounds.empty()) rules.back().push_back(figures.head);
   for (const Condition& bin : figures.bins) {
     rules.push_back(bin.bounds.empty() ? std::vector<Condition>() : std::vector{bin});
   }
@@ -97,6 +95,11 @@ Rcpp::List wrap_figures(const fit::Dataset& data, const std::vector<Condition>& 
       _["log_p_fisher"] = figures.log_p_fisher,
       _["bins_inside"] = wrap_matrix(figures.inside_masses, data.n_groups()),
       _["bins_outside"] = wrap_matrix(figures.outside_masses, data.n_groups()));
+}
+
+Rcpp::List wrap_figures(const fit::Dataset& data, const std::vector<fit::Figures>& figures) {
+  return wrap_each<VECSXP>(
+      figures, [&](const fit::Figures& own) -> SEXP { return wrap_figures(data, own); });
 }
 
 Rcpp::List wrap_columns(const fit::Dataset& data, const std::vector<fit::Observations>& parts,
@@ -150,12 +153,7 @@ Rcpp::List cpp_find_differences(const Rcpp::List& encoded, const Rcpp::List& opt
   const std::vector<fit::Observations> parts = as_observations(encoded);
   const fit::Dataset data(parts, as_roles(encoded), runtime);
   fit::Differences found = fit::find_differences(data, as_options(options), runtime);
-  Rcpp::List figures(found.findings.size());
-  for (int f = 0; f < figures.size(); ++f) {
-    fit::Rule& rule = found.findings[f].rule;
-    rule.head.condition = fit::telling_side(data, rule);
-    figures[f] = wrap_figures(data, rule.body_conditions(), rule.head.condition);
-  }
+  const Rcpp::List figures = wrap_figures(data, fit::figures_of(data, found.findings, runtime));
   const fit::JointFit joint = fit::fit_jointly(data, found.findings, runtime);
   const auto evidence = [](const fit::Difference& own) -> std::vector<double> {
     return {own.log_p,      own.log_p_adjusted,        own.log_p_body,
@@ -181,18 +179,14 @@ Rcpp::List cpp_find_segments(const Rcpp::List& encoded, const std::string& loss,
   const std::vector<fit::Observations> parts = as_observations(encoded);
   const fit::Dataset data(parts, as_roles(encoded), runtime);
   const fit::Segments found = fit::find_segments(data, as_loss(loss), as_options(options), runtime);
-  const Condition outcome{static_cast<std::uint32_t>(data.predictors().size() - 1), {}};
-  Rcpp::List figures(found.findings.size());
-  for (int f = 0; f < figures.size(); ++f)
-    figures[f] = wrap_figures(data, found.findings[f].body, outcome);
+  const Rcpp::List figures = wrap_figures(data, fit::figures_of(data, found.findings, runtime));
   const auto estimates = [&](auto get) {
     return wrap_matrix(found.findings, 3, [&](const fit::Segment& own) -> std::vector<double> {
       return {get(own).estimate.value, get(own).estimate.error, get(own).estimate.degrees};
     });
   };
   const auto evidence = [](const fit::Segment& own) -> std::vector<double> {
-    return {own.raw.log_p, own.log_p_adjusted, own.log_p_body, own.price,
-            own.adjusted.log_p};
+    return {own.raw.log_p, own.log_p_adjusted, own.log_p_body, own.price, own.adjusted.log_p};
   };
   return Rcpp::List::create(
       _["figures"] = figures, _["evidence"] = wrap_matrix(found.findings, 5, evidence),

@@ -93,7 +93,8 @@ class Residuals {
 Adjustment adjust(const Dataset& data, Loss loss, Runtime& runtime) {
   const auto n_columns = static_cast<std::uint32_t>(data.predictors().size());
   const Model empty(data, Target::outcome(data, loss), runtime);
-  Adjustment found{empty, {data, Target::groups(data), runtime}, empty, {}, std::vector<Use>(n_columns)};
+  Adjustment found{
+      empty, {data, Target::groups(data), runtime}, empty, {}, std::vector<Use>(n_columns)};
   double room = most_features(data, found.outcome.target());
   const auto add = [&](std::uint32_t column, const Term& term) {
     if (as_double(term.n_features()) > room) return false;
@@ -121,7 +122,8 @@ Adjustment adjust(const Dataset& data, Loss loss, Runtime& runtime) {
   }
   std::sort(ranked.begin(), ranked.end());
   for (const auto& [merit, c] : ranked) {
-    const bool is_added = add(c, has_line(data[c]) ? line_term(data[c], kAdjustmentRidge) : label_term(data[c]));
+    const bool is_added =
+        add(c, has_line(data[c]) ? line_term(data[c], kAdjustmentRidge) : label_term(data[c]));
     found.uses[c] = is_added ? Use::kAdjusted : Use::kNoRoom;
   }
 

@@ -10,16 +10,6 @@
 namespace druid::fit {
 namespace {
 
-constexpr std::size_t kChunkRows = 1U << 15U;
-
-template <typename Visit>
-void for_each_chunk(std::size_t n_rows, double cost_per_row, Runtime& runtime, Visit visit) {
-  runtime.for_each(divide_up(n_rows, kChunkRows), as_double(n_rows) * cost_per_row,
-                   [&](std::size_t chunk, unsigned /*worker*/) {
-                     visit(chunk * kChunkRows, std::min((chunk + 1) * kChunkRows, n_rows));
-                   });
-}
-
 // One array from all the parts, end to end; empty if they have none.
 template <typename To, typename From>
 std::vector<To> join(const std::vector<Observations>& parts, const From* Observations::*field,
@@ -113,21 +103,39 @@ void keep_rows(std::vector<T>& values, const std::vector<Row>& rows) {
   values = std::move(kept);
 }
 
-RowSet mark_rows(const Code* codes, std::size_t n_rows, const std::array<Code, 256>& is_in) {
+// The tests fill bytes, which the compiler can do many at a time, and a product gathers them as
+// bits.
+template <typename IsIn>
+RowSet mark_rows(const Code* codes, std::size_t n_rows, IsIn is_in) {
   RowSet rows(n_rows);
   const std::size_t whole = n_rows / kWordBits;
   for (std::size_t w = 0; w < whole; ++w) {
+    std::array<Code, kWordBits> flags{};
+    for (std::size_t bit = 0; bit < kWordBits; ++bit)
+      flags[bit] = is_in(codes[w * kWordBits + bit]);
     Word word = 0;
-#pragma GCC unroll 64
-    for (std::size_t bit = 0; bit < kWordBits; ++bit) {
-      word |= Word{is_in[codes[w * kWordBits + bit]]} << bit;
+#pragma GCC unroll 8
+    for (std::size_t byte = 0; byte < kWordBits; byte += 8) {
+      Word eight = 0;
+      std::memcpy(&eight, &flags[byte], sizeof eight);
+      constexpr Word kGather =
+          __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? 0x0102040810204080 : 0x8040201008040201;
+      word |= (eight * kGather >> 56U) << byte;
     }
     rows.words()[w] = word;
   }
   for (std::size_t row = whole * kWordBits; row < n_rows; ++row) {
-    if (is_in[codes[row]] != 0) rows.insert(row);
+    if (is_in(codes[row]) != 0) rows.insert(row);
   }
   return rows;
+}
+
+RowSet mark_run(const Code* codes, std::size_t n_rows, std::size_t low, std::size_t high) {
+  return mark_rows(
+      codes, n_rows,
+      [first = static_cast<Code>(low), span = static_cast<Code>(high - low - 1)](Code code) {
+        return static_cast<Code>(static_cast<Code>(code - first) <= span);
+      });
 }
 
 }  // namespace
@@ -232,11 +240,14 @@ void Dataset::scale_weights() {
 }
 
 RowSet Dataset::rows_of(const Condition& condition) const {
+  const Code* codes = predictors_[condition.column].codes();
+  if (condition.bounds.size() == 2)
+    return mark_run(codes, size(), condition.bounds[0], condition.bounds[1]);
   std::array<Code, 256> is_in{};
   for (std::size_t i = 0; i < condition.bounds.size(); i += 2) {
     std::fill(is_in.begin() + condition.bounds[i], is_in.begin() + condition.bounds[i + 1], 1);
   }
-  return mark_rows(predictors_[condition.column].codes(), size(), is_in);
+  return mark_rows(codes, size(), [&](Code code) { return is_in[code]; });
 }
 
 RowSet Dataset::rows_of(const std::vector<Condition>& conjunction) const {
@@ -246,9 +257,7 @@ RowSet Dataset::rows_of(const std::vector<Condition>& conjunction) const {
 }
 
 RowSet Dataset::rows_of_group(std::size_t group) const {
-  std::array<Code, 256> is_in{};
-  is_in.at(group) = 1;
-  return mark_rows(groups(), size(), is_in);
+  return mark_run(groups(), size(), group, group + 1);
 }
 
 RowSet Dataset::known_rows(std::uint32_t column) const {

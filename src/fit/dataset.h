@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -68,6 +69,16 @@ class Dataset {
   std::size_t n_clusters_ = 0;
   RowSet all_;
 };
+
+// Calls visit(first, end) for stretches of rows, on any thread.
+template <typename Visit>
+void for_each_chunk(std::size_t n_rows, double cost_per_row, Runtime& runtime, Visit visit) {
+  constexpr std::size_t kChunkRows = 1U << 15U;
+  runtime.for_each(divide_up(n_rows, kChunkRows), as_double(n_rows) * cost_per_row,
+                   [&](std::size_t chunk, unsigned /*worker*/) {
+                     visit(chunk * kChunkRows, std::min((chunk + 1) * kChunkRows, n_rows));
+                   });
+}
 
 // Adds up one number for each row by the units that were sampled, and gives the sum of their
 // squares.

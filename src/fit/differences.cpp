@@ -119,9 +119,13 @@ class DifferenceFinder {
     std::vector<Rule> rules = shortlist(search(thorough), each_length);
     // What the model holds can hide this much of a gain from the search.
     constexpr double kMostHidden = 2;
-    const double least_merit = rules.empty() || is_robust ? 0 : std::max(rules.front().merit(), 0.0);
-    const auto is_hopeless = [&](const Rule& rule) { return rule.merit_with(kMostHidden * rule.gain) < least_merit; };
-    if (n_outputs() == 1) rules.erase(std::remove_if(rules.begin(), rules.end(), is_hopeless), rules.end());
+    const double least_merit =
+        rules.empty() || is_robust ? 0 : std::max(rules.front().merit(), 0.0);
+    const auto is_hopeless = [&](const Rule& rule) {
+      return rule.merit_with(kMostHidden * rule.gain) < least_merit;
+    };
+    if (n_outputs() == 1)
+      rules.erase(std::remove_if(rules.begin(), rules.end(), is_hopeless), rules.end());
     const double cost =
         4 * as_double(rules.size() * n_outputs() * (data_.size() + 5 * model_.n_cells()));
     runtime_.for_each(rules.size(), cost, [&](std::size_t r, unsigned /*worker*/) {
@@ -212,8 +216,8 @@ class DifferenceFinder {
     return is_significant(shorter) ? std::optional(std::move(shorter)) : std::nullopt;
   }
 
-  // If one of two correlated columns has shifted, its gap looks far wider within a slice of the other.
-  // Where the two columns' own effects explain that, this gives the better of them alone.
+  // If one of two correlated columns has shifted, its gap looks far wider within a slice of the
+  // other. Where the two columns' own effects explain that, this gives the better of them alone.
   std::optional<Candidate> additive(const Candidate& longer, const RuleRows& rows) {
     constexpr double kLittleLeft = 0.15;
     const std::uint32_t head = longer.rule.head.condition.column;
@@ -222,7 +226,8 @@ class DifferenceFinder {
       if (!are_correlated(data_, data_[columns[0]], data_[columns[1]])) continue;
       Model trial = model_;
       for (const std::uint32_t column : columns) add_smoothly(trial, column);
-      if (rough_gap(trial, {{&rows.cases}, {&rows.hits}}).gain > kLittleLeft * longer.rule.gain) continue;
+      if (rough_gap(trial, {{&rows.cases}, {&rows.hits}}).gain > kLittleLeft * longer.rule.gain)
+        continue;
       std::optional<Candidate> best;
       for (const std::uint32_t column : columns) {
         if (!data_[column].role().in_heads || smoothness_[column] == Smoothness::kAdded) continue;
@@ -231,7 +236,8 @@ class DifferenceFinder {
         if (is_significant(alone) && is_better) best = std::move(alone);
       }
       if (!best) continue;
-      for (const std::uint32_t column : columns) smoothness_[column] = std::max(smoothness_[column], Smoothness::kWanted);
+      for (const std::uint32_t column : columns)
+        smoothness_[column] = std::max(smoothness_[column], Smoothness::kWanted);
       return best;
     }
     return std::nullopt;

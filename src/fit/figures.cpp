@@ -183,8 +183,6 @@ ColumnFigures describe_column(const Dataset& data, const std::vector<Observation
   return figures;
 }
 
-}  // namespace
-
 Figures figures_of(const Dataset& data, const std::vector<Condition>& body, const Condition& head) {
   const RowSet rows = data.rows_of(body);
   const RowSet rest = RowSet(data.all()) -= rows;
@@ -192,6 +190,8 @@ Figures figures_of(const Dataset& data, const std::vector<Condition>& body, cons
     return [&](Row row) { return static_cast<double>(set.contains(row)); };
   };
   Figures figures;
+  figures.body = body;
+  figures.head = head;
   figures.support = shares_of(data, data.all(), indicator(rows));
   if (head.bounds.empty()) {
     const auto outcome = [&](Row row) { return data.outcomes()[row]; };
@@ -241,6 +241,31 @@ Condition telling_side(const Dataset& data, const Rule& rule) {
   // Where each side fills one population, neither is rarer, and the later codes are taken.
   const double excess = hits / cases - 0.5;
   return excess > 1e-9 || (excess > -1e-9 && holds_at(head, 0)) ? other : head;
+}
+
+}  // namespace
+
+std::vector<Figures> figures_of(const Dataset& data, std::vector<Difference>& findings,
+                                Runtime& runtime) {
+  std::vector<Figures> figures(findings.size());
+  runtime.for_each(figures.size(), 20 * as_double(figures.size() * data.size()),
+                   [&](std::size_t f, unsigned /*worker*/) {
+                     Rule& rule = findings[f].rule;
+                     rule.head.condition = telling_side(data, rule);
+                     figures[f] = figures_of(data, rule.body_conditions(), rule.head.condition);
+                   });
+  return figures;
+}
+
+std::vector<Figures> figures_of(const Dataset& data, const std::vector<Segment>& findings,
+                                Runtime& runtime) {
+  const Condition outcome{static_cast<std::uint32_t>(data.predictors().size() - 1), {}};
+  std::vector<Figures> figures(findings.size());
+  runtime.for_each(figures.size(), 20 * as_double(figures.size() * data.size()),
+                   [&](std::size_t f, unsigned /*worker*/) {
+                     figures[f] = figures_of(data, findings[f].body, outcome);
+                   });
+  return figures;
 }
 
 JointFit fit_jointly(const Dataset& data, const std::vector<Difference>& findings,

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "fit/differences.h"
+#include "fit/segments.h"
 
 namespace druid::fit {
 
@@ -22,6 +23,8 @@ struct Share {
 // For each population: the body's share of all rows, and the head's share, or the outcome's mean,
 // inside the body and outside it.
 struct Figures {
+  std::vector<Condition> body;
+  Condition head;  // With no bounds, it stands for the outcome.
   std::vector<Share> support;
   std::vector<Share> inside;
   std::vector<Share> outside;
@@ -33,12 +36,13 @@ struct Figures {
   std::vector<std::vector<double>> outside_masses;
 };
 
-// A `head` with no bounds stands for the outcome, which is in its column.
-Figures figures_of(const Dataset& data, const std::vector<Condition>& body, const Condition& head);
-
-// The side of a head that is easier to grasp: the rarer, and for a column of two values always the
-// same.
-Condition telling_side(const Dataset& data, const Rule& rule);
+// This also turns each head to the side that is easier to grasp: the rarer, and for a column of two
+// values always the same.
+std::vector<Figures> figures_of(const Dataset& data, std::vector<Difference>& findings,
+                                Runtime& runtime);
+// The outcome is also the last column.
+std::vector<Figures> figures_of(const Dataset& data, const std::vector<Segment>& findings,
+                                Runtime& runtime);
 
 // A logistic model on just the findings, as they are shown.
 struct JointFit {

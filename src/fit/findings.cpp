@@ -79,13 +79,15 @@ bool are_correlated(const Dataset& data, const Predictor& a, const Predictor& b)
       scores[code] = known + predictor.rows_of(code) / 2;
       known += predictor.rows_of(code);
     }
-    for (Code code = 0; code < predictor.n_codes(); ++code) scores[code] = (scores[code] / known - 0.5) * std::sqrt(12.0);
+    for (Code code = 0; code < predictor.n_codes(); ++code)
+      scores[code] = (scores[code] / known - 0.5) * std::sqrt(12.0);
     return scores;
   };
   const std::vector<double> first = scores_of(a);
   const std::vector<double> second = scores_of(b);
   double sum = 0;
-  for (Row row = 0; row < data.size(); ++row) sum += data.count(row) * first[a.codes()[row]] * second[b.codes()[row]];
+  for (Row row = 0; row < data.size(); ++row)
+    sum += data.count(row) * first[a.codes()[row]] * second[b.codes()[row]];
   return std::abs(sum) > kLeastCorrelation * data.n_counted();
 }
 

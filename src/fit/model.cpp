@@ -257,11 +257,13 @@ double Model::dispersion() const {
 void Model::find_slopes(std::size_t output, std::vector<Slope>& slopes, double scale) const {
   slopes.resize(data_->size());
   const Glm& fitted = glm(output);
-  for (Row row = 0; row < data_->size(); ++row) {
-    const double mass = scale * data_->mass(row);
-    slopes[row] = {static_cast<float>(mass * (target_(row, output) - fitted.mean(cells_[row]))),
-                   static_cast<float>(mass * fitted.variance(cells_[row]))};
-  }
+  for_each_chunk(data_->size(), 2, *runtime_, [&](std::size_t first, std::size_t end) {
+    for (auto row = static_cast<Row>(first); row < end; ++row) {
+      const double mass = scale * data_->mass(row);
+      slopes[row] = {static_cast<float>(mass * (target_(row, output) - fitted.mean(cells_[row]))),
+                     static_cast<float>(mass * fitted.variance(cells_[row]))};
+    }
+  });
 }
 
 void Model::find_robust_slopes(const std::vector<float>* cell_values,

@@ -15,7 +15,7 @@ constexpr double kPairBudget = 6e7;
 constexpr double kShareOfPairs = 0.25;
 constexpr double kThoroughPairBudget = 1.5e9;
 constexpr double kSeedBudget = 1e8;
-constexpr double kRowsPerScannedCell = 12;
+constexpr double kRowsPerScannedCell = 30;
 constexpr std::size_t kMostPairs = 200000;
 constexpr std::size_t kMostSeeds = 6;
 
@@ -134,8 +134,10 @@ Tally RuleSearch::tally(std::uint32_t column, const RowSet& rows) const {
 }
 
 // Most of the rows are tallied as all of them less the rest.
-std::vector<Tally> RuleSearch::tally_many(const std::vector<std::uint32_t>& columns, const RowSet& rows) const {
-  if (!has_tallies_ || 2 * rows.count() <= data_.size()) return tally_columns(data_, slopes_, rows, columns);
+std::vector<Tally> RuleSearch::tally_many(const std::vector<std::uint32_t>& columns,
+                                          const RowSet& rows) const {
+  if (!has_tallies_ || 2 * rows.count() <= data_.size())
+    return tally_columns(data_, slopes_, rows, columns);
   std::vector<Tally> found = tally_columns(data_, slopes_, RowSet(data_.all()) -= rows, columns);
   for (std::size_t i = 0; i < columns.size(); ++i) {
     const Tally& all = tallies_[columns[i]];
@@ -178,9 +180,11 @@ Rule RuleSearch::best_addition(const Rule& rule, const std::vector<std::uint32_t
     misses &= data_.known_rows(head.column);
   }
   // Taking the hits from all the cases saves most where the cases are nearly all the rows.
-  const bool subtracts = has_tallies_ && data_.size() - misses.count() < misses.count() - hits.count();
+  const bool subtracts =
+      has_tallies_ && data_.size() - misses.count() < misses.count() - hits.count();
   const std::vector<Tally> hit_tallies = tally_many(columns, hits);
-  const std::vector<Tally> miss_tallies = has_cases ? tally_many(columns, subtracts ? misses : misses -= hits) : hit_tallies;
+  const std::vector<Tally> miss_tallies =
+      has_cases ? tally_many(columns, subtracts ? misses : misses -= hits) : hit_tallies;
 
   Rule longer;
   double bar = -kNotOffered;
@@ -191,7 +195,8 @@ Rule RuleSearch::best_addition(const Rule& rule, const std::vector<std::uint32_t
     BestChoice best(bar);
     if (has_cases) {
       std::vector<HeadSums> bins(hit_bins.size());
-      for (std::size_t i = 0; i < bins.size(); ++i) bins[i] = {miss_tallies[c][i] - (subtracts ? hit_bins[i] : Sums()), hit_bins[i]};
+      for (std::size_t i = 0; i < bins.size(); ++i)
+        bins[i] = {miss_tallies[c][i] - (subtracts ? hit_bins[i] : Sums()), hit_bins[i]};
       best.scan(axis, bins.data(), true, [this](const HeadSums& sums, const HeadSums&, double bar) {
         return gain_(sums.hits, sums.misses, bar);
       });
@@ -224,9 +229,10 @@ Rule RuleSearch::refine(Rule rule) const {
   for (std::size_t turn = 0; turn < 2 * n_conditions && n_settled < n_conditions; ++turn) {
     const bool moves_head = turn % n_conditions == 0;
     const std::uint32_t column = (moves_head ? rule.head : rule.body.front()).condition.column;
-    const Rule moved = moves_head
-                           ? best_head(rule, tally_many({column}, data_.rows_of(rule.body_conditions())).front())
-                           : best_addition(rule.without(0), {column});
+    const Rule moved =
+        moves_head
+            ? best_head(rule, tally_many({column}, data_.rows_of(rule.body_conditions())).front())
+            : best_addition(rule.without(0), {column});
     const bool is_better = moved.merit() > rule.merit() + 1e-9 * (1 + rule.gain);
     n_settled = is_better ? 1 : n_settled + 1;
     if (is_better) {
@@ -299,17 +305,18 @@ std::vector<Rule> RuleSearch::find_alone() {
   std::vector<Rule> rules(tallies_.size());
   const std::size_t batch = rules.size() > 64 ? 32 : 4;
   const double cost = as_double(rules.size()) * (as_double(data_.size()) + 2000);
-  runtime_.for_each(divide_up(rules.size(), batch), cost, [&](std::size_t task, unsigned /*worker*/) {
-    std::vector<std::uint32_t> columns(std::min(batch, rules.size() - task * batch));
-    std::iota(columns.begin(), columns.end(), task * batch);
-    std::vector<Tally> found = tally_columns(data_, slopes_, data_.all(), columns);
-    for (const std::uint32_t column : columns) {
-      tallies_[column] = std::move(found[column - task * batch]);
-      Rule rule;
-      rule.head.condition.column = column;
-      if (may_be_head(column)) rules[column] = best_head(rule, tallies_[column]);
-    }
-  });
+  runtime_.for_each(
+      divide_up(rules.size(), batch), cost, [&](std::size_t task, unsigned /*worker*/) {
+        std::vector<std::uint32_t> columns(std::min(batch, rules.size() - task * batch));
+        std::iota(columns.begin(), columns.end(), task * batch);
+        std::vector<Tally> found = tally_columns(data_, slopes_, data_.all(), columns);
+        for (const std::uint32_t column : columns) {
+          tallies_[column] = std::move(found[column - task * batch]);
+          Rule rule;
+          rule.head.condition.column = column;
+          if (may_be_head(column)) rules[column] = best_head(rule, tallies_[column]);
+        }
+      });
   has_tallies_ = true;
   return rules;
 }
@@ -321,6 +328,10 @@ void RuleSearch::list_pairs(const std::vector<Rule>& alone) {
   std::stable_sort(order.begin(), order.end(), [&](std::uint32_t a, std::uint32_t b) {
     return alone[a].merit() > alone[b].merit();
   });
+  // On few rows, no interaction among very many could pay its price.
+  constexpr double kBudgetPerRow = 1e6;
+  const double budget =
+      plan_.effort * std::min(kThoroughPairBudget, kBudgetPerRow * data_.n_counted());
   double cost = 0;
   for (std::size_t i = 0; i < order.size(); ++i) {
     for (std::size_t j = i + 1; j < order.size(); ++j) {
@@ -329,8 +340,7 @@ void RuleSearch::list_pairs(const std::vector<Rule>& alone) {
       cost += as_double(data_.size()) +
               kRowsPerScannedCell * as_double(data_[a].coarse().size * data_[b].coarse().size);
       constexpr std::size_t kFewPairs = 100;
-      if (pairs_.size() >= kFewPairs &&
-          (cost > plan_.effort * kThoroughPairBudget || pairs_.size() == kMostPairs)) {
+      if (pairs_.size() >= kFewPairs && (cost > budget || pairs_.size() == kMostPairs)) {
         crosses_all_pairs_ = false;
         return;
       }
@@ -361,22 +371,26 @@ std::array<Rule, 2> RuleSearch::cross(const Pair& pair) const {
 }
 
 std::vector<Rule> RuleSearch::cross_pairs(bool thorough) {
-  std::stable_sort(pairs_.begin(), pairs_.end(), [](const Pair& a, const Pair& b) { return a.merit > b.merit; });
+  std::stable_sort(pairs_.begin(), pairs_.end(),
+                   [](const Pair& a, const Pair& b) { return a.merit > b.merit; });
   constexpr double kTypicalScan = 2000;
   const double cost = as_double(data_.size()) + kTypicalScan;
-  const double budget = std::clamp(kShareOfPairs * cost * as_double(pairs_.size()), plan_.least_pair_budget, kPairBudget);
+  const double budget = std::clamp(kShareOfPairs * cost * as_double(pairs_.size()),
+                                   plan_.least_pair_budget, kPairBudget);
   const std::size_t n_pairs = thorough ? pairs_.size() : affordable(budget, cost, 4, pairs_.size());
   has_skipped_pairs_ = n_pairs < pairs_.size();
 
   std::vector<Rule> rules(2 * n_pairs);
   const std::size_t batch = cost > 1e5 ? 1 : 4;
-  runtime_.for_each(divide_up(n_pairs, batch), as_double(n_pairs) * cost, [&](std::size_t task, unsigned /*worker*/) {
-    for (std::size_t p = task * batch; p < std::min((task + 1) * batch, n_pairs); ++p) {
-      std::array<Rule, 2> found = cross(pairs_[p]);
-      pairs_[p].merit = found[0].merit();
-      std::move(found.begin(), found.end(), &rules[2 * p]);
-    }
-  });
+  runtime_.for_each(divide_up(n_pairs, batch), as_double(n_pairs) * cost,
+                    [&](std::size_t task, unsigned /*worker*/) {
+                      for (std::size_t p = task * batch; p < std::min((task + 1) * batch, n_pairs);
+                           ++p) {
+                        std::array<Rule, 2> found = cross(pairs_[p]);
+                        pairs_[p].merit = found[0].merit();
+                        std::move(found.begin(), found.end(), &rules[2 * p]);
+                      }
+                    });
   // Of pairs that tie, as the hopeless do, those that have waited longest go first next time.
   std::rotate(pairs_.begin(), pairs_.begin() + static_cast<std::ptrdiff_t>(n_pairs), pairs_.end());
   drop_absent(rules);
@@ -396,8 +410,10 @@ std::vector<Rule> RuleSearch::find(bool thorough) {
     keep_best(layer, length == 1 ? n_seeds / 3 : n_seeds);
     // A further condition seldom multiplies a gain by more than this.
     constexpr double kMostGrowth = 4;
-    const double leader = found.empty() ? 0 : std::max_element(found.begin(), found.end(), has_less_merit)->merit();
-    while (!layer.empty() && layer.back().merit_with(kMostGrowth * layer.back().gain) < leader) layer.pop_back();
+    const double leader =
+        found.empty() ? 0 : std::max_element(found.begin(), found.end(), has_less_merit)->merit();
+    while (!layer.empty() && layer.back().merit_with(kMostGrowth * layer.back().gain) < leader)
+      layer.pop_back();
     const std::size_t n_extended = layer.size();
     if (length == 1) {
       std::vector<Rule> crossed = cross_pairs(thorough);

@@ -20,9 +20,9 @@ enum class Reference : std::uint8_t {
 struct SearchPlan {
   Reference reference = Reference::kOtherCases;
   std::size_t longest_body = 2;
-  double length_price = 0;  // A further price for each condition of a body.
+  double length_price = 0;         // A further price for each condition of a body.
   double least_pair_budget = 4e5;  // Rows to add to the pairs' tables in each search.
-  double effort = 1;        // Scales the budgets of work.
+  double effort = 1;               // Scales the budgets of work.
 };
 
 class RuleSearch {
@@ -65,7 +65,8 @@ class RuleSearch {
   double frame_price(std::size_t length) const;
   std::size_t affordable(double budget, double cost, std::size_t least, std::size_t most) const;
 
-  std::vector<Tally> tally_many(const std::vector<std::uint32_t>& columns, const RowSet& rows) const;
+  std::vector<Tally> tally_many(const std::vector<std::uint32_t>& columns,
+                                const RowSet& rows) const;
   void scan_heads(BestChoice& best, const Axis& axis, const Sums* bins, bool has_body) const;
   Rule best_head(Rule rule, const Tally& bins) const;
   Rule best_addition(const Rule& rule, const std::vector<std::uint32_t>& columns) const;

@@ -36,7 +36,8 @@ class SegmentFinder {
     result_.uses = adjustment_.uses;
     result_.contributions = contributions(adjustment_, model_);
     for (double& part : result_.contributions) part = unscaled(part);
-    result_.findings.push_back(describe({}, data_.all(), effects_in(data_.all(), adjustment_.outcome)));
+    result_.findings.push_back(
+        describe({}, data_.all(), effects_in(data_.all(), adjustment_.outcome)));
     const std::size_t most_rounds = 3 * options_.most_findings + 10;
     runtime_.begin_stage("Finding segments", options_.most_findings);
     for (std::size_t round = 0; options_.max_length > 0; ++round) {
@@ -63,13 +64,19 @@ class SegmentFinder {
     const RowSet inside = RowSet(first_) &= rows;
     const RowSet outside = RowSet(first_) -= rows;
     const bool is_all = rows.count() == data_.size();
-    const TermTest test(model, 0, is_all ? std::vector<Feature>{{&inside}} : std::vector<Feature>{{&rows}, {&outside}, {&inside}});
+    const TermTest test(model, 0,
+                        is_all ? std::vector<Feature>{{&inside}}
+                               : std::vector<Feature>{{&rows}, {&outside}, {&inside}});
     const std::vector<Estimate> estimates = test.estimates(is_all ? 1 : 2);
-    const auto effect = [&](Estimate found) { return Effect{{unscaled(found.value), unscaled(found.error), found.degrees}}; };
-    std::array<Effect, 2> effects{is_all ? Effect() : effect(estimates.front()), effect(estimates.back())};
+    const auto effect = [&](Estimate found) {
+      return Effect{{unscaled(found.value), unscaled(found.error), found.degrees}};
+    };
+    std::array<Effect, 2> effects{is_all ? Effect() : effect(estimates.front()),
+                                  effect(estimates.back())};
     // Where one population has no events, only the likelihood ratio says anything.
     constexpr double kEndless = 8;
-    const bool is_endless = model.target().loss() != Loss::kSquared && !(std::abs(estimates.back().value) < kEndless);
+    const bool is_endless =
+        model.target().loss() != Loss::kSquared && !(std::abs(estimates.back().value) < kEndless);
     if (is_endless) effects.back().log_p = log_chi_squared_tail(test.statistic());
     return effects;
   }
@@ -137,7 +144,8 @@ class SegmentFinder {
     return weakest;
   }
 
-  Segment describe(std::vector<Condition> body, const RowSet& rows, const std::array<Effect, 2>& adjusted) const {
+  Segment describe(std::vector<Condition> body, const RowSet& rows,
+                   const std::array<Effect, 2>& adjusted) const {
     return {std::move(body), effects_in(rows, empty_).back(), adjusted.back(), adjusted.front()};
   }
 
@@ -147,12 +155,14 @@ class SegmentFinder {
     std::array<Effect, 2> effects = effects_in(rows, adjustment_.outcome);
     const Predictor& predictor = data_[rule.head.condition.column];
     const Condition other = other_side(rule.head.condition, predictor);
-    if (rule.body.empty() && is_offered(other, predictor) && data_.rows_of(other).count() + rows.count() == data_.size()) {
+    if (rule.body.empty() && is_offered(other, predictor) &&
+        data_.rows_of(other).count() + rows.count() == data_.size()) {
       double mass = 0;
       rows.for_each([&](Row row) { mass += data_.mass(row); });
       constexpr double kSmall = 0.2;
       const double share = mass / data_.total_mass();
-      const bool is_smaller = std::abs(effects[1].estimate.value) < std::abs(effects[0].estimate.value);
+      const bool is_smaller =
+          std::abs(effects[1].estimate.value) < std::abs(effects[0].estimate.value);
       if (share > 1 - kSmall || (share >= kSmall && is_smaller)) {
         rule.head.condition = other;
         rows = data_.rows_of(other);

@@ -71,7 +71,8 @@ std::vector<Tally> tally_columns(const Dataset& data, const Slope* slopes, const
   return tallies;
 }
 
-Tally tally_pair(const Dataset& data, const Slope* slopes, std::uint32_t first, std::uint32_t second) {
+Tally tally_pair(const Dataset& data, const Slope* slopes, std::uint32_t first,
+                 std::uint32_t second) {
   const std::size_t width = data[second].coarse().size + 1;
   const std::size_t size = (data[first].coarse().size + 1) * width;
   // A large table spreads its adds by itself.
@@ -80,7 +81,8 @@ Tally tally_pair(const Dataset& data, const Slope* slopes, std::uint32_t first, 
   Tally table(size + (kLanes - 1) * spread);
   const Code* firsts = data[first].coarse_codes();
   const Code* seconds = data[second].coarse_codes();
-  const std::array<Sums*, kLanes> lanes{table.data(), &table[spread], &table[2 * spread], &table[3 * spread]};
+  const std::array<Sums*, kLanes> lanes{table.data(), &table[spread], &table[2 * spread],
+                                        &table[3 * spread]};
   std::size_t row = 0;
   for (; row + kLanes <= n_rows; row += kLanes) {
 #pragma GCC unroll 4

@@ -18,6 +18,7 @@ std::vector<Tally> tally_columns(const Dataset& data, const Slope* slopes, const
                                  const std::vector<std::uint32_t>& columns);
 
 // Among all rows, by two columns' coarse bins: a row of the second's for each of the first's.
-Tally tally_pair(const Dataset& data, const Slope* slopes, std::uint32_t first, std::uint32_t second);
+Tally tally_pair(const Dataset& data, const Slope* slopes, std::uint32_t first,
+                 std::uint32_t second);
 
 }  // namespace druid::fit

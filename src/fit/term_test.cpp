@@ -304,11 +304,14 @@ std::vector<double> TermTest::jackknife_variances(const Glm& glm) const {
     Glm without = glm;
     for (const auto& [place, own] : cluster) {
       Response& left = without.responses[place];
-      left = left.mass - own.mass > 1e-9 * own.mass ? Response{left.mass - own.mass, left.total - own.total} : Response();
+      left = left.mass - own.mass > 1e-9 * own.mass
+                 ? Response{left.mass - own.mass, left.total - own.total}
+                 : Response();
     }
     without.fit(kTestTolerance, model_.runtime());
     for (std::size_t j = 0; j < variances.size(); ++j) {
-      variances[j] += (1 - 1 / as_double(members.size())) * std::pow(without.coefficients[j] - glm.coefficients[j], 2);
+      variances[j] += (1 - 1 / as_double(members.size())) *
+                      std::pow(without.coefficients[j] - glm.coefficients[j], 2);
     }
   }
   return variances;
@@ -321,13 +324,18 @@ std::vector<Estimate> TermTest::estimates(std::size_t n) const {
   constexpr std::size_t kFewClusters = 60;
   const std::size_t n_clusters = model_.data().n_clusters();
   const std::size_t n_features = glm.coefficients.size();
-  const std::vector<double> jackknifed =
-      n_clusters > 0 && n_clusters <= kFewClusters ? jackknife_variances(glm) : std::vector<double>(n_features);
+  const std::vector<double> jackknifed = n_clusters > 0 && n_clusters <= kFewClusters
+                                             ? jackknife_variances(glm)
+                                             : std::vector<double>(n_features);
   std::vector<Estimate> found;
   for (std::size_t j = n_features - n; j < n_features; ++j) {
     const Influence own = influence(glm, j);
-    const double variance = std::max(own.model_variance, own.leveraged_variance) / std::pow(own.information, 2);
-    found.push_back(own.information > 0 ? Estimate{glm.coefficients[j], std::sqrt(std::max(variance, jackknifed[j])), own.degrees} : Estimate{NAN, NAN, 1});
+    const double variance =
+        std::max(own.model_variance, own.leveraged_variance) / std::pow(own.information, 2);
+    found.push_back(own.information > 0
+                        ? Estimate{glm.coefficients[j],
+                                   std::sqrt(std::max(variance, jackknifed[j])), own.degrees}
+                        : Estimate{NAN, NAN, 1});
   }
   return found;
 }

@@ -35,8 +35,8 @@ class TermTest {
   // model's variance, and is at most the score statistic under the sandwich variance. That alone
   // would be too bold on rare events.
   double statistic() const;
-  // Of the last `n` features, in order. An error is the larger of the model's and the sandwich's; with
-  // clusters, the jackknife's.
+  // Of the last `n` features, in order. An error is the larger of the model's and the sandwich's;
+  // with clusters, the jackknife's.
   std::vector<Estimate> estimates(std::size_t n) const;
 
  private:
