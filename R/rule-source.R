@@ -23,7 +23,15 @@ as_given <- function(parsed, text, missing, call) {
 }
 
 read_given <- function(body, head, record, call) {
-  as_given(parse_pairs(body, head, call = call), head, record$missing, call)
+  # A search's rules share their bodies and heads many times over.
+  text <- list(body = body, head = head)
+  distinct <- lapply(text, unique)
+  parsed <- parse_rules(unlist(distinct, use.names = FALSE), call = call)
+  n <- length(distinct$body)
+  heads <- pick_rules(parsed, n + seq_along(distinct$head))
+  given <- as_given(list(body = parsed, head = heads), distinct$head, record$missing, call)
+  places <- Map(match, text, distinct)
+  Map(pick_rules, given, places[c("body", "head", "head")])
 }
 
 pick_given <- function(given, i) {

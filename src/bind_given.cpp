@@ -1,5 +1,7 @@
 // Bindings for rules that are given: evaluate_rules() and distinct_rules().
 #include <algorithm>
+#include <string_view>
+#include <unordered_map>
 
 #include "bind_search.h"
 #include "mine/folding.h"
@@ -9,21 +11,50 @@ namespace {
 using druid::wrap_each;
 using Rcpp::_;
 
-// The conjunctions are every body, then every head, then what makes each head unknown.
-std::vector<druid::GivenRule> as_given(const druid::CompiledRules& compiled) {
-  const std::size_t n_rules = compiled.rules.size() / 3;
-  std::vector<druid::GivenRule> rules;
-  for (std::size_t r = 0; r < n_rules; ++r) {
-    const druid::Conjunction& unknown = compiled.rules[2 * n_rules + r];
-    rules.push_back({compiled.rules[r], compiled.rules[n_rules + r].at(0),
-                     unknown.empty() ? druid::kNoItem : unknown[0]});
+// From `with_given()` in R/rule-source.R, whose conjunctions are every body, then every head, then
+// what makes each head unknown. Most are repeats, and are compiled once.
+struct BoundRules {
+  explicit BoundRules(const Rcpp::List& given) {
+    const Rcpp::IntegerVector terms = given["item"];
+    const Rcpp::IntegerVector lengths = given["length"];
+    std::vector<int> distinct_terms;
+    std::vector<int> distinct_lengths;
+    std::unordered_map<std::string_view, std::size_t> known;
+    std::vector<std::size_t> places;
+    const int* own = terms.begin();
+    for (const int length : lengths) {
+      const std::string_view bytes(reinterpret_cast<const char*>(own), length * sizeof(int));
+      const auto [place, is_new] = known.try_emplace(bytes, known.size());
+      if (is_new) {
+        distinct_terms.insert(distinct_terms.end(), own, own + length);
+        distinct_lengths.push_back(length);
+      }
+      places.push_back(place->second);
+      own += length;
+    }
+    Rcpp::List distinct = Rf_shallow_duplicate(given);
+    distinct["item"] = distinct_terms;
+    distinct["length"] = distinct_lengths;
+    compiled = druid::as_compiled(distinct);
+
     // Between equally needless conditions, the order of their mention must not decide.
-    std::sort(rules[r].body.begin(), rules[r].body.end(), [&](druid::Item a, druid::Item b) {
-      return compiled.conditions[a].column < compiled.conditions[b].column;
-    });
+    for (druid::Conjunction& items : compiled.rules) {
+      std::sort(items.begin(), items.end(), [&](druid::Item a, druid::Item b) {
+        return compiled.conditions[a].column < compiled.conditions[b].column;
+      });
+    }
+    const std::size_t n_rules = places.size() / 3;
+    rules.reserve(n_rules);
+    for (std::size_t r = 0; r < n_rules; ++r) {
+      const druid::Conjunction& unknown = compiled.rules[places[2 * n_rules + r]];
+      rules.push_back({compiled.rules[places[r]], compiled.rules[places[n_rules + r]].at(0),
+                       unknown.empty() ? druid::kNoItem : unknown[0]});
+    }
   }
-  return rules;
-}
+
+  druid::CompiledRules compiled;
+  std::vector<druid::GivenRule> rules;
+};
 
 }  // namespace
 
@@ -31,8 +62,9 @@ std::vector<druid::GivenRule> as_given(const druid::CompiledRules& compiled) {
 SEXP cpp_evaluate_rules(const Rcpp::List& compiled, const std::vector<double>& corrections,
                         const Rcpp::List& engine) {
   druid::Runtime runtime = druid::as_runtime(engine);
-  const druid::CompiledRules given = druid::as_compiled(compiled);
-  const std::vector<druid::GivenRule> rules = as_given(given);
+  const BoundRules bound(compiled);
+  const druid::CompiledRules& given = bound.compiled;
+  const std::vector<druid::GivenRule>& rules = bound.rules;
   const druid::GivenCounts counts(given, rules, true, runtime);
   return Rcpp::List::create(
       _["evidence"] = druid::wrap_evidence(counts.weigh({corrections}, runtime)),
@@ -43,8 +75,9 @@ SEXP cpp_evaluate_rules(const Rcpp::List& compiled, const std::vector<double>& c
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_count_rules(const Rcpp::List& compiled, const Rcpp::List& engine) {
   druid::Runtime runtime = druid::as_runtime(engine);
-  const druid::CompiledRules given = druid::as_compiled(compiled);
-  const std::vector<druid::GivenRule> rules = as_given(given);
+  const BoundRules bound(compiled);
+  const druid::CompiledRules& given = bound.compiled;
+  const std::vector<druid::GivenRule>& rules = bound.rules;
   const druid::GivenCounts counts(given, rules, false, runtime);
   std::vector<druid::RuleEvidence> counted;
   counted.reserve(rules.size());
@@ -59,9 +92,11 @@ SEXP cpp_count_rules(const Rcpp::List& compiled, const Rcpp::List& engine) {
 SEXP cpp_shorten_rules(const Rcpp::List& compiled, const std::vector<double>& corrections,
                        double alpha, bool stay_given, const Rcpp::List& engine) {
   druid::Runtime runtime = druid::as_runtime(engine);
-  const druid::CompiledRules given = druid::as_compiled(compiled);
-  const druid::Shortened left = druid::drop_needless_conditions(
-      given, as_given(given), {corrections}, alpha, stay_given, runtime);
+  const BoundRules bound(compiled);
+  const druid::CompiledRules& given = bound.compiled;
+  const std::vector<druid::GivenRule>& rules = bound.rules;
+  const druid::Shortened left =
+      druid::drop_needless_conditions(given, rules, {corrections}, alpha, stay_given, runtime);
   std::vector<druid::Item> items;
   for (const druid::Shortened::Rule& own : left.rules) {
     items.insert(items.end(), own.rule.body.begin(), own.rule.body.end());
@@ -81,9 +116,11 @@ SEXP cpp_fold_overlaps(const Rcpp::List& compiled, const std::vector<int>& direc
                        const std::vector<bool>& needs_body, const Rcpp::NumericVector& sizes,
                        double overlap, const Rcpp::List& engine) {
   druid::Runtime runtime = druid::as_runtime(engine);
-  const druid::CompiledRules given = druid::as_compiled(compiled);
+  const BoundRules bound(compiled);
+  const druid::CompiledRules& given = bound.compiled;
+  const std::vector<druid::GivenRule>& rules = bound.rules;
   const std::vector<druid::Fold> folds = druid::fold_overlaps(
-      given, as_given(given), directions, needs_body, druid::as_counts(sizes), overlap, runtime);
+      given, rules, directions, needs_body, druid::as_counts(sizes), overlap, runtime);
   return Rcpp::List::create(
       _["into"] = wrap_each<INTSXP>(folds, [](auto& fold) { return fold.into + 1; }),
       _["is_narrower"] = wrap_each<LGLSXP>(folds, [](auto& fold) { return fold.is_narrower; }));

@@ -2,8 +2,7 @@
 #include <cmath>
 #include <cstddef>
 #include <limits>
-#include <numeric>
-#include <tuple>
+#include <unordered_set>
 #include <utility>
 
 #include "core/exact_tests.h"
@@ -53,16 +52,26 @@ struct Step {
 };
 
 // Points repeated steps at the first of them, given ones first, and returns those first ones.
-std::vector<std::size_t> merge_repeats(std::vector<std::size_t> open, std::vector<Step>& steps) {
-  const auto key = [&](std::size_t s) { return std::tie(steps[s].rule.head, steps[s].rule.body); };
-  std::stable_sort(open.begin(), open.end(), [&](auto a, auto b) { return key(a) < key(b); });
+std::vector<std::size_t> merge_repeats(const std::vector<std::size_t>& open,
+                                       std::vector<Step>& steps) {
+  const auto hash = [&](std::size_t s) {
+    std::uint64_t sum = steps[s].rule.head;
+    for (const Item item : steps[s].rule.body) sum = sum * 1000003 + item;
+    return sum;
+  };
+  const auto are_same = [&](std::size_t a, std::size_t b) {
+    return steps[a].rule.head == steps[b].rule.head && steps[a].rule.body == steps[b].rule.body;
+  };
+  std::unordered_set<std::size_t, decltype(hash), decltype(are_same)> seen(open.size(), hash,
+                                                                           are_same);
   std::vector<std::size_t> distinct;
   for (const std::size_t s : open) {
-    if (!distinct.empty() && key(s) == key(distinct.back())) {
-      steps[s].next = distinct.back();
-      steps[s].is_given = false;
-    } else {
+    const auto [first, is_new] = seen.insert(s);
+    if (is_new) {
       distinct.push_back(s);
+    } else {
+      steps[s].next = *first;
+      steps[s].is_given = false;
     }
   }
   return distinct;
@@ -75,6 +84,7 @@ Shortened drop_needless_conditions(const CompiledRules& compiled,
                                    const Corrections& corrections, double alpha, bool stay_given,
                                    Runtime& runtime) {
   std::vector<Step> steps;
+  steps.reserve(2 * rules.size());
   std::vector<std::vector<std::size_t>> by_length;
   for (std::size_t r = 0; r < rules.size(); ++r) {
     steps.push_back({rules[r], r, true});
@@ -83,7 +93,7 @@ Shortened drop_needless_conditions(const CompiledRules& compiled,
   }
   // From the longest down, so that a rule is counted once, however many lead to it.
   for (std::size_t length = by_length.size(); length-- > 0;) {
-    const std::vector<std::size_t> open = merge_repeats(std::move(by_length[length]), steps);
+    const std::vector<std::size_t> open = merge_repeats(by_length[length], steps);
     if (open.empty()) continue;
     std::vector<GivenRule> counted(open.size());
     for (std::size_t r = 0; r < open.size(); ++r) counted[r] = steps[open[r]].rule;
