@@ -155,7 +155,7 @@ top_plot <- function(rules, n) {
         sprintf("The best evidence: %d of %s", nrow(top), all)
       },
       caption = paste(notes, collapse = "\n"),
-      x = "Share with the head, among rows with the body", y = NULL, colour = NULL, shape = NULL
+      x = "Share of cases with the head", y = NULL, colour = NULL, shape = NULL
     ) +
     plot_theme(
       axis.text.y = ggplot2::element_text(hjust = 0, size = 8, colour = "grey10", lineheight = 0.8),
@@ -167,7 +167,7 @@ scatter_plot <- function(rules) {
   grade <- evidence_grades(rules)
   kinds <- sprintf(
     "%s (%s)",
-    c("Not significant", "Significant", "Significant, with no\nneedless condition"),
+    c("Not significant", "Significant, gap only", "Significant, full evidence"),
     format_count(tabulate(grade, 3))
   )
   points <- data.frame(

@@ -48,6 +48,7 @@ for (name in names(classes)) {
   )
 }
 
+cpu_seconds <- function(code) sum(system.time(code)[c("user.self", "sys.self")])
 set.seed(1)
 shapes <- data.frame(
   rows = c(120, 20, 20, 50, 50, 100, 100, 100),
@@ -57,11 +58,11 @@ shapes <- data.frame(
 show_table("Short, wide tables of noise", Map(function(rows, columns, is_binary) {
   cells <- rnorm(rows * columns)
   data <- cbind(as.data.frame(matrix(if (is_binary) cells > 0 else cells, rows)), g = 1:2)
-  mining <- seconds(function() rules <<- suppressMessages(druid(data, by = "g")))
+  mining <- cpu_seconds(rules <- suppressMessages(druid(data, by = "g")))
   data.frame(
     rows, columns, is_binary, depth = glance(rules)$max_length, rules = nrow(rules),
-    seconds = mining,
+    cpu_seconds = mining,
     megabytes = added_megabytes("druid", list(data, by = "g")),
-    distinct_times_druid = seconds(function() distinct_rules(rules, data)) / mining
+    distinct_times_druid = cpu_seconds(distinct_rules(rules, data)) / mining
   )
 }, shapes$rows, shapes$columns, shapes$is_binary))
