@@ -1,7 +1,12 @@
 # What the figures that given rules came with say about the rows that they are now counted in.
 
-has_figures <- function(rules) {
-  is.numeric(rules[["hits1"]]) || is.numeric(rules[["confidence1"]])
+# What is needed to compare with the figures that `rules` has, or NULL if it has none.
+count_figures <- function(rules, compiled, given, engine) {
+  if (is.numeric(rules[["hits1"]]) || is.numeric(rules[["confidence1"]])) {
+    count_given(compiled, given, engine)
+  } else if (is.numeric(rules[["p_value"]])) {
+    weigh_given(compiled, given, 1, engine)$evidence
+  }
 }
 
 # Which of a record's populations each of the present two is. Two frames go by their order, unless
@@ -89,6 +94,9 @@ earlier_count <- function(rules, record, counted, populations) {
 # For each rule, whether its figures in the populations `at` are those `counted`, or NA if it has
 # none. Either way of counting missing heads will do.
 has_same_figures <- function(rules, at, counted, sizes) {
+  if (!is.null(counted$log_p)) {
+    return(abs(rules[["p_value"]] - exp(counted$log_p)) <= 1e-9 * exp(counted$log_p))
+  }
   Reduce(`&`, lapply(1:2, function(p) {
     now <- function(name) counted[[paste0(name, p)]]
     agrees <- function(name, value) {

@@ -70,6 +70,7 @@ evaluate_rules <- function(rules, df1, df2, ...,
   body <- rule_column(rules, "body")
   head <- rule_column(rules, "head")
   record <- if (is_rule_table(rules) || !is.null(finding_numbers(rules))) record_of(rules)
+  check_countable(record, groups, call)
   stated <- missing %||% record$missing
   missing <- check_choice(stated %||% "omit", c("omit", "level"), "missing")
   given <- as_given(parse_pairs(body, head), head, missing, call)
@@ -80,7 +81,7 @@ evaluate_rules <- function(rules, df1, df2, ...,
     compiled <- compile_rules(given$body, populations, engine, call)
     check_value_labels(record$value_labels, compiled$schemes, call)
     warn_about_rule_spellings(compiled, engine)
-    counted <- if (has_figures(rules)) count_given(compiled, given, engine)
+    counted <- count_figures(rules, compiled, given, engine)
     if (is.null(stated) && was_missing_a_level(rules, given, counted)) {
       missing <- "level"
       given$unknown <- keep_uses(given$unknown, NULL)
@@ -101,6 +102,19 @@ evaluate_rules <- function(rules, df1, df2, ...,
   before <- earlier_direction(rules, record, earlier, populations, !is.null(groups))
   columns$same_direction <- direction_of(columns) == replace(before, before %in% 0, NA)
   new_rule_table(columns, own)
+}
+
+check_countable <- function(record, groups, call) {
+  if (identical(record$origin, "key") && !has_shares(record)) {
+    stop_druid("These key differences compare means, and a rule's head is a share.", "rules", call)
+  }
+  if (length(record$populations) > 2 && is.null(groups)) {
+    stop_druid(
+      "{.arg rules} compares {length(record$populations)} populations.
+       Choose two with {.arg groups}.",
+      "rules", call
+    )
+  }
 }
 
 # The design of key differences that a plain count leaves out.
@@ -141,9 +155,9 @@ direction_of <- function(table, at = 1:2) {
 
 # The direction that each of `rules` had, between the `populations` as they now stand.
 earlier_direction <- function(rules, record, earlier, populations, has_groups) {
-  at <- places_in(record, populations)
-  before <- direction_of(rules, at)
-  if (!is.null(record) || is.null(populations$by) || all(is.na(before))) {
+  before <- direction_of(rules, places_in(record, populations))
+  is_named <- !is.null(record$by) && all(populations$names %in% record$populations)
+  if (is_named || is.null(populations$by) || all(is.na(before))) {
     return(before)
   }
   if (!is.null(earlier)) {

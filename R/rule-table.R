@@ -39,6 +39,11 @@ migrate_format_1 <- function(record, rules) {
   record$lacks_gap_test <- TRUE
   record$emptied_by <- if (identical(record$emptied_by, "no_head")) "no_head"
   record$seals <- if (has_rule_columns(rules)) seal_rows(rules)[fits_format_1(rules, record)]
+  if (!is.null(record$folded) && all(c("body", "head", "stands_for") %in% names(rules))) {
+    kept <- match_rules(list(body = record$folded$kept_body, head = record$folded$kept_head), rules)
+    is_added <- rules$stands_for == tabulate(kept, nrow(rules))
+    record$added <- list(body = rules$body[is_added], head = rules$head[is_added])
+  }
   record$is_from_format_1 <- TRUE
   record
 }

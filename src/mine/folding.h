@@ -11,9 +11,9 @@ namespace druid {
 struct Shortened {
   struct Rule {
     GivenRule rule;
-    std::size_t
-        from;  // The first given rule that is this one or, failing that, one that led to it.
-    bool is_given;
+    // The first given rule that is this one or, failing that, one that led to it.
+    std::size_t from = 0;
+    bool is_given = false;
     double log_p = 0;
   };
   std::vector<Rule> rules;

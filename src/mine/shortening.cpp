@@ -45,8 +45,8 @@ std::size_t needless_condition(const GivenCounts& counts, std::size_t rule, doub
 // A rule as it was given, or as a longer one was shortened.
 struct Step {
   GivenRule rule;
-  std::size_t from;
-  bool is_given;
+  std::size_t from = 0;
+  bool is_given = false;
   std::size_t next = kNone;  // A step with the same rule, or with one condition fewer.
   double log_p = 0;
 };

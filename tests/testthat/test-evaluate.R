@@ -186,3 +186,26 @@ test_that("fresh data that spells a value in two ways gets a warning", {
     class = "druid_warning_spelling"
   )
 })
+
+test_that("a few of a search's columns are enough to know its rows", {
+  data <- tangled_groups(1)
+  rules <- druid(data, by = group)[1:5, ]
+  for (figures in list("p_value", c("confidence1", "confidence2"), count_columns)) {
+    again <- evaluate_rules(rules[c("body", "head", figures, "p_adjusted")], data, by = group)
+    expect_equal(again$p_adjusted, rules$p_adjusted)
+  }
+})
+
+test_that("populations that are not those of the rules have no direction to keep", {
+  rules <- druid(titanic_counts, by = Survived, counts = Freq, body_cols = Sex, head_cols = Class)
+  expect_message(
+    other <- evaluate_rules(rules, titanic_counts, by = Age, counts = Freq),
+    class = "druid_message_direction"
+  )
+  expect_true(all(is.na(other$same_direction)))
+
+  data <- tangled_groups(1)
+  expect_error(evaluate_rules(key_differences(data, by = group, outcome = f), data), "means")
+  data$group <- rep(1:3, 100)
+  expect_error(evaluate_rules(key_differences(data, by = group), data), "Choose two")
+})
