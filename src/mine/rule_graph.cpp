@@ -66,17 +66,20 @@ void RuleGraph::index_signatures() {
   planes_.resize(stride_ * kWordBits);
   summaries_.assign(divide_up(stride_, kGroupWords), {});
   std::array<Word, kWordBits> block{};
+  Word in_vector = 0;
   for (std::size_t word = 0; word * kWordBits < size(); ++word) {
     const std::size_t n = std::min(kWordBits, size() - word * kWordBits);
-    Word& any = summaries_[word / kGroupWords][word % kGroupWords / kVectorWords];
     for (std::size_t i = 0; i < n; ++i) {
       block[i] = index_.signature(rules_[word * kWordBits + i].body);
-      any |= block[i];
+      in_vector |= block[i];
     }
     transpose(block);
     for (std::size_t bit = 0; bit < kWordBits; ++bit) planes_[bit * stride_ + word] = block[bit];
+    if ((word + 1) % kVectorWords != 0 && (word + 1) * kWordBits < size()) continue;
+    for (; in_vector != 0; in_vector &= in_vector - 1) {
+      summaries_[word / kGroupWords][lowest_bit(in_vector)] |= Word{1} << (word % kGroupWords / kVectorWords);
+    }
   }
-  for (std::array<Word, kWordBits>& summary : summaries_) transpose(summary);
 }
 
 // Rounding can put a slightly stronger rule in the next band, but no further.

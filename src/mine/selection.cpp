@@ -14,12 +14,17 @@ Selector::Selector(const Lattice& lattice, const BodyIndex& index, const Prefere
       arcs_(graph_, live_, preference_, tuning.cache_entries, runtime) {}
 
 const std::vector<Selector::Candidate>& Selector::select(const std::vector<Rule>& rules) {
+  candidates_.clear();
+  // Rare heads, of which there can be millions, mostly have one rule.
+  if (rules.size() == 1) {
+    candidates_.push_back({rules[0], true});
+    return candidates_;
+  }
   graph_.assign(rules);
   for (RowSet* set : {&live_.set, &blocked_, &stacked_}) set->reset(graph_.set_size());
   live_.set.insert_run(0, graph_.size());
   ranks_.resize(std::max(ranks_.size(), rules.size()));
   arcs_.reset();
-  candidates_.clear();
   peaks_.clear();
   for (std::size_t word = 0; word < live_.set.n_words(); ++word) {
     while (const Word live = live_.set.words()[word]) {
