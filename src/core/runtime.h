@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <cstddef>
@@ -43,6 +44,18 @@ class Runtime {
   // thread is joined before this returns or rethrows. `nanoseconds` is a rough total cost: a small
   // job starts no thread.
   void for_each(std::size_t n_tasks, double nanoseconds, const Task& task);
+  // Calls visit(i) for i from `first` to below `end`, where each call is brief.
+  template <typename Visit>
+  void for_range(std::size_t first, std::size_t end, double nanoseconds_each, Visit visit) {
+    constexpr std::size_t kBatch = 4096;
+    for_each((end - first + kBatch - 1) / kBatch,
+             static_cast<double>(end - first) * nanoseconds_each,
+             [&](std::size_t task, unsigned /*worker*/) {
+               const std::size_t start = first + task * kBatch;
+               const std::size_t stop = std::min(start + kBatch, end);
+               for (std::size_t i = start; i < stop; ++i) visit(i);
+             });
+  }
 
  private:
   using Clock = std::chrono::steady_clock;

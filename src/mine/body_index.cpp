@@ -8,8 +8,8 @@ BodyIndex::BodyIndex(const Vocabulary& vocabulary, const Lattice& lattice, Runti
     : lattice_(lattice),
       stride_(lattice.max_length()),
       charge_(runtime, as_double(lattice.size() * stride_ * sizeof(BodyId))),
-      signatures_(new Word[lattice.size()]),
-      shorter_(new BodyId[lattice.size() * stride_]) {
+      signatures_(lattice.size()),
+      shorter_(lattice.size() * stride_) {
   if (const std::size_t n_items = vocabulary.n_body_items(); n_items > kWordBits) {
     n_shared_ = std::min(kWordBits / 2, n_items - kWordBits);
     n_rare_ = n_items - (kWordBits - n_shared_);
@@ -17,16 +17,9 @@ BodyIndex::BodyIndex(const Vocabulary& vocabulary, const Lattice& lattice, Runti
   }
   signatures_[kEmptyBody] = 0;
   for (std::size_t length = 1; length <= lattice.max_length(); ++length) {
-    constexpr std::size_t kBatch = 4096;
-    const std::size_t first = lattice.first_of_length(length);
-    const std::size_t n_bodies = lattice.first_of_length(length + 1) - first;
-    runtime.for_each(divide_up(n_bodies, kBatch), as_double(n_bodies * length * 5),
-                     [&](std::size_t task, unsigned /*worker*/) {
-                       const std::size_t end = std::min(n_bodies, (task + 1) * kBatch);
-                       for (std::size_t i = task * kBatch; i < end; ++i) {
-                         index_body(static_cast<BodyId>(first + i), length);
-                       }
-                     });
+    runtime.for_range(lattice.first_of_length(length), lattice.first_of_length(length + 1),
+                      as_double(length) * 5,
+                      [&](std::size_t body) { index_body(static_cast<BodyId>(body), length); });
   }
 }
 

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <vector>
 
 #include "core/runtime.h"
+#include "core/unfilled_array.h"
 #include "mine/lattice.h"
 
 namespace druid {
@@ -38,10 +38,9 @@ class BodyIndex {
   Word shared_bits_ = 0;
   std::size_t stride_;
   ScopedCharge charge_;
-  // Left unfilled at first, so that the threads share the cost of touching the memory.
-  std::unique_ptr<Word[]> signatures_;  // NOLINT(modernize-avoid-c-arrays)
+  UnfilledArray<Word> signatures_;
   // For each body, itself without its first item, without its second, and so on.
-  std::unique_ptr<BodyId[]> shorter_;  // NOLINT(modernize-avoid-c-arrays)
+  UnfilledArray<BodyId> shorter_;
 };
 
 // Items are dropped from the last to the first, so those still to go keep their places.

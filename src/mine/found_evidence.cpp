@@ -9,6 +9,13 @@ namespace druid {
 namespace {
 
 void sort_by_body(std::vector<FoundRule>& rules, std::size_t n_bodies) {
+  // Counting takes time for every body.
+  constexpr std::size_t kBodiesPerRuleThatCount = 32;
+  if (rules.size() * kBodiesPerRuleThatCount < n_bodies) {
+    std::sort(rules.begin(), rules.end(),
+              [](const FoundRule& a, const FoundRule& b) { return a.rule.body < b.rule.body; });
+    return;
+  }
   std::vector<std::uint32_t> starts(n_bodies + 1);
   for (const FoundRule& found : rules) ++starts[found.rule.body + 1];
   std::partial_sum(starts.begin(), starts.end(), starts.begin());

@@ -14,16 +14,20 @@ struct Branch {
   BodyId n_bodies = 0;
 };
 
-std::vector<Branch> measure_branches(const Lattice& lattice) {
-  std::vector<Branch> branches(lattice.size());
-  for (auto b = static_cast<BodyId>(lattice.size()); b-- > 0;) {
-    const Lattice::Body& body = lattice[b];
+UnfilledArray<Branch> measure_branches(const Lattice& lattice, Runtime& runtime) {
+  UnfilledArray<Branch> branches(lattice.size());
+  const auto measure = [&](std::size_t b) {
+    const Lattice::Body& body = lattice[static_cast<BodyId>(b)];
     Branch branch{body.support, 1};
     for (BodyId c = body.first_child; c < body.first_child + body.n_children; ++c) {
       branch.least_support = lesser_of_each(branch.least_support, branches[c].least_support);
       branch.n_bodies += branches[c].n_bodies;
     }
     branches[b] = branch;
+  };
+  for (std::size_t length = lattice.max_length() + 1; length-- > 0;) {
+    runtime.for_range(lattice.first_of_length(length), lattice.first_of_length(length + 1), 5,
+                      measure);
   }
   return branches;
 }
@@ -32,7 +36,7 @@ std::vector<Branch> measure_branches(const Lattice& lattice) {
 class alignas(64) HeadScanner {
  public:
   HeadScanner(const Vocabulary& vocabulary, const Lattice& lattice,
-              const std::vector<Branch>& branches, const Thresholds& thresholds,
+              const UnfilledArray<Branch>& branches, const Thresholds& thresholds,
               const CountSource& source, RuleStore& store, unsigned worker)
       : vocabulary_(vocabulary),
         lattice_(lattice),
@@ -203,7 +207,7 @@ class alignas(64) HeadScanner {
 
   const Vocabulary& vocabulary_;
   const Lattice& lattice_;
-  const std::vector<Branch>& branches_;
+  const UnfilledArray<Branch>& branches_;
   const Thresholds& thresholds_;
   std::unique_ptr<BodyCounter> counter_;
   RuleStore& store_;
@@ -222,7 +226,7 @@ void scan_heads(const Vocabulary& vocabulary, const Lattice& lattice, const Thre
                 CountSource& source, RuleStore& store, Runtime& runtime) {
   const double n_bodies = as_double(lattice.size());
   if (lattice.size() > 1) source.prepare(lattice, n_bodies);
-  const std::vector<Branch> branches = measure_branches(lattice);
+  const UnfilledArray<Branch> branches = measure_branches(lattice, runtime);
 
   const double cost =
       n_bodies * as_double(vocabulary.size()) * (source.nanoseconds_per_count() + 5);

@@ -7,7 +7,7 @@ namespace {
 
 // More seeds shorten the peaks' searches, but take time to find and to keep.
 std::size_t count_seeds(const LiveNodes& live, std::size_t n_peaks) {
-  return std::min(live.set.count() / 16, 4 * n_peaks);
+  return std::min(live.size / 16, 4 * n_peaks);
 }
 
 template <typename T, typename IsKept>

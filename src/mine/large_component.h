@@ -18,7 +18,7 @@ class LargeComponent {
                  Runtime& runtime, Node root, const std::vector<Node>& peaks);
 
   // Following a component takes time for every live node, so it must hold a share of them.
-  static std::size_t least_size(const LiveNodes& live) { return live.set.count() / 12; }
+  static std::size_t least_size(const LiveNodes& live) { return live.size / 24; }
 
   bool is_gone() const { return !live_.set.contains(root_); }
 

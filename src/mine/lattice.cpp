@@ -23,9 +23,9 @@ struct alignas(64) Lattice::Growth {
 };
 
 Lattice::Lattice(const Vocabulary& vocabulary, Counts min_rows)
-    : vocabulary_(vocabulary),
-      min_rows_(min_rows),
-      bodies_{{vocabulary.totals(), kNoBody, kNoItem, 0, 0}} {}
+    : vocabulary_(vocabulary), min_rows_(min_rows), bodies_(1) {
+  bodies_[kEmptyBody] = {vocabulary.totals(), kNoBody, kNoItem, 0, 0};
+}
 
 // A body can be extended only by the item of a later sibling.
 void Lattice::extend(BodyId body, Growth& growth) const {
@@ -91,16 +91,20 @@ bool Lattice::grow(CountSource& source, double most_bodies, Runtime& runtime) {
 
   is_complete_ = n_bodies == size();
   if (is_complete_) return true;
-  if (n_bodies > bodies_.capacity()) bodies_.reserve(n_bodies + n_bodies / 2);
-  for (std::vector<Child>& batch : children) {
-    for (const Child& child : batch) {
+  std::vector<std::size_t> starts{size()};
+  for (const std::vector<Child>& batch : children) starts.push_back(starts.back() + batch.size());
+  bodies_.resize(n_bodies);
+  // No two batches share a parent.
+  const auto join = [&](std::size_t batch, unsigned /*worker*/) {
+    auto body = static_cast<BodyId>(starts[batch]);
+    for (const Child& child : children[batch]) {
       Body& parent = bodies_[child.parent];
-      if (parent.n_children++ == 0) parent.first_child = static_cast<BodyId>(size());
-      bodies_.push_back({child.support, child.parent, child.item, 0, 0});
+      if (parent.n_children++ == 0) parent.first_child = body;
+      bodies_[body++] = {child.support, child.parent, child.item, 0, 0};
     }
-    batch = std::vector<Child>();
-    runtime.check();
-  }
+    children[batch] = std::vector<Child>();
+  };
+  runtime.for_each(children.size(), as_double(size() - starts[0]) * 5, join);
   length_starts_.push_back(static_cast<BodyId>(size()));
   return true;
 }

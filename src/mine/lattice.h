@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/runtime.h"
+#include "core/unfilled_array.h"
 #include "mine/count_source.h"
 #include "mine/vocabulary.h"
 
@@ -72,7 +73,7 @@ class Lattice {
 
   const Vocabulary& vocabulary_;
   Counts min_rows_;
-  std::vector<Body> bodies_;
+  UnfilledArray<Body> bodies_;
   std::vector<BodyId> length_starts_{0, 1};
   bool is_complete_ = false;
 };

@@ -25,6 +25,25 @@ double normal_deviations(double p) {
   return low;
 }
 
+// Whether the longer rule has no hits, or no misses, and that alone has a probability above
+// exp(-surprise). The probability is at least exp(-cases * odds).
+bool is_likely_extreme(Sample longer, Sample shorter, double surprise) {
+  if (longer.hits != 0 && longer.hits != longer.cases) return false;
+  const std::uint64_t absent = longer.hits == 0 ? shorter.hits : shorter.cases - shorter.hits;
+  return as_double(longer.cases) * as_double(absent) <
+         surprise * (1 - 1e-9) * as_double(shorter.cases - absent);
+}
+
+// Several times as quick as std::pow() for small exponents.
+double power(double base, std::uint64_t exponent) {
+  double result = 1;
+  for (; exponent != 0; exponent /= 2, base *= base) {
+    const std::array<double, 2> factors{1, base};
+    result *= factors[exponent % 2];
+  }
+  return result;
+}
+
 // binomial_central_mass(), by a sum from no hits (or no misses) upward. That is several times as
 // quick while it is short, as it is for most arcs that the bounds leave in doubt; otherwise NaN.
 double short_central_mass(Sample longer, Sample shorter) {
@@ -46,19 +65,19 @@ double short_central_mass(Sample longer, Sample shorter) {
     sum += term * as_double(x * unit + gap > expected);
     term *= as_double(n - x) * odds / as_double(x + 1);
   }
-  return sum * std::pow(as_double(unit - rare) / as_double(unit), as_double(n));
+  return sum * power(as_double(unit - rare) / as_double(unit), n);
 }
 
 }  // namespace
 
-Preference::Preference(PreferTest test, double alpha) : test_(test), alpha_(alpha) {
+Preference::Preference(PreferTest test, double alpha)
+    : test_(test), alpha_(alpha), surprise_(-std::log(alpha)) {
   constexpr double kSlack = 1e-9;
   const auto bin_start = [](std::size_t bin) {
     constexpr std::size_t kPerDoubling = 1U << kBinBits;
     return std::ldexp(1 + as_double(bin % kPerDoubling) / kPerDoubling,
                       static_cast<int>(bin / kPerDoubling) + kLowestExponent);
   };
-  const double surprise = -std::log(alpha);
   const double z = normal_deviations(alpha);
   const double z_surprise = alpha > 0 ? z * z / 2 : kInfinity;
   for (std::size_t bin = 0; bin < kBins; ++bin) {
@@ -67,7 +86,7 @@ Preference::Preference(PreferTest test, double alpha) : test_(test), alpha_(alph
     SureGaps& sure = sure_gaps_[bin];
     if (test == PreferTest::kFisher) {
       // Fewer than 2^32 tables are summed, none likelier than the observed one's tail.
-      sure = {0, bernstein_gap(most * most, surprise + std::log(0x1p32)) * (1 + kSlack)};
+      sure = {0, bernstein_gap(most * most, surprise_ + std::log(0x1p32)) * (1 + kSlack)};
       continue;
     }
     // By Zubkov and Serov's inequalities, the tail from a gap g on lies between the normal tails at
@@ -79,7 +98,8 @@ Preference::Preference(PreferTest test, double alpha) : test_(test), alpha_(alph
     constexpr double kRootTwoE = 2.3316;
     const double by_height = (kRootTwoE * least * (1 - alpha) - 1) / 2;
     const double by_chebyshev = most / std::sqrt(alpha);
-    sure.up_to = std::max({0.0, by_height, by_deviance - kSlack});
+    // Within half a hit, no value lies between them.
+    sure.up_to = std::max({0.5 - kSlack, by_height, by_deviance - kSlack});
     sure.above = (1 + kSlack) * std::min(by_chebyshev, 1 + bernstein_gap(most * most, z_surprise));
   }
 }
@@ -106,6 +126,7 @@ bool Preference::is_significant(RuleCounts longer_rule, RuleCounts shorter_rule,
                                 unsigned population) const {
   const Sample longer = sample_of(longer_rule, population);
   const Sample shorter = sample_of(shorter_rule, population);
+  if (test_ == PreferTest::kBinomial && is_likely_extreme(longer, shorter, surprise_)) return false;
   double central =
       test_ == PreferTest::kBinomial ? short_central_mass(longer, shorter) : std::nan("");
   if (std::isnan(central)) central = central_mass(longer, shorter);

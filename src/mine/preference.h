@@ -82,6 +82,7 @@ class Preference {
 
   PreferTest test_;
   double alpha_;
+  double surprise_;  // -log(alpha)
   std::array<SureGaps, kBins> sure_gaps_{};
 };
 

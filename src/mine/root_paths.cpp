@@ -87,7 +87,8 @@ bool RootPaths::has_path(Node node) {
     if (work_ < turn_end_) {
       seek(node);
     } else {
-      spread([this, end = work_ + turn_] { return work_ >= end; });
+      // Spreading makes more tests in the same time.
+      spread([this, end = work_ + 3 * turn_] { return work_ >= end; });
       turn_ += turn_ / 2;
       turn_end_ = work_ + turn_;
     }

@@ -26,6 +26,7 @@ void for_each_node(std::size_t word, Word nodes, Visit visit) {
 struct LiveNodes {
   RowSet set;
   Node first = 0;  // None is lower.
+  std::size_t size = 0;
 };
 
 // The nodes of one head's preferability graph, indexed so that the rules below and above a rule can
@@ -49,6 +50,8 @@ class RuleGraph {
 
   Node size() const { return static_cast<Node>(rules_.size()); }
   const Rule& operator[](Node node) const { return rules_[node]; }
+
+  Node node_of(BodyId body) const { return node_of_body_[body]; }
 
   // What a set of nodes must span. Its last place stands for the bodies that are no node.
   std::size_t set_size() const { return rules_.size() + 1; }

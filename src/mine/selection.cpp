@@ -20,36 +20,57 @@ const std::vector<Selector::Candidate>& Selector::select(const std::vector<Rule>
     candidates_.push_back({rules[0], true});
     return candidates_;
   }
-  graph_.assign(rules);
-  for (RowSet* set : {&live_.set, &blocked_, &stacked_}) set->reset(graph_.set_size());
-  live_.set.insert_run(0, graph_.size());
-  ranks_.resize(std::max(ranks_.size(), rules.size()));
-  arcs_.reset();
-  peaks_.clear();
-  for (std::size_t word = 0; word < live_.set.n_words(); ++word) {
-    while (const Word live = live_.set.words()[word]) {
-      live_.first = static_cast<Node>(word * kWordBits + lowest_bit(live));
-      if (followed_.empty()) {
-        search_from(live_.first);
-      } else {
-        advance(*followed_.back());
-      }
+  start_graph(rules);
+  while (live_.size > 0) {
+    // Look-ups take time for the removed nodes too.
+    constexpr Node kLeastClosedUp = 4096;
+    if (followed_.empty() && graph_.size() >= kLeastClosedUp && live_.size < graph_.size() / 3) {
+      close_up_graph();
+    }
+    std::size_t word = live_.first / kWordBits;
+    while (live_.set.words()[word] == 0) ++word;
+    live_.first = static_cast<Node>(word * kWordBits + lowest_bit(live_.set.words()[word]));
+    if (followed_.empty()) {
+      search_from(live_.first);
+    } else {
+      advance(*followed_.back());
     }
   }
   followed_.clear();
   return candidates_;
 }
 
+void Selector::start_graph(const std::vector<Rule>& rules) {
+  graph_.assign(rules);
+  for (RowSet* set : {&live_.set, &blocked_, &stacked_}) set->reset(graph_.set_size());
+  live_.set.insert_run(0, graph_.size());
+  live_.first = 0;
+  live_.size = graph_.size();
+  ranks_.resize(std::max(ranks_.size(), rules.size()));
+  arcs_.reset();
+  peaks_.clear();
+}
+
+void Selector::close_up_graph() {
+  std::vector<Rule> rules;
+  std::vector<BodyId> blocked;
+  rules.reserve(live_.size);
+  live_.set.for_each([&](std::size_t node) {
+    rules.push_back(graph_[static_cast<Node>(node)]);
+    if (blocked_.contains(node)) blocked.push_back(rules.back().body);
+  });
+  start_graph(rules);
+  for (const BodyId body : blocked) blocked_.insert(graph_.node_of(body));
+}
+
 void Selector::search_from(Node start) {
   if (arcs_.is_full()) arcs_.reset();
-  std::size_t least_followed = tuning_.least_followed;
+  const std::size_t least_followed =
+      std::max<std::size_t>(tuning_.least_followed, LargeComponent::least_size(live_));
   push(start);
   while (!path_.empty()) {
     const Node next = next_unvisited();
-    const std::size_t n_open = stack_.size() - path_[root_].rank;
-    if (n_open >= least_followed)
-      least_followed = std::max(least_followed, LargeComponent::least_size(live_));
-    if (n_open >= least_followed) {
+    if (stack_.size() - path_[root_].rank >= least_followed) {
       follow_open_component();
     } else if (next != kNoNode) {
       push(next);
@@ -144,13 +165,16 @@ void Selector::take_candidate(Node node) {
   }
 
   live_.set.erase(node);
+  --live_.size;
   graph_.find_words_above(
       node, live_.set, live_.first, graph_.size(), scratch_, [&](std::size_t word, Word nodes) {
         live_.set.words()[word] &= ~nodes;
+        live_.size -= bit_count(nodes);
         const Word special = graph_.needs_confirming(node) ? nodes : nodes & stacked_.words()[word];
         for_each_node(word, special, [&](Node other) {
           if (!graph_.is_above(other, node)) {
             live_.set.insert(other);
+            ++live_.size;
           } else if (ranks_[other] != 0) {
             lowest_removed_rank_ = std::min(lowest_removed_rank_, ranks_[other]);
           }

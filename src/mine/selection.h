@@ -52,6 +52,8 @@ class Selector {
     std::uint32_t outer_root;  // What `root_` was before it.
   };
 
+  void start_graph(const std::vector<Rule>& rules);
+  void close_up_graph();
   void search_from(Node start);
   void push(Node node);
   Node next_unvisited();
