@@ -13,6 +13,7 @@ key_record <- function(study, options, schemes, coverage, columns) {
       missing = "omit",
       has_more = coverage$has_more,
       crosses_all_pairs = coverage$crosses_all_pairs,
+      n_searched = if (!is.na(coverage$n_searched)) coverage$n_searched,
       outcome = study$outcome[c("name", "loss")],
       n_missing_outcomes = study$n_missing,
       weights = if (!is.null(study$parts[[1]]$design$weights)) study$roles$weights,

@@ -135,6 +135,9 @@ describe_limits <- function(record) {
         list_words(plain_text(column_words(hidden, record)))
       )
     },
+    if (!is.null(record$n_searched)) {
+      sprintf("So many columns differ that the search and its tests used a random %s. The shares are of all rows.", count_of(record$n_searched, "row"))
+    },
     if (!record$crosses_all_pairs) {
       "There were too many columns to pair them all; those that differ most alone were paired with the rest."
     }

@@ -95,12 +95,17 @@ void sort_keys(std::vector<Key>& keys, Runtime& runtime) {
   });
 }
 
+// Null `values` give none.
 template <typename T>
-void keep_rows(std::vector<T>& values, const std::vector<Row>& rows) {
-  if (values.empty()) return;
-  std::vector<T> kept(rows.size());
-  std::transform(rows.begin(), rows.end(), kept.begin(), [&](Row row) { return values[row]; });
-  values = std::move(kept);
+std::vector<T> pick_rows(const T* values, const std::vector<Row>& rows) {
+  std::vector<T> kept(values == nullptr ? 0 : rows.size());
+  for (std::size_t i = 0; i < kept.size(); ++i) kept[i] = values[rows[i]];
+  return kept;
+}
+
+template <typename T>
+std::vector<T> pick_rows(const std::vector<T>& values, const std::vector<Row>& rows) {
+  return pick_rows(values.empty() ? nullptr : values.data(), rows);
 }
 
 // The tests fill bytes, which the compiler can do many at a time, and a product gathers them as
@@ -210,14 +215,33 @@ Dataset::Dataset(const std::vector<Observations>& parts, const std::vector<Role>
   keys = std::vector<Key>();
   counts_ = std::move(merged_counts);
   runtime.for_each(roles.size(), 3 * n_cells, [&](std::size_t c, unsigned /*worker*/) {
-    keep_rows(codes[c], kept);
-    predictors_[c].set_codes(std::move(codes[c]));
+    predictors_[c].set_codes(pick_rows(std::exchange(codes[c], {}), kept));
   });
-  keep_rows(groups_, kept);
-  keep_rows(outcomes_, kept);
-  keep_rows(weights_, kept);
-  keep_rows(clusters_, kept);
+  keep_roles_of(*this, kept);
+}
 
+Dataset::Dataset(const Dataset& whole, double share) {
+  std::vector<Row> kept;
+  double passed = 0;
+  for (Row row = 0; row < whole.size(); ++row) {
+    passed += share * whole.count(row);
+    if (passed < 1) continue;
+    kept.push_back(row);
+    counts_.push_back(static_cast<std::uint32_t>(passed));
+    passed -= counts_.back();
+  }
+  for (const Predictor& predictor : whole.predictors_) {
+    predictors_.emplace_back(predictor).set_codes(pick_rows(predictor.codes(), kept));
+  }
+  keep_roles_of(whole, kept);
+}
+
+// The counts must already be those of the rows.
+void Dataset::keep_roles_of(const Dataset& from, const std::vector<Row>& rows) {
+  groups_ = pick_rows(from.groups_, rows);
+  outcomes_ = pick_rows(from.outcomes_, rows);
+  weights_ = pick_rows(from.weights_, rows);
+  clusters_ = pick_rows(from.clusters_, rows);
   all_ = RowSet::all(size());
   if (!clusters_.empty()) n_clusters_ = *std::max_element(clusters_.begin(), clusters_.end()) + 1;
   scale_weights();

@@ -28,6 +28,9 @@ class Dataset {
  public:
   Dataset(const std::vector<Observations>& parts, const std::vector<Role>& roles, Runtime& runtime);
 
+  // A share of the counted rows. Their order is as good as random, so it takes them at even steps.
+  Dataset(const Dataset& whole, double share);
+
   std::size_t size() const { return groups_.size(); }
   const std::vector<Predictor>& predictors() const { return predictors_; }
   const Predictor& operator[](std::size_t column) const { return predictors_[column]; }
@@ -55,6 +58,7 @@ class Dataset {
   RowSet known_rows(std::uint32_t column) const;
 
  private:
+  void keep_roles_of(const Dataset& from, const std::vector<Row>& rows);
   void scale_weights();
 
   std::vector<Predictor> predictors_;

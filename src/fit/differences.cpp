@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "fit/gap_test.h"
@@ -219,7 +220,7 @@ class DifferenceFinder {
   // If one of two correlated columns has shifted, its gap looks far wider within a slice of the
   // other. Where the two columns' own effects explain that, this gives the better of them alone.
   std::optional<Candidate> additive(const Candidate& longer, const RuleRows& rows) {
-    constexpr double kLittleLeft = 0.15;
+    constexpr double kLittleLeft = 0.04;
     const std::uint32_t head = longer.rule.head.condition.column;
     for (const Clause& clause : longer.rule.body) {
       const std::array<std::uint32_t, 2> columns{head, clause.condition.column};
@@ -453,10 +454,40 @@ class DifferenceFinder {
   Differences result_;
 };
 
+// A model of several columns that plainly differ has a cell for nearly every row. On millions of rows
+// that would take minutes and gigabytes, and a sample of a million shows such columns just as well.
+double affordable_share(const Dataset& data, Runtime& runtime) {
+  constexpr double kSampleRows = 1e6;
+  constexpr double kMostCells = 3e5;
+  constexpr double kLeastGroupRows = 1000;
+  double share = kSampleRows / as_double(data.size());
+  for (std::size_t k = 0; k < data.n_groups(); ++k) share = std::max(share, kLeastGroupRows / data.group_mass(k));
+  if (share > 0.5) return 1;
+  const Model model(data, Target::groups(data), runtime);
+  std::vector<Slope> slopes;
+  model.find_slopes(0, slopes);
+  const Gain gain = Gain::likelihood_ratio(model.target().mean(0));
+  std::vector<std::uint32_t> columns(data.predictors().size());
+  std::iota(columns.begin(), columns.end(), 0);
+  const std::vector<Tally> tallies = tally_columns(data, slopes.data(), data.all(), columns);
+  double n_cells = 1;
+  for (const std::uint32_t c : columns) {
+    ColumnCells cells(data[c]);
+    cells.split_while_gaining(tallies[c], gain, 2 * kLeastCellGain);
+    n_cells *= as_double(cells.size());
+  }
+  return n_cells > kMostCells ? share : 1;
+}
+
 }  // namespace
 
 Differences find_differences(const Dataset& data, const FindingOptions& options, Runtime& runtime) {
-  return DifferenceFinder(data, options, runtime).run();
+  const double share = affordable_share(data, runtime);
+  if (share == 1) return DifferenceFinder(data, options, runtime).run();
+  const Dataset sample(data, share);
+  Differences found = DifferenceFinder(sample, options, runtime).run();
+  found.coverage.n_searched = sample.n_counted();
+  return found;
 }
 
 }  // namespace druid::fit

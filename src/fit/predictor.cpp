@@ -95,7 +95,7 @@ void Predictor::set_codes(std::vector<Code> codes) {
   for (std::size_t bin = 0; bin <= axis.size; ++bin) {
     std::fill(bins.begin() + axis.first_codes[bin], bins.end(), static_cast<Code>(bin));
   }
-  coarse_codes_.resize(codes_.size());
+  coarse_codes_ = std::vector<Code>(codes_.size());
   std::transform(codes_.begin(), codes_.end(), coarse_codes_.begin(),
                  [&](Code code) { return bins[code]; });
 }

@@ -407,7 +407,7 @@ std::vector<Rule> RuleSearch::find(bool thorough) {
   const std::size_t n_seeds = affordable(kSeedBudget, seed_cost, 2, kMostSeeds);
   std::vector<Rule> layer = found;
   for (std::size_t length = 1; length <= plan_.longest_body; ++length) {
-    keep_best(layer, length == 1 ? n_seeds / 3 : n_seeds);
+    keep_best(layer, length == 1 ? divide_up(n_seeds, 3) : n_seeds);
     // A further condition seldom multiplies a gain by more than this.
     constexpr double kMostGrowth = 4;
     const double leader =
