@@ -1,7 +1,7 @@
 #' Predict with a rule ensemble
 #'
-#' A row's score is the starting value plus the weights of the rules that cover it. Columns and labels
-#' are read as by [predict.druid_classifier()].
+#' A row's score is the starting value plus the weights of the rules that cover it. Columns and
+#' labels are read as by [predict.druid_classifier()].
 #'
 #' @param object,x A result of [rule_ensemble()].
 #' @param type What to return. By default `"class"`, or `"numeric"` for a numeric outcome.
@@ -13,8 +13,8 @@
 #' * `"rule"`: `.pred_rules`, the numbers in [tidy()][tidy.druid_ensemble] of the rules behind each
 #'   row's score, and `.pred_rule`, the first of them.
 #'
-#' `augment()` returns `new_data` with the predictions in front. For a lazy table the result is a lazy
-#' table, as from [predict.druid_classifier()].
+#' `augment()` returns `new_data` with the predictions in front. For a lazy table the result is a
+#' lazy table, as from [predict.druid_classifier()].
 #' @examples
 #' model <- rule_ensemble(Species ~ ., iris)
 #' predict(model, iris[c(1, 51, 101), ], type = "prob")
@@ -33,7 +33,9 @@ prediction_types <- function(model) {
 
 # What each rule adds to each class's score.
 rule_points <- function(model) {
-  certain_of(match(model$rules$class, model$outcome$levels), length(model$intercepts)) * model$rules$weight
+  certain_of(
+    match(model$rules$class, model$outcome$levels), length(model$intercepts)
+  ) * model$rules$weight
 }
 
 ensemble_scores <- function(model, compiled, engine) {

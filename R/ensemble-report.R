@@ -1,8 +1,8 @@
 #' Read a rule ensemble
 #'
-#' `print()` shows the scorecard: each rule with its weight, its training rows, and how often they are
-#' in its class, or their mean. `plot()` draws the weights. `tidy()` and `glance()` give tibbles, and
-#' `summary()` works as for [any classifier][print.druid_classifier].
+#' `print()` shows the scorecard: each rule with its weight, its training rows, and how often they
+#' are in its class, or their mean. `plot()` draws the weights. `tidy()` and `glance()` give
+#' tibbles, and `summary()` works as for [any classifier][print.druid_classifier].
 #'
 #' @param x,object A result of [rule_ensemble()].
 #' @param ... Not used.
@@ -12,7 +12,8 @@
 #'   `TRUE`:
 #' * `rule`, `body` and `head`; and the `class` whose score it adds to.
 #' * `weight`, which is added to the log odds, or to the prediction.
-#' * `cases`, its training rows; and `hits` and `accuracy`, those in its class, or else their `mean`.
+#' * `cases`, its training rows; and `hits` and `accuracy`, those in its class, or else their
+#'   `mean`.
 #' * `default`: whether it is a starting score; and `conflict`, which is `"sum"`.
 #'
 #' `glance()` has `method`, `rules`, `conditions` and `nobs`; then `classes`, `accuracy` and
@@ -31,11 +32,18 @@ tidy.druid_ensemble <- function(x, ...) {
   classes <- c(match(x$rules$class, x$outcome$levels), starts)
   is_number <- x$outcome$kind == "number"
   totals <- if (is_number) x$fit[["nobs"]] else rowSums(x$confusion)
-  counts <- rbind(x$counts[seq_len(n), , drop = FALSE], matrix(totals, length(starts), length(totals), byrow = TRUE))
+  counts <- rbind(
+    x$counts[seq_len(n), , drop = FALSE],
+    matrix(totals, length(starts), length(totals), byrow = TRUE)
+  )
   coverage <- lapply(rule_coverage(counts, classes), unname)
   as_tibble(c(
     list(rule = seq_along(classes), body = c(x$rules$body, rep("TRUE", length(starts)))),
-    if (is_number) list(head = name_text(x$outcome$name)) else list(head = head_text(x$outcome, classes), class = class_factor(classes, x$outcome)),
+    if (is_number) {
+      list(head = name_text(x$outcome$name))
+    } else {
+      list(head = head_text(x$outcome, classes), class = class_factor(classes, x$outcome))
+    },
     list(weight = c(x$rules$weight, unname(x$intercepts[starts]))),
     if (is_number) list(cases = coverage$cases, mean = x$means) else coverage,
     list(default = seq_along(classes) > n, conflict = x$conflict)
@@ -48,9 +56,13 @@ glance.druid_ensemble <- function(x, ...) {
   check_no_dots(...)
   check_classifier(x)
   as_tibble(c(
-    list(method = x$method, rules = nrow(x$rules), conditions = sum(parse_rules(x$rules$body)$length)),
+    list(
+      method = x$method, rules = nrow(x$rules), conditions = sum(parse_rules(x$rules$body)$length)
+    ),
     as.list(x$fit[1]),
-    if (!is.null(x$confusion)) list(classes = length(x$outcome$levels), accuracy = sum(diag(x$confusion)) / sum(x$confusion)),
+    if (!is.null(x$confusion)) {
+      list(classes = length(x$outcome$levels), accuracy = sum(diag(x$confusion)) / sum(x$confusion))
+    },
     as.list(x$fit[-1])
   ))
 }
@@ -70,7 +82,10 @@ score_words <- function(model) {
 ensemble_header <- function(model) {
   rows <- count_of(round(model$fit[["nobs"]]), "training row")
   c(
-    sprintf("%s: %s for %s.", model$method, count_of(nrow(model$rules), "rule"), plain_text(model$outcome$name)),
+    sprintf(
+      "%s: %s for %s.", model$method, count_of(nrow(model$rules), "rule"),
+      plain_text(model$outcome$name)
+    ),
     if (nrow(model$rules) == 0) {
       "Every row gets the same prediction."
     } else {
@@ -80,9 +95,15 @@ ensemble_header <- function(model) {
       )
     },
     if (is.null(model$confusion)) {
-      sprintf("It explains %s of the variance in its %s.", format_share(max(model$fit[["r_squared"]], 0, na.rm = TRUE)), rows)
+      sprintf(
+        "It explains %s of the variance in its %s.",
+        format_share(max(model$fit[["r_squared"]], 0, na.rm = TRUE)), rows
+      )
     } else {
-      sprintf("Right on %s of its %s.", format_share(sum(diag(model$confusion)) / sum(model$confusion)), rows)
+      sprintf(
+        "Right on %s of its %s.", format_share(sum(diag(model$confusion)) / sum(model$confusion)),
+        rows
+      )
     }
   )
 }
@@ -91,7 +112,9 @@ ensemble_header <- function(model) {
 scorecard <- function(model, n, starts) {
   rules <- tidy(model)
   rules <- rules[ifelse(rules$default, starts, rules$rule <= n), ]
-  rules$sentence <- replace(readable_rules(parse_rules(rules$body), model$value_labels), rules$default, "start")
+  rules$sentence <- replace(
+    readable_rules(parse_rules(rules$body), model$value_labels), rules$default, "start"
+  )
   if (is.null(model$target)) {
     rules$sentence <- sprintf("%s: %s", plain_text(as.character(rules$class)), rules$sentence)
   }
@@ -100,7 +123,9 @@ scorecard <- function(model, n, starts) {
 
 format_points <- function(weights) {
   decimals <- min(max(2 - floor(log10(max(abs(weights), 1e-6))), 0), 8)
-  formatC(weights, max(decimals - (decimals == 3), 0), 1, "f", "+", big.mark = ",", decimal.mark = ".")
+  formatC(
+    weights, max(decimals - (decimals == 3), 0), 1, "f", "+", big.mark = ",", decimal.mark = "."
+  )
 }
 
 #' @rdname tidy.druid_ensemble
@@ -115,13 +140,17 @@ print.druid_ensemble <- function(x, ..., n = 20, width = getOption("width")) {
     points = format_points(shown$weight), rows = format_count(shown$cases),
     if (is.null(shown[["mean"]])) format_share(shown$accuracy) else format_figure(shown$mean)
   )
-  names(figures)[[3]] <- if (!is.null(shown[["mean"]])) "mean" else plain_text(x$target %||% "in class")
+  names(figures)[[3]] <- if (!is.null(shown[["mean"]])) "mean" else plain_text(
+    x$target %||% "in class"
+  )
   footer <- if (n_hidden > 0) {
     paste0(count_of(n_hidden, "more rule"), ". `print(n = )` shows more, `tidy()` all as a table.")
   }
   writeLines(c(
     comment_lines(ensemble_header(x), width),
-    sentence_lines(shown$sentence, titled_columns(figures), width, replace(shown$rule, shown$default, "")),
+    sentence_lines(
+      shown$sentence, titled_columns(figures), width, replace(shown$rule, shown$default, "")
+    ),
     comment_lines(footer, width)
   ))
   invisible(x)
@@ -158,11 +187,16 @@ ensemble_plot <- function(model, n, call) {
   }
   labels <- vapply(paste0(rules$rule, ". ", rules$sentence), function(sentence) {
     lines <- strwrap(sentence, 70)
-    paste(c(lines[[1]], if (length(lines) > 1) elide(paste(lines[-1], collapse = " "), 70)), collapse = "\n")
+    paste(
+      c(lines[[1]], if (length(lines) > 1) elide(paste(lines[-1], collapse = " "), 70)),
+      collapse = "\n"
+    )
   }, "", USE.NAMES = FALSE)
   rules$label <- factor(labels, rev(labels))
   ggplot2::ggplot(rules, ggplot2::aes(.data$weight, .data$label)) +
-    ggplot2::geom_col(ggplot2::aes(fill = .data$weight > 0), width = 0.7, show.legend = FALSE, orientation = "y") +
+    ggplot2::geom_col(
+      ggplot2::aes(fill = .data$weight > 0), width = 0.7, show.legend = FALSE, orientation = "y"
+    ) +
     ggplot2::geom_vline(xintercept = 0, colour = "grey40") +
     ggplot2::scale_fill_manual(values = set_names(population_colours[1:2], c(FALSE, TRUE))) +
     ggplot2::labs(
@@ -174,6 +208,7 @@ ensemble_plot <- function(model, n, call) {
       x = "Points", y = NULL
     ) +
     plot_theme(
-      axis.text.y = ggplot2::element_text(hjust = 0, size = 8, lineheight = 0.8), panel.grid.major.y = ggplot2::element_blank()
+      axis.text.y = ggplot2::element_text(hjust = 0, size = 8, lineheight = 0.8),
+      panel.grid.major.y = ggplot2::element_blank()
     )
 }

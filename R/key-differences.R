@@ -2,11 +2,12 @@
 #'
 #' `key_differences()` answers "how do these tables differ?" in about ten lines, with no thresholds
 #' to guess. Each line is significant, and shows a difference that the lines above it do not account
-#' for. With an `outcome`, it asks instead how large the gap in that outcome is, and where it differs.
+#' for. With an `outcome`, it asks instead how large the gap in that outcome is, and where it
+#' differs.
 #'
 #' @details
-#' A finding is a rule, as in [druid()]: among the rows where its `body` holds, its `head` is likelier
-#' in one population than in another. Most bodies are `TRUE`, for all rows.
+#' A finding is a rule, as in [druid()]: among the rows where its `body` holds, its `head` is
+#' likelier in one population than in another. Most bodies are `TRUE`, for all rows.
 #'
 #' * **Conditions are searched**: a label, a set of labels, a run of an ordered factor's levels, a
 #'   threshold or an interval at round numbers, a sentinel such as 99999, or being missing. There is
@@ -33,30 +34,31 @@
 #' value. A number is compared by the ratio of its means, or by their difference if any value is
 #' negative. Rows where it is missing are left out, with a message.
 #'
-#' Adjust only for what was fixed before the populations parted. Adjustment cannot remove a cause that
-#' no column records, and adjusting for a consequence hides a real effect. See
+#' Adjust only for what was fixed before the populations parted. Adjustment cannot remove a cause
+#' that no column records, and adjusting for a consequence hides a real effect. See
 #' `vignette("studies", package = "druid")`.
 #'
 #' @section Weights and clusters:
 #' With `weights`, shares and effects are weighted, while cases and hits still count rows. Scaling
-#' all the weights changes nothing. `clusters` names the unit that was sampled or assigned, and every
-#' test and interval then allows for it; a label in both frames is one cluster. Shares and their
-#' standard errors are those of `survey::svyby()` on `svydesign(~clusters, weights = ~weights)`.
+#' all the weights changes nothing. `clusters` names the unit that was sampled or assigned, and
+#' every test and interval then allows for it; a label in both frames is one cluster. Shares and
+#' their standard errors are those of `survey::svyby()` on `svydesign(~clusters, weights =
+#' ~weights)`.
 #'
 #' @inheritParams druid
 #' @param by <[`tidy-select`][tidyselect::language]> A column of `df1` that says which of up to 50
 #'   populations each row belongs to. Rows where it is missing are left out, with a message.
 #' @param groups The values of `by` to compare, in order. By default all, in the order of the C
 #'   locale. One value stands against the rest, and a list of vectors pools values.
-#' @param outcome <[`tidy-select`][tidyselect::language]> One column, of two values or of numbers, to
-#'   compare between two populations.
+#' @param outcome <[`tidy-select`][tidyselect::language]> One column, of two values or of numbers,
+#'   to compare between two populations.
 #' @param n The most findings.
 #' @param max_length The most conditions in a body.
 #' @param alpha The significance level.
 #' @param body_cols,head_cols <[`tidy-select`][tidyselect::language]> The columns that may stand in
 #'   bodies and in heads. With an `outcome`, `body_cols` are also the columns to adjust for.
-#' @param counts <[`tidy-select`][tidyselect::language]> A column of whole numbers that says how often
-#'   each row occurred.
+#' @param counts <[`tidy-select`][tidyselect::language]> A column of whole numbers that says how
+#'   often each row occurred.
 #' @param weights <[`tidy-select`][tidyselect::language]> A column of sampling or matching weights.
 #' @param clusters <[`tidy-select`][tidyselect::language]> A column that names each row's school,
 #'   user, matched set or other unit.
@@ -64,17 +66,18 @@
 #' @return A tibble of class `druid_differences`, one row a finding, in the order found. It has the
 #'   columns of [druid()]'s table, numbered for each population, and two more.
 #'
-#'   | Column | Meaning |
-#'   |---|---|
-#'   | `effect` | The odds ratio of the first population to the second; with more, of the highest to the lowest. |
-#'   | `adjusted_effect` | The same, from one logistic model on all the findings. With an `outcome`, adjusted for `body_cols`. |
-#'   | `p_value` | The test of the finding's own shares. |
-#'   | `p_adjusted` | The test given the earlier findings, allowing for the search. For a segment, the test that its gap differs from the gap elsewhere. |
-#'   | `p_body` | The test that the weakest condition of the body changes the gap. |
+#'   * `effect`: the odds ratio of the first population to the second; with more, of the highest to
+#'     the lowest.
+#'   * `adjusted_effect`: the same, from one logistic model on all the findings. With an `outcome`,
+#'     it is adjusted for `body_cols`.
 #'
-#'   For a numeric outcome, `head` is its name, `mean1` and `mean2` replace the confidences and hits,
-#'   and the effects are ratios or differences of means. Otherwise, with two populations, the result
-#'   is also a table of rules, for [evaluate_rules()], [confint()][confint.druid_rules],
+#'   `p_value` tests the finding's own shares. `p_adjusted` tests it given the earlier findings, and
+#'   allows for the search; for a segment, it tests that its gap differs from the gap elsewhere.
+#'   `p_body` tests that the weakest condition of the body changes the gap.
+#'
+#'   For a numeric outcome, `head` is its name, `mean1` and `mean2` replace the confidences and
+#'   hits, and the effects are ratios or differences of means. Otherwise, with two populations, the
+#'   result is also a table of rules, for [evaluate_rules()], [confint()][confint.druid_rules],
 #'   [rule_matrix()], [rule_exprs()] and [as_arules()]. It holds no rows of the data.
 #' @seealso [print.druid_differences()], [plot.druid_differences()] and [tidy.druid_differences()]
 #'   for the result; [druid()] for every outstanding rule.

@@ -25,11 +25,14 @@ share_intervals <- function(finding, record, level = 0.95, adjust = TRUE) {
     return(wilson_interval(shares[, "value"], effective_cases(shares, record), z))
   }
   lower <- shares[, "value"] - z * shares[, "error"]
-  list(lower = if (is_ratio(record)) pmax(lower, 0) else lower, upper = shares[, "value"] + z * shares[, "error"])
+  list(
+    lower = if (is_ratio(record)) pmax(lower, 0) else lower,
+    upper = shares[, "value"] + z * shares[, "error"]
+  )
 }
 
-# The `effect`, `lower` and `upper` of a segment's "raw", "adjusted" or "elsewhere" estimate, and its
-# `sign`, which is 0 if the interval covers no effect.
+# The `effect`, `lower` and `upper` of a segment's "raw", "adjusted" or "elsewhere" estimate, and
+# its `sign`, which is 0 if the interval covers no effect.
 effect_interval <- function(finding, which, record, level = 1 - record$alpha) {
   estimate <- finding$estimates[which, ]
   raw <- raw_effect(finding[[if (which == "elsewhere") "outside" else "inside"]][, "value"], record)
@@ -44,13 +47,15 @@ effect_interval <- function(finding, which, record, level = 1 - record$alpha) {
 # Whether a segment's gap runs against the gap elsewhere, or against the overall one.
 is_reversal <- function(finding, record) {
   others <- c(
-    effect_interval(finding, "elsewhere", record)$sign, effect_interval(record$details[[1]], "raw", record)$sign
+    effect_interval(finding, "elsewhere", record)$sign,
+    effect_interval(record$details[[1]], "raw", record)$sign
   )
   finding$length > 0 && any(effect_interval(finding, "adjusted", record)$sign * others < 0)
 }
 
 # The populations whose shares stand apart, the furthest first. They are taken off one at a time,
-# until none differs from those left. If that takes half of them, the rest are no norm, and none does.
+# until none differs from those left. If that takes half of them, the rest are no norm, and none
+# does.
 standing_out <- function(finding, record) {
   cases <- effective_cases(finding$inside, record)
   hits <- cases * finding$inside[, "value"]
@@ -87,7 +92,11 @@ confint.druid_differences <- function(object, parm, level = 0.95, ..., adjust = 
       "rules", current_env()
     )
   }
-  rows <- if (missing(parm)) seq_len(nrow(object)) else vctrs::vec_as_location(parm, nrow(object), arg = "parm")
+  rows <- if (missing(parm)) {
+    seq_len(nrow(object))
+  } else {
+    vctrs::vec_as_location(parm, nrow(object), arg = "parm")
+  }
   details <- record$details[finding_numbers(object)[rows]]
   cases <- vapply(details, function(x) effective_cases(x$inside, record), numeric(2))
   rules <- lapply(as.list(object), `[`, rows)

@@ -14,7 +14,7 @@ check_outcome_arguments <- function(populations, head_cols, call) {
   }
   if (!identical(quo_get_expr(head_cols), quote(everything()))) {
     stop_druid(
-      "Give {.arg outcome} or {.arg head_cols}, not both: the outcome is the head of every finding.",
+      "Give {.arg outcome} or {.arg head_cols}, not both: the outcome is the head of every row.",
       "argument", call
     )
   }
@@ -27,14 +27,15 @@ drop_missing_outcomes <- function(study, call) {
   study$sizes <- study$sizes - n_missing
   if (any(is_short <- study$sizes < 2)) {
     stop_druid(
-      "The outcome, {.val {name}}, is known in {c('no row', 'only one row')[min(study$sizes) + 1]} of
-       {.val {study$names[is_short]}}.",
+      "The outcome, {.val {name}}, is known in {c('no row', 'only one row')[min(study$sizes) + 1]}
+       of {.val {study$names[is_short]}}.",
       "outcome", call
     )
   }
   if (sum(n_missing) > 0) {
     inform_druid(
-      "Left out {count_of(sum(n_missing), 'row')} where {.val {name}} is missing.", "missing_outcome"
+      "Left out {count_of(sum(n_missing), 'row')} where {.val {name}} is missing.",
+      "missing_outcome"
     )
     study$parts <- Map(function(part, is_dropped) {
       part$left_out <- which(is_dropped)
@@ -48,7 +49,10 @@ drop_missing_outcomes <- function(study, call) {
 read_key_outcome <- function(study, call) {
   name <- study$roles$outcome
   refuse <- function(problem, ...) {
-    stop_druid(c(paste("The outcome, {.val {name}},", problem), ...), "outcome", call, .envir = parent.frame())
+    stop_druid(
+      c(paste("The outcome, {.val {name}},", problem), ...), "outcome", call,
+      .envir = parent.frame()
+    )
   }
   columns <- read_role(study, "outcome", call)
   column <- columns[[1]]
@@ -59,13 +63,17 @@ read_key_outcome <- function(study, call) {
     rule_text(new_rules(new_terms(name, "==", list(typed))))
   }
   if (!column$kind %in% c("text", "logical", "number")) {
-    refuse("holds {describe_kind(column$kind)}.", i = "Compare a number, such as the days from a start.")
+    refuse(
+      "holds {describe_kind(column$kind)}.", i = "Compare a number, such as the days from a start."
+    )
   }
   if (length(distinct) == 1) {
     refuse("has the same value in every row, so there is no gap to find.")
   }
   if (length(distinct) == 2) {
-    level <- outcome_level(distinct, count_rows_where(study, lapply(values, `==`, distinct[[2]])) / sum(study$sizes))
+    level <- outcome_level(
+      distinct, count_rows_where(study, lapply(values, `==`, distinct[[2]])) / sum(study$sizes)
+    )
     values <- lapply(values, function(x) as.double(x == level))
     return(list(name = name, loss = "logistic", head = head_for(level), values = values))
   }
@@ -85,6 +93,8 @@ read_key_outcome <- function(study, call) {
 
 # TRUE, 1, or else the rarer of two sorted values.
 outcome_level <- function(distinct, second_share) {
-  is_yes <- identical(distinct, c("FALSE", "TRUE")) || identical(as.character(distinct), c("0", "1"))
+  is_yes <- identical(distinct, c("FALSE", "TRUE")) || identical(
+    as.character(distinct), c("0", "1")
+  )
   distinct[[if (is_yes || second_share <= 0.5) 2 else 1]]
 }

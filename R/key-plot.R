@@ -1,8 +1,9 @@
 #' Plot key differences
 #'
 #' By default, each finding's share in each population, with intervals that are widened for the
-#' search. With an outcome, the adjusted gap in each segment and elsewhere. With `finding`, that one up
-#' close: the whole distribution of its head's column in each population, inside its body and outside.
+#' search. With an outcome, the adjusted gap in each segment and elsewhere. With `finding`, that one
+#' up close: the whole distribution of its head's column in each population, inside its body and
+#' outside.
 #'
 #' Of more than six populations, those that stand out are named, and the rest are grey or pooled.
 #'
@@ -41,18 +42,25 @@ differences_plot <- function(x, finding, call) {
   if (nrow(x) == 0) {
     return(note_plot(page_of(x)$header))
   }
-  labels <- paste0(numbers, ". ", finding_titles(x, record, longest = 40))
+  labels <- paste0(numbers, ". ", finding_titles(x, record, longest = 80))
   labels <- vapply(labels, function(label) {
     lines <- strwrap_clauses(label, 48)
-    paste(if (length(lines) > 4) c(lines[1:2], "  ...", lines[[length(lines)]]) else lines, collapse = "\n")
+    paste(
+      if (length(lines) > 4) c(lines[1:2], "  ...", lines[[length(lines)]]) else lines,
+      collapse = "\n"
+    )
   }, "", USE.NAMES = FALSE)
   draw <- if (is.null(record$outcome)) shares_plot else effects_plot
   draw(record$details[numbers], factor(labels, rev(labels)), record) +
-    plot_theme(axis.text.y = ggplot2::element_text(hjust = 0, size = 9, colour = "grey10", lineheight = 0.85))
+    plot_theme(
+      axis.text.y = ggplot2::element_text(hjust = 0, size = 9, colour = "grey10", lineheight = 0.85)
+    )
 }
 
 note_plot <- function(sentences) {
-  ggplot2::ggplot() + ggplot2::theme_void() + ggplot2::annotate("text", 0, 0, label = wrap_text(sentences, 60))
+  ggplot2::ggplot() + ggplot2::theme_void() + ggplot2::annotate(
+    "text", 0, 0, label = wrap_text(sentences, 60)
+  )
 }
 
 wrap_text <- function(text, width) {
@@ -68,7 +76,8 @@ legend_names <- function(record) {
 
 interval_layer <- function(data = NULL) {
   ggplot2::geom_pointrange(
-    ggplot2::aes(xmin = .data$lower, xmax = .data$upper, colour = .data$group, shape = .data$group), data,
+    ggplot2::aes(xmin = .data$lower, xmax = .data$upper, colour = .data$group, shape = .data$group),
+    data,
     position = ggplot2::position_dodge(0.5), size = 0.4, na.rm = TRUE, orientation = "y"
   )
 }
@@ -76,8 +85,13 @@ interval_layer <- function(data = NULL) {
 group_scales <- function(names, colours = population_colours) {
   guide <- ggplot2::guide_legend(ncol = if (sum(nchar(names)) > 60) 2 else length(names))
   list(
-    ggplot2::scale_colour_manual(values = set_names(colours[seq_along(names)], names), breaks = names, guide = guide),
-    ggplot2::scale_shape_manual(values = set_names(c(16, 17, 15, 18, 1, 2)[seq_along(names)], names), breaks = names, guide = guide)
+    ggplot2::scale_colour_manual(
+      values = set_names(colours[seq_along(names)], names), breaks = names, guide = guide
+    ),
+    ggplot2::scale_shape_manual(
+      values = set_names(c(16, 17, 15, 18, 1, 2)[seq_along(names)], names), breaks = names,
+      guide = guide
+    )
   )
 }
 
@@ -87,7 +101,8 @@ shares_plot <- function(details, labels, record) {
     value <- details[[i]]$inside[, "value"]
     out <- utils::head(standing_out(details[[i]], record), 3)
     data.frame(
-      finding = labels[i], group = factor(names, rev(names)), value, share_intervals(details[[i]], record)[c("lower", "upper")],
+      finding = labels[i], group = factor(names, rev(names)), value,
+      share_intervals(details[[i]], record)[c("lower", "upper")],
       name = short_labels(short_population_labels(record), 16),
       is_named = seq_along(names) %in% if (length(out) > 0) out else compared_ends(value)
     )
@@ -98,8 +113,13 @@ shares_plot <- function(details, labels, record) {
     named <- points[points$is_named, ]
     list(
       ggplot2::geom_point(colour = "grey60", alpha = 0.6, na.rm = TRUE),
-      ggplot2::geom_pointrange(ggplot2::aes(xmin = .data$lower, xmax = .data$upper), named, colour = population_colours[[2]], size = 0.4),
-      ggplot2::geom_text(ggplot2::aes(label = .data$name), named, vjust = -0.9, size = 2.8, check_overlap = TRUE)
+      ggplot2::geom_pointrange(
+        ggplot2::aes(xmin = .data$lower, xmax = .data$upper), named,
+        colour = population_colours[[2]], size = 0.4
+      ),
+      ggplot2::geom_text(
+        ggplot2::aes(label = .data$name), named, vjust = -0.9, size = 2.8, check_overlap = TRUE
+      )
     )
   }
   ggplot2::ggplot(points, ggplot2::aes(.data$value, .data$finding)) +
@@ -107,7 +127,8 @@ shares_plot <- function(details, labels, record) {
     ggplot2::scale_x_continuous(limits = c(0, NA), labels = axis_percent) +
     ggplot2::labs(
       title = "Key differences", subtitle = wrap_text(describe_populations(record), 80),
-      caption = "Lines are 95% intervals, widened for the search.", x = "Share of rows", y = NULL, colour = NULL, shape = NULL
+      caption = "Lines are 95% intervals, widened for the search.", x = "Share of rows", y = NULL,
+      colour = NULL, shape = NULL
     )
 }
 
@@ -120,21 +141,38 @@ effects_plot <- function(details, labels, record) {
   points <- vctrs::vec_rbind(!!!lapply(seq_along(details), function(i) {
     is_adjusted <- length(columns_with(record, "adjusted for")) > 0
     shown <- c("adjusted", if (details[[i]]$length > 0) "elsewhere" else if (is_adjusted) "raw")
-    intervals <- lapply(shown, function(which) data.frame(effect_interval(details[[i]], which, record)))
-    data.frame(finding = labels[i], group = factor(unname(kinds[shown]), rev(kinds)), vctrs::vec_rbind(!!!intervals))
+    intervals <- lapply(shown, function(which) {
+      data.frame(effect_interval(details[[i]], which, record))
+    })
+    data.frame(
+      finding = labels[i], group = factor(unname(kinds[shown]), rev(kinds)),
+      vctrs::vec_rbind(!!!intervals)
+    )
   }))
   points[!is.finite(points$lower + points$upper), c("effect", "lower", "upper")] <- NA
   names <- short_labels(short_population_labels(record), 20)
   used <- kinds %in% points$group
   ggplot2::ggplot(points, ggplot2::aes(.data$effect, .data$finding)) +
-    ggplot2::geom_vline(xintercept = as.double(is_ratio(record)), colour = "grey50", linetype = "dashed") +
+    ggplot2::geom_vline(
+      xintercept = as.double(is_ratio(record)), colour = "grey50", linetype = "dashed"
+    ) +
     interval_layer() +
     group_scales(unname(kinds[used]), c(population_colours[2:1], "grey55")[used]) +
-    ggplot2::scale_x_continuous(trans = if (is_ratio(record)) "log10" else "identity", labels = format_figure) +
+    ggplot2::scale_x_continuous(
+      trans = if (is_ratio(record)) "log10" else "identity", labels = format_figure
+    ) +
     ggplot2::labs(
-      title = wrap_text(outcome_words(record), 60), subtitle = wrap_text(describe_populations(record), 80),
-      caption = wrap_text(paste(describe_adjustment(record)[[1]], if (length(details) > 1) "Segments' intervals are widened for the search."), 100),
-      x = sprintf("Higher in %s  |  higher in %s", names[[2]], names[[1]]), y = NULL, colour = NULL, shape = NULL
+      title = wrap_text(outcome_words(record), 60),
+      subtitle = wrap_text(describe_populations(record), 80),
+      caption = wrap_text(
+        paste(
+          describe_adjustment(record)[[1]],
+          if (length(details) > 1) "Segments' intervals are widened for the search."
+        ),
+        100
+      ),
+      x = sprintf("The %s: right of the line, higher in %s", effect_name(record), names[[1]]),
+      y = NULL, colour = NULL, shape = NULL
     )
 }
 
@@ -150,35 +188,51 @@ close_up_plot <- function(row, finding, record) {
   column <- if (has_shares(record)) parse_rules(row$head)$terms$column[[1]] else record$outcome$name
   bins <- bin_words(finding$bins, record)
   body <- rule_words(row$body, record, longest = 40)
-  panels <- if (nzchar(body)) c(wrap_text(paste("Where", body), 40), "In other rows") else "All rows"
+  panels <- if (nzchar(body)) {
+    c(wrap_text(paste("Where", body), 40), "In other rows")
+  } else {
+    "All rows"
+  }
   bars <- vctrs::vec_rbind(!!!Map(function(panel, masses) {
     pooled <- rowsum(t(masses), pools)
     data.frame(
-      panel = factor(panel, panels), bin = factor(bins, bins)[col(pooled)], group = factor(names, names)[row(pooled)],
+      panel = factor(panel, panels), bin = factor(bins, bins)[col(pooled)],
+      group = factor(names, names)[row(pooled)],
       share = c(pooled / rowSums(pooled))
     )
   }, unname(panels), unname(finding[c("bins_inside", "bins_outside")][seq_along(panels)])))
   bars$bin <- factor(bars$bin, rev(bins))
   ggplot2::ggplot(bars, ggplot2::aes(.data$share, .data$bin, fill = .data$group)) +
-    ggplot2::geom_col(position = ggplot2::position_dodge2(reverse = TRUE, padding = 0), width = 0.75, na.rm = TRUE, orientation = "y") +
+    ggplot2::geom_col(
+      position = ggplot2::position_dodge2(reverse = TRUE, padding = 0), width = 0.75, na.rm = TRUE,
+      orientation = "y"
+    ) +
     (if (length(panels) > 1) ggplot2::facet_wrap("panel")) +
     ggplot2::scale_x_continuous(labels = axis_percent) +
     ggplot2::scale_fill_manual(values = population_colours) +
     ggplot2::labs(
-      title = wrap_text(paste0(finding_numbers(row), ". ", finding_titles(row, record, longest = 40)), 70),
-      x = "Share of each population's rows", y = wrap_text(column_words(column, record), 50), fill = NULL
+      title = wrap_text(
+        paste0(finding_numbers(row), ". ", finding_titles(row, record, longest = 40)), 70
+      ),
+      x = "Share of each population's rows", y = wrap_text(column_words(column, record), 50),
+      fill = NULL
     ) +
-    plot_theme(panel.grid.major.y = ggplot2::element_blank(), panel.spacing = ggplot2::unit(1.5, "lines"))
+    plot_theme(
+      panel.grid.major.y = ggplot2::element_blank(), panel.spacing = ggplot2::unit(1.5, "lines")
+    )
 }
 
 # Conditions on one column, without its name.
 bin_words <- function(text, record) {
   rules <- parse_rules(text)
-  labels <- record$value_labels[match(rules$terms$column[1], text_key(names(record$value_labels) %||% character()))]
+  labelled <- text_key(names2(record$value_labels))
+  labels <- record$value_labels[match(rules$terms$column[1], labelled)]
   rules$terms$column[] <- "x"
   words <- readable_rules(rules, list(x = labels[[1]]), longest = 30)
   words <- sub("^x (= |is one of |is )?", "", sub("^(.*) <(=?) x <(=?) ", "\\2\\1 to <\\3 ", words))
   is_interval <- rules$length == 2 & grepl(" to <", words, fixed = TRUE)
-  words[is_interval] <- sub(" to <= ", " to ", ifelse(startsWith(words, "="), substring(words, 2), paste(">", words)))[is_interval]
+  words[is_interval] <- sub(
+    " to <= ", " to ", ifelse(startsWith(words, "="), substring(words, 2), paste(">", words))
+  )[is_interval]
   make.unique(replace(words, rules$length == 0, "(other labels)"))
 }

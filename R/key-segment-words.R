@@ -23,12 +23,18 @@ responsible_columns <- function(record) {
   plain_text(column_words(columns$column[order[is_needed]], record))
 }
 
+verdict <- function(gap, is_significant) {
+  sprintf(
+    if (is_significant) "Chance is unlikely to explain %s." else "Chance could explain %s.", gap
+  )
+}
+
 describe_overall <- function(record) {
   overall <- record$details[[1]]
   raw <- effect_interval(overall, "raw", record)
   is_significant <- c(record$table$p_value[[1]], record$table$p_adjusted[[1]]) < record$alpha
   if (length(columns_with(record, "adjusted for")) == 0) {
-    return(if (is_significant[[1]]) "The gap is significant." else "Chance could explain this gap.")
+    return(verdict("the gap", is_significant[[1]]))
   }
   values <- overall$estimates[, "value"]
   share_left <- values[["adjusted"]] / values[["raw"]]
@@ -38,13 +44,20 @@ describe_overall <- function(record) {
   } else if (all(is_significant) && share_left < 0) {
     sprintf("Allowing for %s reverses the gap.", cause)
   } else if (is_significant[[1]] && share_left < 0.5) {
-    sprintf(if (is_significant[[2]]) "Allowing for %s removes most of the gap." else "Allowing for %s removes the gap: chance could explain what is left.", cause)
+    sprintf(
+      if (is_significant[[2]]) {
+        "Allowing for %s removes most of the gap."
+      } else {
+        "Allowing for %s removes the gap: chance could explain what is left."
+      },
+      cause
+    )
   } else if (is_significant[[2]] && !is_significant[[1]] && (share_left < 0 || share_left > 2)) {
     sprintf("A gap appears on allowing for %s.", cause)
   }
   paste(
     sprintf("Before adjustment: %s.", format_effect(raw, record)),
-    change %||% if (is_significant[[2]]) "The adjusted gap is significant." else "Chance could explain the adjusted gap."
+    change %||% verdict("the adjusted gap", is_significant[[2]])
   )
 }
 
@@ -54,7 +67,10 @@ segment_note <- function(finding, record) {
   }
   elsewhere <- format_effect(effect_interval(finding, "elsewhere", record), record)
   paste(c(
-    sprintf("%s and %s rows.", format_count(finding$inside[[1, "cases"]]), format_count(finding$inside[[2, "cases"]])),
+    sprintf(
+      "%s and %s rows.", format_count(finding$inside[[1, "cases"]]),
+      format_count(finding$inside[[2, "cases"]])
+    ),
     sprintf("%s, %s %s.", describe_elsewhere(finding, record), effect_name(record), elsewhere),
     if (is_reversal(finding, record)) "A reversal: here the gap runs the other way."
   ), collapse = " ")
@@ -65,9 +81,14 @@ describe_adjustment <- function(record) {
   names <- short_population_labels(record)
   c(
     sprintf(
-      "The %s is %s %s %s, with a %s interval%s.", effect_name(record), names[[1]], if (is_ratio(record)) "over" else "less",
+      "The %s is %s %s %s, with a %s interval%s.", effect_name(record), names[[1]],
+      if (is_ratio(record)) "over" else "less",
       names[[2]], paste0(format_figure(100 * (1 - record$alpha)), "%"),
-      if (length(adjusted) > 0) paste(", adjusted for", list_words(adjusted, 6, "other column")) else ""
+      if (length(adjusted) > 0) {
+        paste(", adjusted for", list_words(adjusted, 6, "other column"))
+      } else {
+        ""
+      }
     ),
     if (length(apart <- columns_with(record, "separates")) > 0) {
       sprintf("Set aside, for telling the two apart alone: %s.", list_words(apart))
@@ -86,11 +107,19 @@ describe_segments <- function(record) {
     if (has_too_few_clusters(record)) {
       "These are too few clusters for any segment to be significant."
     } else {
-      "In no segment does the gap differ significantly from the gap elsewhere; a small segment or a modest difference could have been missed."
+      paste(
+        "In no segment does the gap differ significantly from the gap elsewhere; a small",
+        "segment or a modest difference could have been missed."
+      )
     }
   } else {
     paste(
-      if (n > 0) "A segment is shown where the gap differs significantly from the gap elsewhere, which its p tests. That p, and its intervals, allow for the search.",
+      if (n > 0) {
+        paste(
+          "A segment is shown where the gap differs significantly from the gap elsewhere,",
+          "which its p tests. That p, and its intervals, allow for the search."
+        )
+      },
       if (record$has_more) "More segments remain: raise `n` to see them."
     )
   }
@@ -98,17 +127,21 @@ describe_segments <- function(record) {
 
 segments_page <- function(x, record, numbers, details) {
   values <- lapply(details, function(own) own$inside[, "value"])
-  effects <- vapply(details, function(own) format_effect(effect_interval(own, "adjusted", record), record), "")
+  effects <- vapply(
+    details, function(own) format_effect(effect_interval(own, "adjusted", record), record), ""
+  )
   list(
     header = c(
-      sprintf("%s: %s.", outcome_words(record), describe_populations(record)), describe_design(record),
+      sprintf("%s: %s.", outcome_words(record), describe_populations(record)),
+      describe_design(record),
       describe_adjustment(record)
     ),
     heading = "", title = finding_titles(x, record),
     figures = c(
       population_figures(values, record, function(own) format_values(own, record)),
-      set_names(list(effects, format_p(x$p_adjusted)), c(effect_name(record), "p"))
+      set_names(list(effects, format_small_p(x$p_adjusted)), c(effect_name(record), "p"))
     ),
-    note = vapply(details, segment_note, "", record), footer = c(describe_segments(record), describe_limits(record))
+    note = vapply(details, segment_note, "", record),
+    footer = c(describe_segments(record), describe_limits(record))
   )
 }

@@ -64,7 +64,9 @@ variable_labels <- function(study) {
 read_role <- function(study, role, call) {
   name <- study$roles[[role]]
   args <- vapply(study$parts, `[[`, "", "arg")
-  columns <- lapply(study$parts, function(part) read_column(part$roles[[role]], name, part$arg, call))
+  columns <- lapply(study$parts, function(part) {
+    read_column(part$roles[[role]], name, part$arg, call)
+  })
   columns <- align_columns(columns, name, args, call)
   lapply(columns, as_number_column, columns[[1]]$units)
 }
@@ -92,7 +94,10 @@ read_study_weights <- function(study, call) {
     return(NULL)
   }
   refuse <- function(problem, ...) {
-    stop_druid(c(paste("The weights, {.val {name}},", problem), ...), "weights", call, .envir = parent.frame())
+    stop_druid(
+      c(paste("The weights, {.val {name}},", problem), ...), "weights", call,
+      .envir = parent.frame()
+    )
   }
   columns <- read_role(study, "weights", call)
   if (columns[[1]]$kind != "number" && !all(vapply(columns, is_blank, NA))) {
@@ -100,7 +105,9 @@ read_study_weights <- function(study, call) {
   }
   weights <- lapply(columns, plain_values)
   if ((n <- count_rows_where(study, lapply(weights, is.na))) > 0) {
-    refuse("are missing in {count_of(n, 'row')}.", i = "Give those rows a weight, or leave them out.")
+    refuse(
+      "are missing in {count_of(n, 'row')}.", i = "Give those rows a weight, or leave them out."
+    )
   }
   if ((n <- count_rows_where(study, lapply(weights, function(x) x < 0 | x == Inf))) > 0) {
     refuse("are negative or infinite in {count_of(n, 'row')}.")
@@ -140,7 +147,9 @@ read_clusters <- function(study, call) {
 
 count_clusters <- function(study, clusters, call) {
   n <- length(study$names)
-  pairs <- unlist(Map(function(part, own) unique((own - 1) * n + part$population - 1), study$parts, clusters))
+  pairs <- unlist(
+    Map(function(part, own) unique((own - 1) * n + part$population - 1), study$parts, clusters)
+  )
   counts <- tabulate(pairs %% n + 1, n)
   if (any(counts < 2)) {
     stop_druid(

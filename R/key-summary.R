@@ -36,8 +36,14 @@ columns_page <- function(x, n) {
   if (is.null(about) || !identical(as.list(x)[names(x)], about$table)) {
     return(NULL)
   }
-  is_quiet <- x$status %in% c("no difference", "adjusted for", "unused", "no room") & is.na(x$in_body)
-  rows <- if (nrow(x) > n) utils::head(order(is_quiet, x$finding, -abs(x$std_difference)), n) else seq_len(nrow(x))
+  is_quiet <- x$status %in% c(
+    "no difference", "adjusted for", "unused", "no room"
+  ) & is.na(x$in_body)
+  rows <- if (nrow(x) > n) {
+    utils::head(order(is_quiet, x$finding, -abs(x$std_difference)), n)
+  } else {
+    seq_len(nrow(x))
+  }
   figures <- function(name) {
     do.call(cbind, about$table[paste0(name, seq_along(about$sizes))])[rows, , drop = FALSE]
   }
@@ -49,7 +55,11 @@ columns_page <- function(x, n) {
   deviations <- figures("sd")
   missing <- figures("missing")
   cells <- lapply(seq_along(rows), function(i) {
-    text <- if (is_mean[[i]]) format_means(values[i, ], deviations[i, ], about$kinds[[rows[[i]]]]) else format_shares(values[i, ])
+    text <- if (is_mean[[i]]) {
+      format_means(values[i, ], deviations[i, ], about$kinds[[rows[[i]]]])
+    } else {
+      format_shares(values[i, ])
+    }
     structure(values[i, ], text = replace(text, is.na(values[i, ]), "-"))
   })
   gaps <- apply(missing, 1, function(own) {
@@ -67,12 +77,16 @@ columns_page <- function(x, n) {
     title = title,
     figures = c(
       population_figures(cells, about, function(own) attr(own, "text")),
-      list(std = ifelse(is.na(x$std_difference), "", sprintf("%.2f", round(x$std_difference, 2) + 0))),
+      list(
+        std = ifelse(is.na(x$std_difference), "", sprintf("%.2f", round(x$std_difference, 2) + 0))
+      ),
       if (any(missing >= 0.005)) list(missing = gaps)
     ),
     status = status_words(x),
     footer = if (length(rows) < length(about$kinds)) {
-      paste0(count_of(length(about$kinds) - length(rows), "more column"), ". `print(n = )` shows more.")
+      paste0(
+        count_of(length(about$kinds) - length(rows), "more column"), ". `print(n = )` shows more."
+      )
     }
   )
 }
@@ -99,23 +113,33 @@ format_means <- function(means, deviations, kind) {
 status_words <- function(x) {
   words <- c(
     "reported" = "finding %d", "accounted for" = "follows %d", "weak" = "differs slightly",
-    "remains" = "also differs", "hidden" = "hidden", "no difference" = "none seen", "outcome" = "outcome",
-    "adjusted for" = "adjusted for", "separates" = "set aside", "no room" = "not adjusted", "unused" = "constant"
+    "remains" = "also differs", "hidden" = "hidden", "no difference" = "none seen",
+    "outcome" = "outcome",
+    "adjusted for" = "adjusted for", "separates" = "set aside", "no room" = "not adjusted",
+    "unused" = "constant"
   )
   text <- unname(words[x$status])
   has_number <- !is.na(x$finding)
   text[has_number] <- sprintf(text[has_number], x$finding[has_number])
   in_body <- !is.na(x$in_body) & x$status != "reported"
-  text[in_body] <- paste0(ifelse(text == "none seen", "", paste0(text, ", ")), "in ", x$in_body)[in_body]
+  text[in_body] <- paste0(
+    ifelse(text == "none seen", "", paste0(text, ", ")), "in ", x$in_body
+  )[in_body]
   text
 }
 
 status_key <- function(status) {
   c(
-    if (any(startsWith(status, "follows"))) "\"Follows 2\": it differs, but finding 2 and the others account for that.",
+    if (any(startsWith(status, "follows"))) {
+      "\"Follows 2\": it differs, but finding 2 and the others account for that."
+    },
     if (any(grepl("\\bin [0-9]", status))) "\"In 2\": it says where finding 2 holds.",
-    if (any(startsWith(status, "hidden"))) "\"Hidden\": it differs only once the findings are allowed for.",
-    if (any(startsWith(status, "differs slightly"))) "\"Differs slightly\": significant alone, but not given the findings."
+    if (any(startsWith(status, "hidden"))) {
+      "\"Hidden\": it differs only once the findings are allowed for."
+    },
+    if (any(startsWith(status, "differs slightly"))) {
+      "\"Differs slightly\": significant alone, but not given the findings."
+    }
   )
 }
 
@@ -137,7 +161,9 @@ print.druid_columns <- function(x, ..., n = 50, width = getOption("width")) {
   room <- max(width - max(nchar(figures, "width")) - 1, 12)
   # A title that does not fit goes above its figures.
   is_long <- nchar(titles, "width") > room
-  lines <- rbind(replace(titles, !is_long, NA), paste(format(replace(titles, is_long, "")), figures))
+  lines <- rbind(
+    replace(titles, !is_long, NA), paste(format(replace(titles, is_long, "")), figures)
+  )
   writeLines(c(
     comment_lines(page$header, width),
     lines[!is.na(lines)],
@@ -154,7 +180,8 @@ knit_print.druid_columns <- function(x, ..., n = 50) { # nolint: object_name_lin
   }
   cells <- c(list(Column = page$title), page$figures, list(Difference = page$status))
   markdown_output(
-    markdown_text(paste(page$header, collapse = " ")), markdown_columns(cells, text = c(1, length(cells))),
+    markdown_text(paste(page$header, collapse = " ")),
+    markdown_columns(cells, text = c(1, length(cells))),
     markdown_text(paste(c(status_key(page$status), sub(" `.*", "", page$footer)), collapse = " "))
   )
 }

@@ -1,5 +1,5 @@
-# The result of key_differences(). Its record holds the `details` of each finding, of which the table
-# shows some, so that any choice of its rows can still be printed and plotted.
+# The result of key_differences(). Its record holds the `details` of each finding, of which the
+# table shows some, so that any choice of its rows can still be printed and plotted.
 
 # Sums over rows in another order differ in their last digits.
 stable_digits <- 10
@@ -42,7 +42,8 @@ finding_details <- function(found, schemes, names) {
     evidence <- found$evidence[i, ]
     list(
       body = text[[1]], head = text[[2]], length = own$rules$length[[1]],
-      support = shares(own$support)[, "value"], rows = shares(own$support)[, "hits"], inside = shares(own$inside), outside = shares(own$outside),
+      support = shares(own$support)[, "value"], rows = shares(own$support)[, "hits"],
+      inside = shares(own$inside), outside = shares(own$outside),
       bins = text[-(1:2)], bins_inside = own$bins_inside, bins_outside = own$bins_outside,
       log_p_fisher = own$log_p_fisher, log_p = evidence[[1]], log_p_adjusted = evidence[[2]],
       log_p_body = evidence[[3]], price = evidence[[4]]
@@ -91,7 +92,9 @@ differences_table <- function(details, record) {
   each <- function(get, type = 1) vapply(details, get, type)
   field <- function(name, type = 1) each(function(x) x[[name]], type)
   by_population <- function(name, get) {
-    set_names(lapply(seq_len(n), function(k) each(function(x) get(x)[[k]])), paste0(name, seq_len(n)))
+    set_names(
+      lapply(seq_len(n), function(k) each(function(x) get(x)[[k]])), paste0(name, seq_len(n))
+    )
   }
   inside <- function(name, figure = name) by_population(name, function(x) x$inside[, figure])
   is_plain <- is.null(record$weights) && is.null(record$clusters) && has_shares(record) && n == 2
@@ -111,10 +114,16 @@ differences_table <- function(details, record) {
     },
     by_population("support", function(x) x$support),
     list(length = field("length", 1L)),
-    if (has_shares(record)) c(inside("cases"), inside("hits"))[order(rep(seq_len(n), 2))] else inside("cases"),
+    if (has_shares(record)) {
+      c(inside("cases"), inside("hits"))[order(rep(seq_len(n), 2))]
+    } else {
+      inside("cases")
+    },
     list(
-      p_value = p_of(if (is_plain) "log_p_fisher" else "log_p"), p_adjusted = p_of("log_p_adjusted"),
-      p_body = p_of("log_p_body"), effect = unlink(raw), adjusted_effect = unlink(as.double(adjusted))
+      p_value = p_of(if (is_plain) "log_p_fisher" else "log_p"),
+      p_adjusted = p_of("log_p_adjusted"),
+      p_body = p_of("log_p_body"), effect = unlink(raw),
+      adjusted_effect = unlink(as.double(adjusted))
     )
   )
   record$details <- lapply(details, function(x) x[!startsWith(names(x), "log_")])
@@ -148,7 +157,8 @@ restore_differences <- function(x, record) {
 check_differences <- function(x, arg = caller_arg(x), call = caller_env()) {
   if (is.null(finding_numbers(x))) {
     stop_druid(
-      "{.arg {arg}} must be a result of {.fn key_differences}, with its columns unchanged.", "rules", call
+      "{.arg {arg}} must be a result of {.fn key_differences}, with its columns unchanged.",
+      "rules", call
     )
   }
 }

@@ -8,8 +8,8 @@
 #' @return `tidy()` has:
 #' * `finding`, `body`, `head` and `population`.
 #' * `cases` and `hits`, which count rows; a numeric outcome has no hits.
-#' * `estimate`, the head's share of the cases or the outcome's mean, with its `std.error`, `conf.low`
-#'   and `conf.high`; and `elsewhere`, the same outside the body.
+#' * `estimate`, the head's share of the cases or the outcome's mean, with its `std.error`,
+#'   `conf.low` and `conf.high`; and `elsewhere`, the same outside the body.
 #' * `p_adjusted`.
 #' * With more than two populations, `stands_out`.
 #' * With an outcome, `adjusted_effect` and its `effect_low` and `effect_high`; `effect_elsewhere`;
@@ -39,7 +39,8 @@ tidy.druid_differences <- function(x, ..., level = 0.95) {
   adjusted <- function(end) each(function(x) effect_interval(x, "adjusted", record, level)[[end]])
   columns <- c(
     list(
-      finding = numbers[row], body = x$body[row], head = x$head[row], population = rep(names, length(numbers)),
+      finding = numbers[row], body = x$body[row], head = x$head[row],
+      population = rep(names, length(numbers)),
       cases = each(function(x) x$inside[, "cases"]),
       hits = if (has_shares(record)) each(function(x) x$inside[, "hits"]),
       estimate = each(function(x) x$inside[, "value"]),
@@ -48,12 +49,17 @@ tidy.druid_differences <- function(x, ..., level = 0.95) {
       conf.high = each(function(x) share_intervals(x, record, level)$upper),
       elsewhere = each(function(x) x$outside[, "value"]),
       p_adjusted = x$p_adjusted[row],
-      stands_out = if (length(names) > 2) each(function(x) seq_along(names) %in% standing_out(x, record), as.logical)
+      stands_out = if (length(names) > 2) {
+        each(function(x) seq_along(names) %in% standing_out(x, record), as.logical)
+      }
     ),
     if (!is.null(record$outcome)) {
       list(
-        adjusted_effect = x$adjusted_effect[row], effect_low = adjusted("lower"), effect_high = adjusted("upper"),
-        effect_elsewhere = each(function(x) if (x$length > 0) effect_interval(x, "elsewhere", record)$effect else NA),
+        adjusted_effect = x$adjusted_effect[row], effect_low = adjusted("lower"),
+        effect_high = adjusted("upper"),
+        effect_elsewhere = each(function(x) {
+          if (x$length > 0) effect_interval(x, "elsewhere", record)$effect else NA
+        }),
         reversal = each(function(x) is_reversal(x, record), as.logical)
       )
     }

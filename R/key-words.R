@@ -36,7 +36,8 @@ format_figure <- function(x, digits = 3) {
     whole_digits <- if (is.finite(own) && own != 0) floor(log10(abs(own))) + 1 else 0
     scientific <- whole_digits > 12 || whole_digits < -4
     format(
-      own, digits = min(max(digits, if (!scientific) whole_digits), 15), big.mark = ",", decimal.mark = ".",
+      own, digits = min(max(digits, if (!scientific) whole_digits), 15), big.mark = ",",
+      decimal.mark = ".",
       scientific = scientific
     )
   }, "", USE.NAMES = FALSE)
@@ -47,10 +48,16 @@ format_shares <- function(shares) {
   text <- format_share(shares)
   ends <- c(which.min(shares), which.max(shares))
   for (digits in 1:3) {
-    if (length(unique(text[ends])) == length(unique(shares[ends])) && !"<0.1%" %in% text[ends[2]]) break
+    if (length(unique(text[ends])) == length(unique(shares[ends])) && !"<0.1%" %in% text[ends[2]]) {
+      break
+    }
     text <- ifelse(is.na(shares), "NA", sprintf("%.*f%%", digits, 100 * shares))
   }
   replace(text, shares %in% 0, "0%")
+}
+
+format_small_p <- function(p) {
+  format_p(replace(p, p < 1e-300, 0))
 }
 
 format_values <- function(values, record) {
@@ -66,7 +73,11 @@ format_effect <- function(interval, record) {
   if (!all(is.finite(ends))) {
     return("too few events to estimate")
   }
-  text <- if (is_ratio(record) && all(ends > 0.05 & ends < 100)) sprintf("%.2f", ends) else format_figure(ends)
+  text <- if (is_ratio(record) && all(ends > 0.05 & ends < 100)) {
+    sprintf("%.2f", ends)
+  } else {
+    format_figure(ends)
+  }
   sprintf("%s (%s to %s)", text[[1]], text[[2]], text[[3]])
 }
 
@@ -87,7 +98,10 @@ describe_populations <- function(record) {
 describe_design <- function(record) {
   c(
     if (!is.null(record$weights)) {
-      sprintf("Figures are weighted by %s; counts are of rows.", plain_text(column_words(record$weights, record)))
+      sprintf(
+        "Figures are weighted by %s; counts are of rows.",
+        plain_text(column_words(record$weights, record))
+      )
     },
     if (!is.null(record$clusters)) {
       sprintf(
@@ -96,7 +110,10 @@ describe_design <- function(record) {
       )
     },
     if (sum(record$n_missing_outcomes) > 0) {
-      sprintf("Left out, for a missing outcome: %s rows.", paste(format_count(record$n_missing_outcomes), collapse = " and "))
+      sprintf(
+        "Left out, for a missing outcome: %s rows.",
+        paste(format_count(record$n_missing_outcomes), collapse = " and ")
+      )
     }
   )
 }
@@ -109,7 +126,9 @@ has_too_few_clusters <- function(record) {
 
 # The gap in a trait that half of the rows have, which the search would find four times in five.
 describe_blind_spot <- function(record) {
-  tests <- max(record$n_tests, 1, na.rm = TRUE) * if (length(record$sizes) > 2) 2 * length(record$sizes) else 1
+  tests <- max(
+    record$n_tests, 1, na.rm = TRUE
+  ) * if (length(record$sizes) > 2) 2 * length(record$sizes) else 1
   z <- stats::qnorm(record$alpha / 2 / tests, lower.tail = FALSE) + stats::qnorm(0.8)
   reach <- function(sizes) z * sqrt((1 / min(sizes) + 1 / (sum(sizes) - min(sizes))) / 4)
   gap <- reach(record$effective_sizes)
@@ -118,7 +137,10 @@ describe_blind_spot <- function(record) {
   }
   paste0(
     sprintf(
-      "A gap of under about %s percentage points in a common trait could have been missed, or a larger one within a part of the rows",
+      paste(
+        "A gap of under about %s percentage points in a common trait could have been missed,",
+        "or a larger one within a part of the rows"
+      ),
       format_figure(100 * gap, 1 + (gap >= 0.01))
     ),
     if (!is.null(record$clusters)) " or in a trait that whole clusters share", "."
@@ -131,15 +153,25 @@ describe_limits <- function(record) {
   c(
     if (length(hidden) > 0) {
       sprintf(
-        "%s only once these are allowed for: %s.", if (length(hidden) == 1) "One column differs" else "Some columns differ",
+        "%s only once these are allowed for: %s.",
+        if (length(hidden) == 1) "One column differs" else "Some columns differ",
         list_words(plain_text(column_words(hidden, record)))
       )
     },
     if (!is.null(record$n_searched)) {
-      sprintf("So many columns differ that the search and its tests used a random %s. The shares are of all rows.", count_of(record$n_searched, "row"))
+      sprintf(
+        paste(
+          "So many columns differ that the search and its tests used a random %s. The shares",
+          "are of all rows."
+        ),
+        count_of(record$n_searched, "row")
+      )
     },
     if (!record$crosses_all_pairs) {
-      "There were too many columns to pair them all; those that differ most alone were paired with the rest."
+      paste(
+        "There were too many columns to pair them all; those that differ most alone were",
+        "paired with the rest."
+      )
     }
   )
 }
@@ -148,7 +180,8 @@ differences_header <- function(record, numbers) {
   n <- nrow(record$table)
   if (n == 0) {
     return(c(
-      sprintf("No significant difference: %s.", describe_populations(record)), describe_design(record),
+      sprintf("No significant difference: %s.", describe_populations(record)),
+      describe_design(record),
       if (has_too_few_clusters(record)) {
         "These are too few clusters for any difference to be significant."
       } else if (is.na(record$n_tests)) {
@@ -162,7 +195,8 @@ differences_header <- function(record, numbers) {
   separates <- vapply(record$details, `[[`, NA, "separates")
   c(
     sprintf(
-      "%s: %s.", if (length(numbers) == n) found else paste(length(numbers), "of", found), describe_populations(record)
+      "%s: %s.", if (length(numbers) == n) found else paste(length(numbers), "of", found),
+      describe_populations(record)
     ),
     describe_design(record),
     paste0(
@@ -175,10 +209,11 @@ differences_header <- function(record, numbers) {
 }
 
 describe_separation <- function(record, separates) {
+  subject <- if (length(separates) == 1) "it tells" else "they tell"
   sprintf(
     "Given %s, %s which is which %s of the time (in these data; a guess gets 50%%).",
     if (length(record$sizes) == 2) "a row of each" else "a row of one and a row of the rest",
-    if (any(separates)) "what was not set aside tells" else if (length(separates) == 1) "it tells" else "they tell",
+    if (any(separates)) "what was not set aside tells" else subject,
     format_share(record$auc)
   )
 }
@@ -189,13 +224,19 @@ describe_hits <- function(finding, record) {
   k <- which.max(inside[, "value"])
   record <- labelled_record(record)
   hits <- inside[, "mass"] * inside[, "value"]
-  shares <- format_shares(c(hits[[k]] / sum(hits, na.rm = TRUE), inside[[k, "mass"]] / sum(inside[, "mass"])))
+  shares <- format_shares(
+    c(hits[[k]] / sum(hits, na.rm = TRUE), inside[[k, "mass"]] / sum(inside[, "mass"]))
+  )
   is_partial <- any(inside[, "cases"] < finding$rows)
   sprintf(
     "%s, of which %s %s %s, against %s %s.", count_of(sum(inside[, "hits"]), "row"), shares[[1]],
-    if (is_named_by_column(record)) "have" else "are in", population_labels(record)[[k]], shares[[2]],
+    if (is_named_by_column(record)) "have" else "are in", population_labels(record)[[k]],
+    shares[[2]],
     if (finding$length > 0 || is_partial) {
-      sprintf("of the %s%s", format_count(sum(inside[, "cases"])), if (is_partial) " where it is known" else " there")
+      sprintf(
+        "of the %s%s", format_count(sum(inside[, "cases"])),
+        if (is_partial) " where it is known" else " there"
+      )
     } else {
       "overall"
     }
@@ -234,7 +275,11 @@ describe_elsewhere <- function(finding, record) {
 difference_note <- function(finding, record) {
   paste(
     c(
-      if (length(record$sizes) == 2) describe_hits(finding, record) else describe_standouts(finding, record),
+      if (length(record$sizes) == 2) {
+        describe_hits(finding, record)
+      } else {
+        describe_standouts(finding, record)
+      },
       sprintf("%s.", describe_elsewhere(finding, record)),
       if (finding$separates) "This column tells them apart alone, so it was set aside."
     ),
@@ -242,8 +287,8 @@ difference_note <- function(finding, record) {
   )
 }
 
-# What is printed of some findings: the `header`; a `title`, `figures` and a `note` for each; what to
-# call the titles, as `heading`; and the `footer`.
+# What is printed of some findings: the `header`; a `title`, `figures` and a `note` for each; what
+# to call the titles, as `heading`; and the `footer`.
 page_of <- function(x) {
   record <- record_of(x)
   numbers <- finding_numbers(x)
@@ -269,11 +314,16 @@ population_figures <- function(values, record, format) {
   cells <- vapply(values, function(own) {
     format(own)[if (is_many) c(which.min(own), which.max(own), NA)[1:2] else TRUE]
   }, character(if (is_many) 2 else length(names)))
-  set_names(lapply(seq_len(nrow(cells)), function(k) cells[k, ]), if (is_many) c("lowest", "highest") else names)
+  set_names(
+    lapply(seq_len(nrow(cells)), function(k) cells[k, ]),
+    if (is_many) c("lowest", "highest") else names
+  )
 }
 
 differences_page <- function(x, record, numbers, details) {
-  shares <- population_figures(lapply(details, function(own) own$inside[, "value"]), record, format_shares)
+  shares <- population_figures(
+    lapply(details, function(own) own$inside[, "value"]), record, format_shares
+  )
   if (length(record$sizes) == 2) {
     shares[] <- Map(function(share, hits) {
       paste(share, format(sprintf("(%s)", format_count(hits)), justify = "right"))
@@ -281,8 +331,12 @@ differences_page <- function(x, record, numbers, details) {
   }
   list(
     header = differences_header(record, numbers),
-    heading = if (length(record$sizes) == 2) "Share (and number) of rows with" else "Share of rows with",
-    title = finding_titles(x, record), figures = c(shares, list(p = format_p(x$p_adjusted))),
+    heading = if (length(record$sizes) == 2) {
+      "Share (and number) of rows with"
+    } else {
+      "Share of rows with"
+    },
+    title = finding_titles(x, record), figures = c(shares, list(p = format_small_p(x$p_adjusted))),
     note = vapply(details, difference_note, "", record), footer = describe_limits(record)
   )
 }

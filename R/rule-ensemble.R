@@ -1,24 +1,25 @@
 #' Learn a scorecard of weighted rules
 #'
 #' `rule_ensemble()` adds up a few weighted rules. It ranks rows about as well as a random forest,
-#' gives calibrated probabilities, and can be read. Use it for a risk score, for a rare class, or for
-#' a numeric outcome.
+#' gives calibrated probabilities, and can be read. Use it for a risk score, for a rare class, or
+#' for a numeric outcome.
 #'
 #' A row's score is a starting value plus the weights of the rules that cover it. With two classes
-#' the score is the log odds of the rarer one. With more, each rule adds to one class's score, and the
-#' probabilities are the softmax of the scores. For a numeric outcome the score is the prediction.
+#' the score is the log odds of the rarer one. With more, each rule adds to one class's score, and
+#' the probabilities are the softmax of the scores. For a numeric outcome the score is the
+#' prediction.
 #'
 #' Rules come from the search of [key_differences()], so their thresholds and sets of labels are
 #' searched, and they can test whether a value is missing. Each is chosen by what it adds to the
-#' likelihood once the others' weights have moved, less a price for the search that found it. When all
-#' are chosen, each is revised in the light of the rest, and the weakest are dropped. A weight is
-#' then shrunk by the part of it that luck could explain. The search stops when no rule pays, and
+#' likelihood once the others' weights have moved, less a price for the search that found it. When
+#' all are chosen, each is revised in the light of the rest, and the weakest are dropped. A weight
+#' is then shrunk by the part of it that luck could explain. The search stops when no rule pays, and
 #' finds no rule at all unless one is significant. Nothing is random.
 #'
 #' @section Data:
 #' Give `formula` and `data` (in either order), or `x` and `y`. The outcome is a factor, text or
-#' logical, with up to 250 classes, or a number. Rows where it is missing are left out, with a message.
-#' Rows with missing predictors are kept; a missing value satisfies no comparison.
+#' logical, with up to 250 classes, or a number. Rows where it is missing are left out, with a
+#' message. Rows with missing predictors are kept; a missing value satisfies no comparison.
 #'
 #' @inheritParams ripper
 #' @param max_rules The most rules. By default 20 for two classes or a number, and 10 for each class
@@ -62,7 +63,9 @@ read_ensemble_examples <- function(frame, y, name, weights, arg, call) {
     stop_druid("The outcome, {.val {name}}, is infinite in some rows.", "outcome", call)
   }
   frame[[name]] <- outcomes
-  examples <- read_examples(frame, factor(ifelse(is.na(outcomes), NA, name)), name, weights, arg, call)
+  examples <- read_examples(
+    frame, factor(ifelse(is.na(outcomes), NA, name)), name, weights, arg, call
+  )
   examples$outcomes <- examples$frame[[name]]
   examples$frame[[name]] <- NULL
   examples$outcome$kind <- "number"
@@ -75,7 +78,8 @@ fit_ensemble <- function(examples, max_rules, max_length, engine, call) {
   most_classes <- 250
   if (length(classes) > most_classes) {
     stop_druid(
-      "An ensemble can predict {most_classes} classes, but {.val {examples$outcome$name}} has {length(classes)}.",
+      "An ensemble can predict {most_classes} classes, but {.val {examples$outcome$name}}
+       has {length(classes)}.",
       "outcome", call
     )
   }
@@ -85,17 +89,27 @@ fit_ensemble <- function(examples, max_rules, max_length, engine, call) {
   data <- one_frame(examples$frame, examples$arg)
   data$parts[[1]]$population <- match(examples$classes, classes)
   data$parts[[1]]$frequencies <- if (examples$are_frequencies) examples$weights
-  data$parts[[1]]$design <- new_design(examples$outcomes, if (!examples$are_frequencies) examples$weights)
+  data$parts[[1]]$design <- new_design(
+    examples$outcomes, if (!examples$are_frequencies) examples$weights
+  )
   names <- names(examples$frame)
   is_used <- rep(TRUE, length(names))
-  encoded <- encode_for_fit(data, list(names = names, in_bodies = is_used, in_heads = is_used), engine, call)
+  encoded <- encode_for_fit(
+    data, list(names = names, in_bodies = is_used, in_heads = is_used), engine, call
+  )
 
   usual_rules <- if (length(classes) > 2) min(10 * length(classes), 300) else 20
   most <- c(rules = 1000, length = 8)
   found <- if (length(classes) > 1 || !is.null(examples$outcomes)) {
-    cpp_fit_ensemble(encoded, min(max_rules %||% usual_rules, most[["rules"]]), min(max_length, most[["length"]]), engine)
+    cpp_fit_ensemble(
+      encoded, min(max_rules %||% usual_rules, most[["rules"]]), min(max_length, most[["length"]]),
+      engine
+    )
   } else {
-    list(bodies = list(column = integer(), bounds = list(), item = integer(), length = integer()), output = integer(), weight = numeric(), intercepts = 0)
+    list(
+      bodies = list(column = integer(), bounds = list(), item = integer(), length = integer()),
+      output = integer(), weight = numeric(), intercepts = 0
+    )
   }
   encoded$parts[[1]][c("population", "frequencies")] <- list(1L, NULL)
   new_ensemble(found, classes, c(encoded, found$bodies), examples, engine)
@@ -106,12 +120,16 @@ new_ensemble <- function(found, classes, compiled, examples, engine) {
   is_number <- outcome$kind == "number"
   bodies <- rule_text(learned_rules(compiled$schemes, found$bodies))
   outcome$kind <- if (is_number) "text" else outcome$kind
-  model <- new_classifier(bodies, classes[found$output], classes[[length(classes)]], "sum", outcome, "Rule ensemble")
+  model <- new_classifier(
+    bodies, classes[found$output], classes[[length(classes)]], "sum", outcome, "Rule ensemble"
+  )
   model$rules$weight <- found$weight
   own <- c(found$intercepts, 0)[seq_along(classes)]
   # A class that no row had is taken to have had half of one.
   absent <- max(own) + log(0.5 / sum(examples$totals))
-  model$intercepts <- set_names(replace(rep(absent, length(outcome$levels)), classes, own), outcome$levels)
+  model$intercepts <- set_names(
+    replace(rep(absent, length(outcome$levels)), classes, own), outcome$levels
+  )
   model$target <- if (length(classes) <= 2) outcome$levels[[classes[[1]]]]
   model$counts <- count_classes(compiled, examples, FALSE, engine)
   used <- pick_encoded(compiled, unique(compiled$column[compiled$item]))
@@ -123,7 +141,9 @@ new_ensemble <- function(found, classes, compiled, examples, engine) {
   if (is_number) {
     model$outcome$kind <- "number"
     model$rules$head <- rep(name_text(outcome$name), nrow(model$rules))
-    sums <- cpp_count_classes(compiled, examples$classes, 1L, weights * examples$outcomes, FALSE, engine)
+    sums <- cpp_count_classes(
+      compiled, examples$classes, 1L, weights * examples$outcomes, FALSE, engine
+    )
     overall <- stats::weighted.mean(examples$outcomes, weights)
     model$means <- signif(c(utils::head(c(sums / model$counts), -1), overall), stable_digits)
     spread <- function(centre) sum(weights * (examples$outcomes - centre)^2) / sum(weights)
@@ -133,7 +153,8 @@ new_ensemble <- function(found, classes, compiled, examples, engine) {
     n <- length(outcome$levels)
     cells <- examples$classes + n * (top_classes(scores, model) - 1L)
     model$confusion <- matrix(
-      sum_weights(cells, n^2, examples$weights), n, dimnames = list(truth = outcome$levels, prediction = outcome$levels)
+      sum_weights(cells, n^2, examples$weights), n,
+      dimnames = list(truth = outcome$levels, prediction = outcome$levels)
     )
     truths <- softmax(scores)[cbind(seq_len(nrow(scores)), examples$classes)]
     fit <- c(log_loss = -stats::weighted.mean(log(truths), weights))

@@ -11,7 +11,10 @@ source("tests/testthat/helper-planted.R")
 n_runs <- as.integer(Sys.getenv("DRUID_RUNS", 200))
 
 study_planted <- function() {
-  sets <- list(adult = read_shared("adult"), telco = read_shared("telco-churn"), lending = as.data.frame(modeldata::lending_club))
+  sets <- list(
+    adult = read_shared("adult"), telco = read_shared("telco-churn"),
+    lending = as.data.frame(modeldata::lending_club)
+  )
   runs <- do.call(rbind, lapply(lapply(sets, without_twins), function(data) {
     do.call(rbind, lapply(rep(names(planters), n_runs / 5), function(kind) {
       # Sizes vary, so that some true rules are only just over a z of 7.
@@ -20,7 +23,8 @@ study_planted <- function() {
   }))
   describe <- function(own, kind) {
     data.frame(
-      kind, runs = nrow(own), least_z = min(own$z), median_z = median(own$z), named = mean(own$named), alone = mean(own$alone),
+      kind, runs = nrow(own), least_z = min(own$z), median_z = median(own$z),
+      named = mean(own$named), alone = mean(own$alone),
       cut_within_2_percent = mean(own$misplaced <= 0.02, na.rm = TRUE), lines = mean(own$lines)
     )
   }
@@ -36,12 +40,18 @@ study_nothing <- function() {
   sets <- list(
     "telco-churn" = telco, "credit-g" = german, vote = with_outcome(read_shared("vote"), "Class"),
     "25 rows against 2,500" = transform(telco[1:2525, ], outcome = rep(1:2, c(25, 2500))),
-    "40 rows of 1,000 columns" = data.frame(matrix(rnorm(40 * 500), 40), matrix(runif(40 * 500) < 0.5, 40), outcome = 1:2),
+    "40 rows of 1,000 columns" = data.frame(
+      matrix(rnorm(40 * 500), 40), matrix(runif(40 * 500) < 0.5, 40), outcome = 1:2
+    ),
     "a column of 500 labels" = transform(telco, label = factor(sample(500, nrow(telco), TRUE))),
-    "60% of cells missing" = cbind(list2DF(lapply(german[-21], function(x) replace(x, runif(1000) < 0.6, NA))), german[21])
+    "60% of cells missing" = cbind(
+      list2DF(lapply(german[-21], function(x) replace(x, runif(1000) < 0.6, NA))), german[21]
+    )
   )
   show_table("Shuffles with any finding", Map(function(data, name) {
-    has_any <- replicate(n_runs, nrow(key_differences(transform(data, outcome = sample(outcome)), by = "outcome")) > 0)
+    has_any <- replicate(
+      n_runs, nrow(key_differences(transform(data, outcome = sample(outcome)), by = "outcome")) > 0
+    )
     data.frame(data = name, rate = mean(has_any))
   }, sets, names(sets)))
 }
@@ -53,9 +63,16 @@ study_ranking <- function() {
     scores <- cross_validate(data, function(is_training) {
       found <- key_differences(data[is_training, ], by = "outcome")
       refit <- function(parts) {
-        x <- do.call(cbind, c(1, lapply(parts, function(part) as.matrix(rule_matrix(found, data, part = part)))))
-        weights <- suppressWarnings(glm.fit(x[is_training, ], is_first[is_training], family = binomial()))$coefficients
-        area_under_curve(x[!is_training, ] %*% replace(weights, is.na(weights), 0), is_first[!is_training])
+        x <- do.call(
+          cbind,
+          c(1, lapply(parts, function(part) as.matrix(rule_matrix(found, data, part = part))))
+        )
+        weights <- suppressWarnings(
+          glm.fit(x[is_training, ], is_first[is_training], family = binomial())
+        )$coefficients
+        area_under_curve(
+          x[!is_training, ] %*% replace(weights, is.na(weights), 0), is_first[!is_training]
+        )
       }
       forest <- forest_predictions(data, is_training)[, levels(data$outcome)[[1]]]
       c(

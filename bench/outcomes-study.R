@@ -1,5 +1,5 @@
-# key_differences() with an outcome, weights, clusters and many populations. Name the parts to run, or
-# none for all:
+# key_differences() with an outcome, weights, clusters and many populations. Name the parts to run,
+# or none for all:
 #
 #   Rscript bench/outcomes-study.R even segments designs survey many
 #
@@ -12,7 +12,8 @@ n_runs <- as.integer(Sys.getenv("DRUID_RUNS", 200))
 
 adult <- read_shared("adult")
 people <- with(adult, data.frame(
-  age, schooling = `education-num`, hours = `hours-per-week`, sex, race, marital = `marital-status`, occupation, workclass
+  age, schooling = `education-num`, hours = `hours-per-week`, sex, race, marital = `marital-status`,
+  occupation, workclass
 ))
 
 draw_people <- function(n) people[sample(nrow(people), n), ]
@@ -22,9 +23,15 @@ draw_people <- function(n) people[sample(nrow(people), n), ]
 draw_trial <- function(n, kind, effect, pull = function(rows) 0) {
   rows <- draw_people(n)
   is_treated <- runif(n) < plogis(pull(rows))
-  score <- with(rows, 0.8 - ((age - 50) / 25)^2 + pmax(schooling - 9, 0) / 5 - (sex == "Female") / 2) + is_treated * effect(rows)
+  score <- with(
+    rows, 0.8 - ((age - 50) / 25)^2 + pmax(schooling - 9, 0) / 5 - (sex == "Female") / 2
+  ) + is_treated * effect(rows)
   rows$arm <- ifelse(is_treated, "a", "b")
-  rows$y <- if (kind == "binary") runif(n) < plogis(score - 1.2) else (runif(n) < 0.1) * rlnorm(n, 3 + score, 1.2)
+  rows$y <- if (kind == "binary") {
+    runif(n) < plogis(score - 1.2)
+  } else {
+    (runif(n) < 0.1) * rlnorm(n, 3 + score, 1.2)
+  }
   rows
 }
 
@@ -35,19 +42,24 @@ rates_of <- function(name, run) {
 }
 
 study_even <- function() {
-  confounder <- function(rows) with(rows, 0.8 - ((age - 50) / 20)^2 + (schooling - 10) / 3 - (sex == "Female"))
+  confounder <- function(rows) {
+    with(rows, 0.8 - ((age - 50) / 20)^2 + (schooling - 10) / 3 - (sex == "Female"))
+  }
   case <- function(name, kind, truth, ...) {
     rates_of(name, function() {
       rows <- tidy(found <- compare_arms(draw_trial(10000, kind, function(rows) truth, ...)))
       c(
-        has_segment = nrow(found) > 1, covers = rows$effect_low[[1]] < exp(truth) && exp(truth) < rows$effect_high[[1]],
-        raw_error = log(found$effect[[1]]) - truth, adjusted_error = log(found$adjusted_effect[[1]]) - truth
+        has_segment = nrow(found) > 1,
+        covers = rows$effect_low[[1]] < exp(truth) && exp(truth) < rows$effect_high[[1]],
+        raw_error = log(found$effect[[1]]) - truth,
+        adjusted_error = log(found$adjusted_effect[[1]]) - truth
       )
     })
   }
   show_table("No segment is there: 10,000 rows", list(
     case("even, binary", "binary", 0.4), case("even, revenue", "revenue", 0.3),
-    case("confounded, binary", "binary", 0, confounder), case("confounded, revenue", "revenue", 0, confounder)
+    case("confounded, binary", "binary", 0, confounder),
+    case("confounded, revenue", "revenue", 0, confounder)
   ))
 }
 
@@ -63,29 +75,41 @@ study_segments <- function() {
   show_table("Planted segments, in runs with a z of 7 or more", Map(function(plan, name) {
     family <- if (plan[[1]] == "binary") binomial() else quasipoisson()
     runs <- lapply(seq_len(n_runs), function(run) {
-      rows <- draw_trial(plan[[2]], plan[[1]], function(rows) ifelse(eval(plan[[4]], rows), plan[[3]][[1]], plan[[3]][[2]]))
+      rows <- draw_trial(plan[[2]], plan[[1]], function(rows) {
+        ifelse(eval(plan[[4]], rows), plan[[3]][[1]], plan[[3]][[2]])
+      })
       cells <- split(as.double(rows$y), list(rows$arm, eval(plan[[4]], rows)))
       means <- vapply(cells, mean, 1)
       variances <- vapply(cells, function(y) var(y) / length(y), 1) / family$variance(means)^2
       if (abs(sum(family$linkfun(means) * c(1, -1, -1, 1))) < 7 * sqrt(sum(variances))) {
         return(NULL)
       }
-      judge <- function(used) c(named = all(all.vars(plan[[4]]) %in% used), alone = all(used %in% all.vars(plan[[4]])))
+      judge <- function(used) {
+        c(named = all(all.vars(plan[[4]]) %in% used), alone = all(used %in% all.vars(plan[[4]])))
+      }
       own <- system.time(found <- compare_arms(rows, body_cols = !"occupation"))[["elapsed"]]
       # The tree is slow, so it gets the first few runs. It needs complete rows, and would take
       # minutes over the sets of `occupation`, so neither method has that.
       peer <- if (run <= n_runs / 20) {
-        complete <- transform(filled_in(rows[names(people)]), arm = factor(rows$arm), y = as.double(rows$y))
+        complete <- transform(
+          filled_in(rows[names(people)]), arm = factor(rows$arm), y = as.double(rows$y)
+        )
         taken <- system.time(tree <- partykit::glmtree(
-          y ~ arm | age + schooling + hours + sex + race + marital + workclass, data = complete, family = family
+          y ~ arm | age + schooling + hours + sex + race + marital + workclass, data = complete,
+          family = family
         ))[["elapsed"]]
         paths <- partykit:::.list.rules.party(tree)
         c(judge(Filter(function(column) any(grepl(column, paths)), names(people))), seconds = taken)
       }
-      c(judge(setdiff(named_columns(found), "y")), seconds = own, tree = peer %||% c(named = NA, alone = NA, seconds = NA))
+      c(
+        judge(setdiff(named_columns(found), "y")), seconds = own,
+        tree = peer %||% c(named = NA, alone = NA, seconds = NA)
+      )
     })
     runs <- do.call(rbind, runs)
-    data.frame(case = name, rows = plan[[2]], runs = nrow(runs), as.list(colMeans(runs, na.rm = TRUE)))
+    data.frame(
+      case = name, rows = plan[[2]], runs = nrow(runs), as.list(colMeans(runs, na.rm = TRUE))
+    )
   }, segments, names(segments)))
 }
 
@@ -97,13 +121,15 @@ draw_clusters <- function(n_clusters, shift = 0) {
   rows$cluster <- rep(seq_len(n_clusters), sizes)
   rows$arm <- sample(rep_len(c("a", "b"), n_clusters))[rows$cluster]
   rows$place <- sample(c("town", "country", "coast"), n_clusters, TRUE)[rows$cluster]
-  rows$y <- runif(nrow(rows)) < plogis(rnorm(n_clusters, -1, 0.7)[rows$cluster] + shift * (rows$arm == "a"))
+  rows$y <- runif(nrow(rows)) < plogis(
+    rnorm(n_clusters, -1, 0.7)[rows$cluster] + shift * (rows$arm == "a")
+  )
   rows
 }
 
 study_designs <- function() {
   by_cluster <- function(n_clusters, shift = 0) {
-    rates_of(sprintf("%d clusters%s", n_clusters, if (shift > 0) ", a real effect" else ""), function() {
+    rates_of(paste0(n_clusters, " clusters", if (shift > 0) ", a real effect"), function() {
       rows <- draw_clusters(n_clusters, shift)
       gap <- compare_arms(rows, clusters = "cluster")
       c(
@@ -128,29 +154,43 @@ study_designs <- function() {
   }
   show_table("Clusters and weights", list(
     by_cluster(15), by_cluster(50), by_cluster(500), by_cluster(100, 1.2),
-    by_weight("one arm sampled by age", function(rows) ifelse(rows$arm == "a", plogis((rows$age - 40) / 12), 1)),
-    by_weight("one arm short of women", function(rows) ifelse(rows$arm == "a" & rows$sex == "Female", 0.2, 1))
+    by_weight("one arm sampled by age", function(rows) {
+      ifelse(rows$arm == "a", plogis((rows$age - 40) / 12), 1)
+    }),
+    by_weight("one arm short of women", function(rows) {
+      ifelse(rows$arm == "a" & rows$sex == "Female", 0.2, 1)
+    })
   ))
 }
 
 study_survey <- function() {
   data("nhanes", "api", package = "survey", envir = environment())
-  health <- transform(get("nhanes"), unit = paste(SDMVSTRA, SDMVPSU))[c("HI_CHOL", "race", "agecat", "RIAGENDR", "WTMEC2YR", "unit")]
+  health <- transform(
+    get("nhanes"), unit = paste(SDMVSTRA, SDMVPSU)
+  )[c("HI_CHOL", "race", "agecat", "RIAGENDR", "WTMEC2YR", "unit")]
   gaps <- function(name, rows, by, weights, clusters) {
     shares <- tidy(key_differences(rows, by = !!by, weights = !!weights, clusters = !!clusters))
     design <- survey::svydesign(reformulate(clusters), weights = reformulate(weights), data = rows)
     expected <- do.call(rbind, lapply(seq_len(nrow(shares)), function(i) {
       holds <- function(text) rep_len(eval(str2lang(text), rows), nrow(rows))
-      is_known <- grepl("is.na", shares$head[[i]]) | !is.na(rows[[all.vars(str2lang(shares$head[[i]]))]])
+      is_known <- grepl("is.na", shares$head[[i]]) | !is.na(
+        rows[[all.vars(str2lang(shares$head[[i]]))]]
+      )
       is_case <- holds(shares$body[[i]]) %in% TRUE & is_known & rows[[by]] == shares$population[[i]]
-      share <- survey::svymean(~hit, update(design, hit = as.double(holds(shares$head[[i]]) %in% TRUE))[is_case, ])
+      share <- survey::svymean(
+        ~hit, update(design, hit = as.double(holds(shares$head[[i]]) %in% TRUE))[is_case, ]
+      )
       c(coef(share), survey::SE(share))
     }))
-    data.frame(data = name, shares = nrow(shares), share_gap = max(abs(shares$estimate - expected[, 1])), error_gap = max(abs(shares$std.error - expected[, 2])))
+    data.frame(
+      data = name, shares = nrow(shares), share_gap = max(abs(shares$estimate - expected[, 1])),
+      error_gap = max(abs(shares$std.error - expected[, 2]))
+    )
   }
   columns <- c("stype", "awards", "sch.wide", "meals", "ell", "api00", "pw", "dnum")
   show_table("The largest gap from the survey package", list(
-    gaps("nhanes by sex", health, "RIAGENDR", "WTMEC2YR", "unit"), gaps("nhanes by race", health, "race", "WTMEC2YR", "unit"),
+    gaps("nhanes by sex", health, "RIAGENDR", "WTMEC2YR", "unit"),
+    gaps("nhanes by race", health, "race", "WTMEC2YR", "unit"),
     gaps("apistrat by awards", get("apistrat")[columns], "awards", "pw", "dnum")
   ))
 }
@@ -166,10 +206,16 @@ study_many <- function() {
       first <- shares[shares$finding == 1, ]
       c(
         shuffle_has_finding = nrow(shuffled) > 0, found = any(mentions(first$head, "hours")),
-        attributed = identical(first$population[first$stands_out], as.character(changed)), alone = all(shares$finding == 1)
+        attributed = identical(first$population[first$stands_out], as.character(changed)),
+        alone = all(shares$finding == 1)
       )
     })
   }))
 }
 
-run_parts(list(even = study_even, segments = study_segments, designs = study_designs, survey = study_survey, many = study_many))
+run_parts(
+  list(
+    even = study_even, segments = study_segments, designs = study_designs, survey = study_survey,
+    many = study_many
+  )
+)

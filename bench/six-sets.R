@@ -2,7 +2,10 @@
 
 with_outcome <- function(data, name) {
   data <- as.data.frame(data)
-  cbind(data[names(data) != name], outcome = if (is.numeric(data[[name]])) data[[name]] else factor(data[[name]]))
+  cbind(
+    data[names(data) != name],
+    outcome = if (is.numeric(data[[name]])) data[[name]] else factor(data[[name]])
+  )
 }
 
 six_sets <- function() {
@@ -36,7 +39,8 @@ filled_in <- function(data) {
 
 fit_forest <- function(data) {
   ranger::ranger(
-    dependent.variable.name = "outcome", data = data, num.trees = 300, probability = is.factor(data$outcome),
+    dependent.variable.name = "outcome", data = data, num.trees = 300,
+    probability = is.factor(data$outcome),
     num.threads = 2, verbose = FALSE
   )
 }

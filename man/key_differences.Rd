@@ -34,8 +34,8 @@ populations each row belongs to. Rows where it is missing are left out, with a m
 \item{groups}{The values of \code{by} to compare, in order. By default all, in the order of the C
 locale. One value stands against the rest, and a list of vectors pools values.}
 
-\item{outcome}{<\code{\link[tidyselect:language]{tidy-select}}> One column, of two values or of numbers, to
-compare between two populations.}
+\item{outcome}{<\code{\link[tidyselect:language]{tidy-select}}> One column, of two values or of numbers,
+to compare between two populations.}
 
 \item{n}{The most findings.}
 
@@ -46,8 +46,8 @@ compare between two populations.}
 \item{body_cols, head_cols}{<\code{\link[tidyselect:language]{tidy-select}}> The columns that may stand in
 bodies and in heads. With an \code{outcome}, \code{body_cols} are also the columns to adjust for.}
 
-\item{counts}{<\code{\link[tidyselect:language]{tidy-select}}> A column of whole numbers that says how often
-each row occurred.}
+\item{counts}{<\code{\link[tidyselect:language]{tidy-select}}> A column of whole numbers that says how
+often each row occurred.}
 
 \item{weights}{<\code{\link[tidyselect:language]{tidy-select}}> A column of sampling or matching weights.}
 
@@ -58,29 +58,32 @@ user, matched set or other unit.}
 }
 \value{
 A tibble of class \code{druid_differences}, one row a finding, in the order found. It has the
-columns of \code{\link[=druid]{druid()}}'s table, numbered for each population, and two more.\tabular{ll}{
-   Column \tab Meaning \cr
-   \code{effect} \tab The odds ratio of the first population to the second; with more, of the highest to the lowest. \cr
-   \code{adjusted_effect} \tab The same, from one logistic model on all the findings. With an \code{outcome}, adjusted for \code{body_cols}. \cr
-   \code{p_value} \tab The test of the finding's own shares. \cr
-   \code{p_adjusted} \tab The test given the earlier findings, allowing for the search. For a segment, the test that its gap differs from the gap elsewhere. \cr
-   \code{p_body} \tab The test that the weakest condition of the body changes the gap. \cr
+columns of \code{\link[=druid]{druid()}}'s table, numbered for each population, and two more.
+\itemize{
+\item \code{effect}: the odds ratio of the first population to the second; with more, of the highest to
+the lowest.
+\item \code{adjusted_effect}: the same, from one logistic model on all the findings. With an \code{outcome},
+it is adjusted for \code{body_cols}.
 }
 
+\code{p_value} tests the finding's own shares. \code{p_adjusted} tests it given the earlier findings, and
+allows for the search; for a segment, it tests that its gap differs from the gap elsewhere.
+\code{p_body} tests that the weakest condition of the body changes the gap.
 
-For a numeric outcome, \code{head} is its name, \code{mean1} and \code{mean2} replace the confidences and hits,
-and the effects are ratios or differences of means. Otherwise, with two populations, the result
-is also a table of rules, for \code{\link[=evaluate_rules]{evaluate_rules()}}, \link[=confint.druid_rules]{confint()},
+For a numeric outcome, \code{head} is its name, \code{mean1} and \code{mean2} replace the confidences and
+hits, and the effects are ratios or differences of means. Otherwise, with two populations, the
+result is also a table of rules, for \code{\link[=evaluate_rules]{evaluate_rules()}}, \link[=confint.druid_rules]{confint()},
 \code{\link[=rule_matrix]{rule_matrix()}}, \code{\link[=rule_exprs]{rule_exprs()}} and \code{\link[=as_arules]{as_arules()}}. It holds no rows of the data.
 }
 \description{
 \code{key_differences()} answers "how do these tables differ?" in about ten lines, with no thresholds
 to guess. Each line is significant, and shows a difference that the lines above it do not account
-for. With an \code{outcome}, it asks instead how large the gap in that outcome is, and where it differs.
+for. With an \code{outcome}, it asks instead how large the gap in that outcome is, and where it
+differs.
 }
 \details{
-A finding is a rule, as in \code{\link[=druid]{druid()}}: among the rows where its \code{body} holds, its \code{head} is likelier
-in one population than in another. Most bodies are \code{TRUE}, for all rows.
+A finding is a rule, as in \code{\link[=druid]{druid()}}: among the rows where its \code{body} holds, its \code{head} is
+likelier in one population than in another. Most bodies are \code{TRUE}, for all rows.
 \itemize{
 \item \strong{Conditions are searched}: a label, a set of labels, a run of an ordered factor's levels, a
 threshold or an interval at round numbers, a sentinel such as 99999, or being missing. There is
@@ -109,17 +112,17 @@ An outcome of two values is compared by odds ratio, and the head is \code{TRUE},
 value. A number is compared by the ratio of its means, or by their difference if any value is
 negative. Rows where it is missing are left out, with a message.
 
-Adjust only for what was fixed before the populations parted. Adjustment cannot remove a cause that
-no column records, and adjusting for a consequence hides a real effect. See
+Adjust only for what was fixed before the populations parted. Adjustment cannot remove a cause
+that no column records, and adjusting for a consequence hides a real effect. See
 \code{vignette("studies", package = "druid")}.
 }
 
 \section{Weights and clusters}{
 
 With \code{weights}, shares and effects are weighted, while cases and hits still count rows. Scaling
-all the weights changes nothing. \code{clusters} names the unit that was sampled or assigned, and every
-test and interval then allows for it; a label in both frames is one cluster. Shares and their
-standard errors are those of \code{survey::svyby()} on \code{svydesign(~clusters, weights = ~weights)}.
+all the weights changes nothing. \code{clusters} names the unit that was sampled or assigned, and
+every test and interval then allows for it; a label in both frames is one cluster. Shares and
+their standard errors are those of \code{survey::svyby()} on \code{svydesign(~clusters, weights = ~weights)}.
 }
 
 \examples{

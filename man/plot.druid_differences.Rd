@@ -21,8 +21,9 @@ autoplot.druid_differences(object, finding = NULL, ...)
 }
 \description{
 By default, each finding's share in each population, with intervals that are widened for the
-search. With an outcome, the adjusted gap in each segment and elsewhere. With \code{finding}, that one up
-close: the whole distribution of its head's column in each population, inside its body and outside.
+search. With an outcome, the adjusted gap in each segment and elsewhere. With \code{finding}, that one
+up close: the whole distribution of its head's column in each population, inside its body and
+outside.
 }
 \details{
 Of more than six populations, those that stand out are named, and the rest are grey or pooled.

@@ -33,12 +33,12 @@ A tibble with one row for each row of \code{new_data}:
 row's score, and \code{.pred_rule}, the first of them.
 }
 
-\code{augment()} returns \code{new_data} with the predictions in front. For a lazy table the result is a lazy
-table, as from \code{\link[=predict.druid_classifier]{predict.druid_classifier()}}.
+\code{augment()} returns \code{new_data} with the predictions in front. For a lazy table the result is a
+lazy table, as from \code{\link[=predict.druid_classifier]{predict.druid_classifier()}}.
 }
 \description{
-A row's score is the starting value plus the weights of the rules that cover it. Columns and labels
-are read as by \code{\link[=predict.druid_classifier]{predict.druid_classifier()}}.
+A row's score is the starting value plus the weights of the rules that cover it. Columns and
+labels are read as by \code{\link[=predict.druid_classifier]{predict.druid_classifier()}}.
 }
 \examples{
 model <- rule_ensemble(Species ~ ., iris)

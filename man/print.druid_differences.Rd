@@ -22,25 +22,25 @@
 \item{n}{The most columns to show. If there are more, those that differ come first.}
 }
 \value{
-\code{print()} returns \code{x}, invisibly. \code{summary()} returns a tibble with each \code{column}, what is
-\code{shown} of it (\code{"mean"}, or a condition), that \code{value}, its \code{sd} and the share \code{missing}, numbered
-for each population, then \code{std_difference}, \code{status}, \code{finding}, and \code{in_body}, the first finding
-whose body uses it.
+\code{print()} returns \code{x}, invisibly. \code{summary()} returns a tibble with each \code{column}, what
+is \code{shown} of it (\code{"mean"}, or a condition), that \code{value}, its \code{sd} and the share \code{missing},
+numbered for each population, then \code{std_difference}, \code{status}, \code{finding}, and \code{in_body}, the
+first finding whose body uses it.
 }
 \description{
 \code{print()} shows each finding with its share in each population, and the other way round: which
-population the rows that have it belong to. \code{summary()} puts every column on one line, as a paper's
-Table 1 does. In R Markdown both print as tables. Columns go by their variable labels, if they have
-a \code{label} attribute.
+population the rows that have it belong to. \code{summary()} puts every column on one line, as a
+paper's Table 1 does. In R Markdown both print as tables. Columns go by their variable labels, if
+they have a \code{label} attribute.
 }
 \details{
-A column of numbers is summarised by its mean and standard deviation, and any other by the share of
-the label that differs most, among the rows where it is known. The standardised difference is the
-first population's figure less the second's, over the root of their mean variance; with more
+A column of numbers is summarised by its mean and standard deviation, and any other by the share
+of the label that differs most, among the rows where it is known. The standardised difference is
+the first population's figure less the second's, over the root of their mean variance; with more
 populations, the highest less the lowest. The \code{status} is one of these:\tabular{ll}{
    Status \tab Meaning \cr
    \code{"reported"} \tab It is the head of \code{finding}. \cr
-   \code{"accounted for"} \tab It differs alone, but not given the findings. \code{finding} does most to explain it. \cr
+   \code{"accounted for"} \tab It differs alone, but not given the findings. \code{finding} explains most. \cr
    \code{"weak"} \tab The same, but the findings explain less than half of it. \cr
    \code{"remains"} \tab It still differs, given the findings. Raise \code{n}. \cr
    \code{"hidden"} \tab It differs only given the findings, so its own shares would not show it. \cr
@@ -49,7 +49,8 @@ populations, the highest less the lowest. The \code{status} is one of these:\tab
 
 
 With an outcome it is \code{"outcome"}, \code{"adjusted for"}, \code{"separates"} (the column decides the
-population, so it was set aside), \code{"no room"} (the rows are too few) or \code{"unused"} (it is constant).
+population, so it was set aside), \code{"no room"} (the rows are too few) or \code{"unused"} (it is
+constant).
 }
 \examples{
 found <- key_differences(iris, by = Species, groups = c("versicolor", "virginica"))

@@ -44,26 +44,27 @@ A \link[=druid_classifier]{rule classifier} of class \code{druid_ensemble}. Its 
 }
 \description{
 \code{rule_ensemble()} adds up a few weighted rules. It ranks rows about as well as a random forest,
-gives calibrated probabilities, and can be read. Use it for a risk score, for a rare class, or for
-a numeric outcome.
+gives calibrated probabilities, and can be read. Use it for a risk score, for a rare class, or
+for a numeric outcome.
 }
 \details{
 A row's score is a starting value plus the weights of the rules that cover it. With two classes
-the score is the log odds of the rarer one. With more, each rule adds to one class's score, and the
-probabilities are the softmax of the scores. For a numeric outcome the score is the prediction.
+the score is the log odds of the rarer one. With more, each rule adds to one class's score, and
+the probabilities are the softmax of the scores. For a numeric outcome the score is the
+prediction.
 
 Rules come from the search of \code{\link[=key_differences]{key_differences()}}, so their thresholds and sets of labels are
 searched, and they can test whether a value is missing. Each is chosen by what it adds to the
-likelihood once the others' weights have moved, less a price for the search that found it. When all
-are chosen, each is revised in the light of the rest, and the weakest are dropped. A weight is
-then shrunk by the part of it that luck could explain. The search stops when no rule pays, and
+likelihood once the others' weights have moved, less a price for the search that found it. When
+all are chosen, each is revised in the light of the rest, and the weakest are dropped. A weight
+is then shrunk by the part of it that luck could explain. The search stops when no rule pays, and
 finds no rule at all unless one is significant. Nothing is random.
 }
 \section{Data}{
 
 Give \code{formula} and \code{data} (in either order), or \code{x} and \code{y}. The outcome is a factor, text or
-logical, with up to 250 classes, or a number. Rows where it is missing are left out, with a message.
-Rows with missing predictors are kept; a missing value satisfies no comparison.
+logical, with up to 250 classes, or a number. Rows where it is missing are left out, with a
+message. Rows with missing predictors are kept; a missing value satisfies no comparison.
 }
 
 \examples{

@@ -21,8 +21,8 @@
 \itemize{
 \item \code{finding}, \code{body}, \code{head} and \code{population}.
 \item \code{cases} and \code{hits}, which count rows; a numeric outcome has no hits.
-\item \code{estimate}, the head's share of the cases or the outcome's mean, with its \code{std.error}, \code{conf.low}
-and \code{conf.high}; and \code{elsewhere}, the same outside the body.
+\item \code{estimate}, the head's share of the cases or the outcome's mean, with its \code{std.error},
+\code{conf.low} and \code{conf.high}; and \code{elsewhere}, the same outside the body.
 \item \code{p_adjusted}.
 \item With more than two populations, \code{stands_out}.
 \item With an outcome, \code{adjusted_effect} and its \code{effect_low} and \code{effect_high}; \code{effect_elsewhere};

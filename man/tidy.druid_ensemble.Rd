@@ -33,7 +33,8 @@ autoplot.druid_ensemble(object, ..., n = 20)
 \itemize{
 \item \code{rule}, \code{body} and \code{head}; and the \code{class} whose score it adds to.
 \item \code{weight}, which is added to the log odds, or to the prediction.
-\item \code{cases}, its training rows; and \code{hits} and \code{accuracy}, those in its class, or else their \code{mean}.
+\item \code{cases}, its training rows; and \code{hits} and \code{accuracy}, those in its class, or else their
+\code{mean}.
 \item \code{default}: whether it is a starting score; and \code{conflict}, which is \code{"sum"}.
 }
 
@@ -41,9 +42,9 @@ autoplot.druid_ensemble(object, ..., n = 20)
 \code{log_loss}, or \code{rmse} and \code{r_squared}. These are on the training rows, so they are optimistic.
 }
 \description{
-\code{print()} shows the scorecard: each rule with its weight, its training rows, and how often they are
-in its class, or their mean. \code{plot()} draws the weights. \code{tidy()} and \code{glance()} give tibbles, and
-\code{summary()} works as for \link[=print.druid_classifier]{any classifier}.
+\code{print()} shows the scorecard: each rule with its weight, its training rows, and how often they
+are in its class, or their mean. \code{plot()} draws the weights. \code{tidy()} and \code{glance()} give
+tibbles, and \code{summary()} works as for \link[=print.druid_classifier]{any classifier}.
 }
 \examples{
 model <- rule_ensemble(Survived ~ ., as.data.frame(Titanic), weights = Freq)

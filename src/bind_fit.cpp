@@ -119,9 +119,9 @@ Rcpp::List wrap_columns(const fit::Dataset& data, const std::vector<fit::Observa
 }
 
 Rcpp::List wrap_coverage(const fit::Coverage& coverage) {
-  return Rcpp::List::create(_["has_more"] = coverage.has_more,
-                            _["crosses_all_pairs"] = coverage.crosses_all_pairs,
-                            _["least_price"] = coverage.least_price, _["n_searched"] = coverage.n_searched);
+  return Rcpp::List::create(
+      _["has_more"] = coverage.has_more, _["crosses_all_pairs"] = coverage.crosses_all_pairs,
+      _["least_price"] = coverage.least_price, _["n_searched"] = coverage.n_searched);
 }
 
 // For each term, its body as levels, and the feature at each of its column's levels.

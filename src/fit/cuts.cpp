@@ -24,8 +24,12 @@ void mark_spikes(std::vector<Value>& values, double total) {
   std::vector<std::size_t> spikes;
   for (std::size_t i = 0; i < n && n > 2; ++i) {
     if (values[i].rows < least_rows) continue;
-    const double beside =
-        std::max(i > 0 ? values[i - 1].rows : 0, i + 1 < n ? values[i + 1].rows : 0);
+    // Among rounded values a few are common by chance, so a spike must tower over all near it.
+    constexpr std::size_t kNear = 3;
+    double beside = 2;
+    for (std::size_t j = i - std::min(i, kNear); j <= std::min(i + kNear, n - 1); ++j) {
+      if (j != i) beside = std::max(beside, values[j].rows);
+    }
     const double outer_gap =
         i == 0 ? values[1].low - values[0].high : values[i].low - values[i - 1].high;
     const double inner_gap =

@@ -454,14 +454,16 @@ class DifferenceFinder {
   Differences result_;
 };
 
-// A model of several columns that plainly differ has a cell for nearly every row. On millions of rows
-// that would take minutes and gigabytes, and a sample of a million shows such columns just as well.
+// A model of several columns that plainly differ has a cell for nearly every row. On millions of
+// rows that would take minutes and gigabytes, and a sample of a million shows such columns just as
+// well.
 double affordable_share(const Dataset& data, Runtime& runtime) {
   constexpr double kSampleRows = 1e6;
   constexpr double kMostCells = 3e5;
   constexpr double kLeastGroupRows = 1000;
   double share = kSampleRows / as_double(data.size());
-  for (std::size_t k = 0; k < data.n_groups(); ++k) share = std::max(share, kLeastGroupRows / data.group_mass(k));
+  for (std::size_t k = 0; k < data.n_groups(); ++k)
+    share = std::max(share, kLeastGroupRows / data.group_mass(k));
   if (share > 0.5) return 1;
   const Model model(data, Target::groups(data), runtime);
   std::vector<Slope> slopes;

@@ -21,7 +21,7 @@ struct FindingOptions {
 struct Coverage {
   bool has_more = false;  // Something significant is left.
   bool crosses_all_pairs = true;
-  double n_searched = NAN;  // The rows in the sample, if the search took one.
+  double n_searched = NAN;   // The rows in the sample, if the search took one.
   double least_price = NAN;  // That any rule could pay.
 };
 

@@ -6,16 +6,22 @@ table_ratio <- function(head, group) {
   2 * sum((seen * log(seen / expected))[seen > 0])
 }
 
-# Each way to split a column of labels, as the rows on one side and the share of the column's weight.
+# Each way to split a column of labels, as the rows on one side and the share of the column's
+# weight.
 label_splits <- function(x) {
   labels <- sort(unique(x))
   n <- length(labels)
   known <- if (anyNA(x)) 0.85 else 1
-  sets <- unlist(lapply(seq_len(n %/% 2), function(size) combn(labels, size, simplify = FALSE)), FALSE)
+  sets <- unlist(
+    lapply(seq_len(n %/% 2), function(size) combn(labels, size, simplify = FALSE)), FALSE
+  )
   splits <- lapply(sets, function(set) {
     size <- length(set)
     n_splits <- choose(n, size) / if (2 * size == n) 2 else 1
-    list(rows = ifelse(is.na(x), NA, x %in% set), weight = known / size / sum(1 / seq_len(n %/% 2)) / n_splits)
+    list(
+      rows = ifelse(is.na(x), NA, x %in% set),
+      weight = known / size / sum(1 / seq_len(n %/% 2)) / n_splits
+    )
   })
   c(splits, if (anyNA(x)) list(list(rows = is.na(x), weight = 0.15)))
 }
@@ -28,7 +34,12 @@ brute_force_rules <- function(data, group, max_length) {
   for (column in names(data)[max_length > 0]) {
     for (split in splits[[column]]) {
       weight <- 0.18 * split$weight / 2 / (p - 1)
-      bodies <- c(bodies, lapply(list(split$rows, !split$rows), function(rows) list(rows = rows %in% TRUE, weight = weight, column = column)))
+      bodies <- c(
+        bodies,
+        lapply(list(split$rows, !split$rows), function(rows) {
+          list(rows = rows %in% TRUE, weight = weight, column = column)
+        })
+      )
     }
   }
   rules <- list()
@@ -36,7 +47,10 @@ brute_force_rules <- function(data, group, max_length) {
     for (column in setdiff(names(data), body$column)) {
       for (split in splits[[column]]) {
         gain <- table_ratio(split$rows[body$rows], group[body$rows])
-        rules[[length(rules) + 1]] <- list(body = body$column, head = column, gain = gain, price = log(p / body$weight / split$weight))
+        rules[[length(rules) + 1]] <- list(
+          body = body$column, head = column, gain = gain,
+          price = log(p / body$weight / split$weight)
+        )
       }
     }
   }
@@ -58,7 +72,9 @@ ridge_fit <- function(x, y, ridges) {
   beta <- numeric(ncol(x))
   for (step in 1:40) {
     p <- plogis(c(x %*% beta))
-    beta <- beta + solve(crossprod(x * p * (1 - p), x) + diag(ridges, ncol(x)), crossprod(x, y - p) - ridges * beta)
+    beta <- beta + solve(
+      crossprod(x * p * (1 - p), x) + diag(ridges, ncol(x)), crossprod(x, y - p) - ridges * beta
+    )
   }
   2 * sum(dbinom(y, 1, plogis(c(x %*% beta)), log = TRUE)) - sum(ridges * beta^2)
 }
@@ -74,7 +90,10 @@ term_matrices <- function(terms, schemes, data) {
       scheme$slot_levels[2 * findInterval(x, scheme$points) + 1 - x %in% scheme$points]
     }
     feature <- term$features[replace(level, is.na(level), length(term$features))]
-    outer(feature * holds_in(found_rule_text(term$body, schemes, names(data)), data), seq_len(max(term$features)), `==`)
+    outer(
+      feature * holds_in(found_rule_text(term$body, schemes, names(data)), data),
+      seq_len(max(term$features)), `==`
+    )
   })
 }
 
@@ -95,7 +114,9 @@ trial_rows <- function(n, seed, log_effect = 0) {
   withr::local_seed(seed + 1e6)
   data$arm <- sample(c("new", "old"), n, TRUE)
   data$effect <- (data$arm == "new") * eval(substitute(log_effect), data)
-  data$converted <- runif(n) < plogis(-1 + (data$age - 50) / 30 + (data$plan == "gold") / 2 + data$effect)
+  data$converted <- runif(n) < plogis(
+    -1 + (data$age - 50) / 30 + (data$plan == "gold") / 2 + data$effect
+  )
   data$revenue <- (runif(n) < 0.2) * rlnorm(n, 3 + data$effect + data$visits / 10)
   data[names(data) != "effect"]
 }

@@ -1,9 +1,12 @@
 # Plants known changes in one random half of a table. bench/key-differences.R uses these too.
 #
-# Each planter takes rows and which of them are in the half to change. It returns the new `data`, the
-# `columns` that it used, and the true rules as `body` and `head`. A threshold is also given as `cut`.
+# Each planter takes rows and which of them are in the half to change. It returns the new `data`,
+# the `columns` that it used, and the true rules as `body` and `head`. A threshold is also given as
+# `cut`.
 
-is_measure <- function(x) is.numeric(x) && length(unique(x)) > 40 && max(table(x)) < 0.15 * length(x)
+is_measure <- function(x) {
+  is.numeric(x) && length(unique(x)) > 40 && max(table(x)) < 0.15 * length(x)
+}
 
 # Without the later of any two columns that tell nearly the same thing, since no method could say
 # which of them a change was planted on.
@@ -78,7 +81,10 @@ plant_both <- function(data, is_changed, first, second) {
   one <- first(data, is_changed)
   other <- second(data[setdiff(names(data), one$columns)], is_changed)
   one$data[names(other$data)] <- other$data
-  c(list(data = one$data), Map(c, one[c("columns", "body", "head")], other[c("columns", "body", "head")]))
+  c(
+    list(data = one$data),
+    Map(c, one[c("columns", "body", "head")], other[c("columns", "body", "head")])
+  )
 }
 
 planters <- list(
@@ -87,7 +93,10 @@ planters <- list(
     segment <- pick_segment(data, 0.02, column)
     x <- data[[column]]
     data[[column]] <- ifelse(segment$rows & is_changed, 100 * x, x)
-    planted(data, c(column, segment$column), segment$rows, data[[column]] > max(x[segment$rows], 0, na.rm = TRUE))
+    planted(
+      data, c(column, segment$column), segment$rows,
+      data[[column]] > max(x[segment$rows], 0, na.rm = TRUE)
+    )
   },
   "units in the top tenth" = function(data, is_changed) {
     top <- above_quantile(data, 0.9)
@@ -149,7 +158,9 @@ planters <- list(
     planted(data, c("flag", half$column), half$rows, data$flag)
   },
   "two at once" = function(data, is_changed) {
-    kinds <- sample(c("blank in a segment", "sentinel", "threshold at 0.9", "units in the top tenth"), 2)
+    kinds <- sample(
+      c("blank in a segment", "sentinel", "threshold at 0.9", "units in the top tenth"), 2
+    )
     plant_both(data, is_changed, planters[[kinds[[1]]]], planters[[kinds[[2]]]])
   },
   "beside a date" = function(data, is_changed) {
@@ -164,15 +175,19 @@ planters <- list(
 
 gap_z <- function(body, head, is_changed) {
   is_case <- body & !is.na(head)
-  if (sum(is_case) < 4 || var(head[is_case]) == 0) 0 else abs(cor(head[is_case], is_changed[is_case])) * sqrt(sum(is_case))
+  if (sum(is_case) < 4 || var(head[is_case]) == 0) {
+    0
+  } else {
+    abs(cor(head[is_case], is_changed[is_case])) * sqrt(sum(is_case))
+  }
 }
 
 named_columns <- function(found) {
   unique(unlist(lapply(c(found$body, found$head), function(text) all.vars(str2lang(text)))))
 }
 
-# One run: the least `z` of the true rules, whether the planted columns are all `named`, whether they
-# are `alone`, and the share of the rows on the wrong side of a threshold.
+# One run: the least `z` of the true rules, whether the planted columns are all `named`, whether
+# they are `alone`, and the share of the rows on the wrong side of a threshold.
 try_planted <- function(data, kind, n = nrow(data), least_z = 7) {
   is_changed <- runif(n) < 0.5
   change <- planters[[kind]](droplevels(data[sample(nrow(data), n), ]), is_changed)
@@ -185,10 +200,15 @@ try_planted <- function(data, kind, n = nrow(data), least_z = 7) {
   named <- named_columns(found)
   misplaced <- NA
   if (!is.null(change$cut) && any(found$length > 0)) {
-    misplaced <- mean((eval(str2lang(found$body[found$length > 0][[1]]), change$data) %in% TRUE) != change$cut)
+    misplaced <- mean(
+      (eval(str2lang(found$body[found$length > 0][[1]]), change$data) %in% TRUE) != change$cut
+    )
   }
   structure(
-    data.frame(kind, z, named = all(change$columns %in% named), alone = all(named %in% change$columns), misplaced, lines = nrow(found)),
+    data.frame(
+      kind, z, named = all(change$columns %in% named), alone = all(named %in% change$columns),
+      misplaced, lines = nrow(found)
+    ),
     found = found, columns = change$columns
   )
 }

@@ -11,7 +11,9 @@ test_that("the first finding is the best of a brute-force search", {
     if (max_length == 0) data$x5 <- sample(letters[1:5], 500, TRUE, 1:5)
     if (max_length == 0) data$x5[group == 1 & runif(500) < 0.3] <- sample(letters[1:5], 2)[[1]]
     data <- Filter(function(x) length(unique(na.omit(x))) > 1, data)
-    found <- key_differences(data[group == 1, , drop = FALSE], data[group == 2, , drop = FALSE], max_length = max_length)
+    found <- key_differences(
+      data[group == 1, , drop = FALSE], data[group == 2, , drop = FALSE], max_length = max_length
+    )
     rules <- brute_force_rules(data, group, max_length)
     if (nrow(found) == 0) {
       expect_gt(pchisq(rules$gain[[1]], 1, lower.tail = FALSE) * exp(rules$price[[1]]), 0.01)
@@ -34,7 +36,14 @@ test_that("each later test is the likelihood ratio of the same model fitted in R
   withr::local_seed(2)
   data <- customers(3000, 20)
   data$spend[runif(3000) < 0.1] <- NA
-  y <- runif(3000) < with(data, plogis((age - 50) / 25 + (region %in% c("b", "d")) - is.na(spend) + 1.5 * (plan == "gold") * (visits > 3)))
+  y <- runif(3000) < with(
+    data,
+    plogis(
+      (age - 50) / 25 + (
+        region %in% c("b", "d")
+      ) - is.na(spend) + 1.5 * (plan == "gold") * (visits > 3)
+    )
+  )
   both <- cbind(data, side = ifelse(y, "a", "b"))
   populations <- read_populations(both, , list(by = rlang::quo(side)), NULL, NULL, engine(), NULL)
   columns <- search_columns(populations, rlang::quo(everything()), rlang::quo(everything()), NULL)
@@ -51,20 +60,36 @@ test_that("each later test is the likelihood ratio of the same model fitted in R
     if (i == 1) next
     x <- do.call(cbind, terms[seq_len(core$evidence[i, 6])])
     ridges <- rep(0.05, ncol(x))
-    ratio <- ridge_fit(cbind(x, cases, hits), y, c(ridges, 1e-6, 1e-6)) - ridge_fit(cbind(x, cases), y, c(ridges, 1e-6))
-    expect_equal(log(found$p_adjusted[[i]]), pchisq(ratio, 1, lower.tail = FALSE, log.p = TRUE) + core$evidence[i, 4], tolerance = 1e-3)
+    ratio <- ridge_fit(
+      cbind(x, cases, hits), y, c(ridges, 1e-6, 1e-6)
+    ) - ridge_fit(cbind(x, cases), y, c(ridges, 1e-6))
+    expect_equal(
+      log(found$p_adjusted[[i]]),
+      pchisq(ratio, 1, lower.tail = FALSE, log.p = TRUE) + core$evidence[i, 4], tolerance = 1e-3
+    )
   }
   joint <- glm(y ~ do.call(cbind, features), binomial)
-  expect_equal(found$adjusted_effect, unname(exp(coef(joint)[1 + 2 * seq_along(features)])), tolerance = 1e-4)
-  expect_equal(glance(found)$auc, (mean(rank(round(fitted(joint), 9))[y]) - (sum(y) + 1) / 2) / sum(!y), tolerance = 1e-4)
-  expect_equal(log(found$p_value), log(mapply(reference_fisher, found$cases1, found$hits1, found$cases2, found$hits2)), tolerance = 1e-7)
+  expect_equal(
+    found$adjusted_effect, unname(exp(coef(joint)[1 + 2 * seq_along(features)])), tolerance = 1e-4
+  )
+  expect_equal(
+    glance(found)$auc, (mean(rank(round(fitted(joint), 9))[y]) - (sum(y) + 1) / 2) / sum(!y),
+    tolerance = 1e-4
+  )
+  expect_equal(
+    log(found$p_value),
+    log(mapply(reference_fisher, found$cases1, found$hits1, found$cases2, found$hits2)),
+    tolerance = 1e-7
+  )
 })
 
 test_that("each finding's text gives its counts, on every kind of column", {
   n_found <- 0
   for (seed in 1:6) {
     data <- mixed_examples(1500, seed)
-    data$many <- addNA(factor(c(NA, letters)[1 + (data$count + 9 * (data$class == "high")) %% 27]), seed %% 2 == 0)
+    data$many <- addNA(
+      factor(c(NA, letters)[1 + (data$count + 9 * (data$class == "high")) %% 27]), seed %% 2 == 0
+    )
     frames <- unname(split(data[names(data) != "class"], data$class == "high"))
     found <- key_differences(frames[[1]], frames[[2]])
     is_missing <- grepl("is.na|%in% NA", found$head)
@@ -93,10 +118,15 @@ test_that("samples of one population seldom differ", {
   data$label <- factor(sample(200, 600, TRUE))
   data$age[runif(600) < 0.6] <- NA
   for (sizes in list(c(300, 300), c(15, 585), rep(100, 6))) {
-    any_found <- replicate(60, nrow(key_differences(cbind(data, side = sample(rep(seq_along(sizes), sizes))), by = side)) > 0)
+    any_found <- replicate(
+      60,
+      nrow(key_differences(cbind(data, side = sample(rep(seq_along(sizes), sizes))), by = side)) > 0
+    )
     expect_lte(mean(any_found), 0.05)
   }
-  expect_output(print(key_differences(data, data)), "No significant difference.*percentage\\s+(#\\s+)?points")
+  expect_output(
+    print(key_differences(data, data)), "No significant difference.*percentage\\s+(#\\s+)?points"
+  )
 })
 
 test_that("the result does not depend on order, threads, the seed or counts", {
@@ -109,12 +139,18 @@ test_that("the result does not depend on order, threads, the seed or counts", {
   reversed <- key_differences(rev(data), by = class)
   expect_identical(as.list(reversed)[-1], as.list(found)[-1])
   people <- berkeley[rep(1:24, berkeley$Freq), 1:3]
-  expect_identical(as_tibble(key_differences(people, by = Gender)), as_tibble(key_differences(berkeley, by = Gender, counts = Freq)))
+  expect_identical(
+    as_tibble(key_differences(people, by = Gender)),
+    as_tibble(key_differences(berkeley, by = Gender, counts = Freq))
+  )
 })
 
 test_that("known data give their known answers", {
   found <- key_differences(berkeley, by = Gender, counts = Freq)
-  expect_equal(paste(found$body, found$head), c('TRUE Dept %in% c("A", "B")', 'Dept == "A" Admit == "Admitted"'))
+  expect_equal(
+    paste(found$body, found$head),
+    c('TRUE Dept %in% c("A", "B")', 'Dept == "A" Admit == "Admitted"')
+  )
   expect_snapshot(found)
   expect_snapshot(summary(found))
 
@@ -137,22 +173,39 @@ test_that("one fact takes one line, and summary() says what became of the other 
   # Alone it is the same in both, but with `tiny` it gives the population away.
   data$tiny <- data$twin + (data$side + data$tiny) / 4
   found <- key_differences(data, by = side)
-  expect_equal(vapply(found$head, function(head) all.vars(str2lang(head)), "", USE.NAMES = FALSE), c("x", "tiny"))
+  expect_equal(
+    vapply(found$head, function(head) all.vars(str2lang(head)), "", USE.NAMES = FALSE),
+    c("x", "tiny")
+  )
   columns <- summary(found)
-  expect_equal(columns$status, c("reported", "no difference", "reported", "hidden", "accounted for"))
+  expect_equal(
+    columns$status, c("reported", "no difference", "reported", "hidden", "accounted for")
+  )
   expect_equal(columns$finding, c(1, NA, 2, NA, 1))
-  by_side <- function(f) vapply(split(data[-2], data$side), function(part) vapply(part, f, 1), numeric(5))
+  by_side <- function(f) {
+    vapply(split(data[-2], data$side), function(part) vapply(part, f, 1), numeric(5))
+  }
   expect_equal(columns$value1, unname(by_side(mean)[, 1]))
-  expect_equal(columns$std_difference, unname((by_side(mean) %*% c(1, -1))[, 1] / sqrt(rowMeans(by_side(var)))))
+  expect_equal(
+    columns$std_difference, unname((by_side(mean) %*% c(1, -1))[, 1] / sqrt(rowMeans(by_side(var))))
+  )
 })
 
 test_that("a head takes its rarer side, and a sentinel is named", {
-  test <- data.frame(arm = rep(c("A", "B"), each = 2), conv = c(TRUE, FALSE), n = c(2000, 98000, 6000, 94000))
+  test <- data.frame(
+    arm = rep(c("A", "B"), each = 2), conv = c(TRUE, FALSE), n = c(2000, 98000, 6000, 94000)
+  )
   expect_equal(key_differences(test, by = arm, counts = n)$head, "conv == TRUE")
   data <- customers(6000, 7)
   changed <- transform(data[1:3000, ], income = replace(income, 1:60, 99999))
   expect_equal(key_differences(changed, data[-(1:3000), ])$head, "income == 99999")
-  places <- data.frame(side = 1:2, place = c(rep("home", 600), rep(letters, each = 2), letters[rep(1:26, each = 2)] , rep(c("home", "z"), 0)))
+  places <- data.frame(
+    side = 1:2,
+    place = c(
+      rep("home", 600), rep(letters, each = 2), letters[rep(1:26, each = 2)] ,
+      rep(c("home", "z"), 0)
+    )
+  )
   places$place[seq(1, 300, 2)] <- letters[1 + 1:150 %% 26]
   expect_equal(key_differences(places, by = side)$head, 'place != "home"')
 })
@@ -179,16 +232,31 @@ test_that("a change in one of many populations is attributed to it", {
     expect_equal(found$effect[[1]], exp(diff(qlogis(range(by_year)))))
     expect_output(print(found, width = 200), "2 \\(.*\\) stands out")
   }
-  expect_error(key_differences(cbind(customers(510, 1), year = 1:51), by = year), class = "druid_error_groups")
+  expect_error(
+    key_differences(cbind(customers(510, 1), year = 1:51), by = year), class = "druid_error_groups"
+  )
 })
 
 test_that("the limits hold, and tiny or empty tables give a valid result", {
   found <- key_differences(titanic_counts, by = Survived, counts = Freq, n = 1)
   expect_equal(as.list(glance(found)[c("findings", "more")]), list(findings = 1L, more = TRUE))
-  expect_true(all(key_differences(titanic_counts, by = Survived, counts = Freq, max_length = 0)$body == "TRUE"))
-  expect_true(all(mentions(key_differences(titanic_counts, by = Survived, counts = Freq, head_cols = Sex)$head, "Sex")))
+  expect_true(
+    all(
+      key_differences(titanic_counts, by = Survived, counts = Freq, max_length = 0)$body == "TRUE"
+    )
+  )
+  expect_true(
+    all(
+      mentions(
+        key_differences(titanic_counts, by = Survived, counts = Freq, head_cols = Sex)$head, "Sex"
+      )
+    )
+  )
   types <- vapply(found, typeof, "")
-  for (frame in list(data.frame(x = 1), data.frame(x = NA), data.frame(x = c("a", "b"), y = c(Inf, NaN)))) {
+  frames <- list(
+    data.frame(x = 1), data.frame(x = NA), data.frame(x = c("a", "b"), y = c(Inf, NaN))
+  )
+  for (frame in frames) {
     none <- key_differences(frame, frame[1, , drop = FALSE])
     expect_identical(vapply(none, typeof, ""), types)
     expect_output(print(none), "No significant difference")
@@ -196,7 +264,10 @@ test_that("the limits hold, and tiny or empty tables give a valid result", {
     expect_equal(nrow(tidy(none)), 0)
   }
   for (bad in list(list(n = 0), list(alpha = 1), list(max_length = 9), list(min_support = 0.1))) {
-    expect_error(do.call(key_differences, c(list(mtcars, mtcars), bad)), names(bad), class = "druid_error_argument")
+    expect_error(
+      do.call(key_differences, c(list(mtcars, mtcars), bad)), names(bad),
+      class = "druid_error_argument"
+    )
   }
   withr::local_options(druid.max_memory = 1000)
   expect_error(key_differences(mtcars, by = am), class = "druid_error_memory")
@@ -228,7 +299,9 @@ test_that("every plot draws the figures of the result", {
   skip_if_not_installed("ggplot2")
   withr::local_pdf(NULL)
   found <- key_differences(berkeley, by = Gender, counts = Freq)
-  expect_setequal(ggplot2::layer_data(ggplot2::autoplot(found))$x, c(found$confidence1, found$confidence2))
+  expect_setequal(
+    ggplot2::layer_data(ggplot2::autoplot(found))$x, c(found$confidence1, found$confidence2)
+  )
   bars <- ggplot2::layer_data(ggplot2::autoplot(found, 2))
   expect_equal(sum(abs(bars$x - 89 / 108) < 1e-12), 1)
   many <- cbind(customers(3000, 1), year = 1:10)

@@ -74,7 +74,9 @@ test_that("an ensemble is an engine for classes and for numbers, and can be tune
     predict(parsnip::fit(spec, Temp ~ ., airquality), airquality),
     predict(rule_ensemble(Temp ~ ., airquality), airquality)
   )
-  spec <- parsnip::set_engine(spec, "rule_ensemble", max_rules = tune::tune(), max_length = tune::tune())
+  spec <- parsnip::set_engine(
+    spec, "rule_ensemble", max_rules = tune::tune(), max_length = tune::tune()
+  )
   tuned <- tune::tune_grid(spec, Temp ~ ., rsample::vfold_cv(airquality, 2), grid = 5)
   expect_length(unique(tune::collect_metrics(tuned)$.config), 5)
 })

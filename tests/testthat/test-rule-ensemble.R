@@ -1,7 +1,12 @@
 risky_rows <- function(n, seed) {
   withr::local_seed(seed)
-  data <- data.frame(x = runif(n), z = replace(rnorm(n), runif(n) < 0.1, NA), job = sample(letters[1:6], n, TRUE), noise = runif(n))
-  data$log_odds <- -3 + 2 * (data$x > 0.7 & data$job %in% c("b", "e")) + 1.5 * is.na(data$z) + (data$x < 0.2)
+  data <- data.frame(
+    x = runif(n), z = replace(rnorm(n), runif(n) < 0.1, NA), job = sample(letters[1:6], n, TRUE),
+    noise = runif(n)
+  )
+  data$log_odds <- -3 + 2 * (
+    data$x > 0.7 & data$job %in% c("b", "e")
+  ) + 1.5 * is.na(data$z) + (data$x < 0.2)
   data$class <- ifelse(runif(n) < plogis(data$log_odds), "bad", "good")
   data
 }
@@ -22,7 +27,10 @@ test_that("the scorecard, added up in plain R, gives the predictions", {
       expect_equal(as.integer(predict(model, data)$.pred_class), max.col(odds, "first"))
     }
     expect_equal(rules$cases, colSums(fires[!is.na(data[[model$outcome$name]]), ]))
-    expect_equal(predict(model, data, type = "rule")$.pred_rules, apply(fires[, !rules$default], 1, which, simplify = FALSE))
+    expect_equal(
+      predict(model, data, type = "rule")$.pred_rules,
+      apply(fires[, !rules$default], 1, which, simplify = FALSE)
+    )
     expect_identical(predict(unserialize(serialize(model, NULL)), data), predict(model, data))
     expect_equal(nrow(augment(model, data)), 600)
     expect_output(print(summary(model)), "Rules by column")
@@ -50,7 +58,9 @@ test_that("order, threads, counts and the scale of weights change nothing", {
   withr::local_seed(2)
   data <- risky_rows(5000, 3)[-5]
   model <- rule_ensemble(class ~ ., data)
-  expect_identical(rule_ensemble(class ~ ., data[sample(5000), 5:1], threads = 1)$rules, model$rules)
+  expect_identical(
+    rule_ensemble(class ~ ., data[sample(5000), 5:1], threads = 1)$rules, model$rules
+  )
 
   titanic <- as.data.frame(Titanic)
   expect_equal(
@@ -67,14 +77,24 @@ test_that("limits hold, and odd outcomes get an answer or an error", {
   model <- rule_ensemble(Species ~ ., iris, max_rules = 2, max_length = 1)
   expect_equal(glance(model)$rules, 2)
   expect_equal(anyDuplicated(rule_ensemble(Species ~ ., iris)$rules[c("body", "class")]), 0)
-  expect_equal(predict(rule_ensemble(mpg ~ ., mtcars, max_rules = 0), mtcars)$.pred, rep(mean(mtcars$mpg), 32))
-  expect_equal(predict(rule_ensemble(y ~ x, data.frame(x = 1:9, y = 2)), data.frame(x = 1))$.pred, 2)
+  expect_equal(
+    predict(rule_ensemble(mpg ~ ., mtcars, max_rules = 0), mtcars)$.pred, rep(mean(mtcars$mpg), 32)
+  )
+  expect_equal(
+    predict(rule_ensemble(y ~ x, data.frame(x = 1:9, y = 2)), data.frame(x = 1))$.pred, 2
+  )
   one_class <- rule_ensemble(Species ~ ., iris[1:50, ])
   expect_equal(as.character(predict(one_class, iris[51, ])$.pred_class), "setosa")
   expect_true(all(predict(one_class, iris, type = "prob") > 0))
-  expect_error(rule_ensemble(y ~ x, data.frame(x = 1:2, y = c(1, Inf))), class = "druid_error_outcome")
-  expect_error(rule_ensemble(y ~ x, data.frame(x = 1:600, y = gl(300, 2))), class = "druid_error_outcome")
-  expect_error(predict(rule_ensemble(mpg ~ ., mtcars), mtcars, type = "prob"), class = "druid_error_argument")
+  expect_error(
+    rule_ensemble(y ~ x, data.frame(x = 1:2, y = c(1, Inf))), class = "druid_error_outcome"
+  )
+  expect_error(
+    rule_ensemble(y ~ x, data.frame(x = 1:600, y = gl(300, 2))), class = "druid_error_outcome"
+  )
+  expect_error(
+    predict(rule_ensemble(mpg ~ ., mtcars), mtcars, type = "prob"), class = "druid_error_argument"
+  )
   expect_error(rule_classifier(model, iris), class = "druid_error")
 })
 
@@ -83,7 +103,9 @@ test_that("it prints as a scorecard, and plots", {
   expect_snapshot(model)
   skip_if_not_installed("ggplot2")
   withr::local_pdf(NULL)
-  expect_setequal(with(ggplot2::layer_data(ggplot2::autoplot(model)), xmin + xmax), model$rules$weight)
+  expect_setequal(
+    with(ggplot2::layer_data(ggplot2::autoplot(model)), xmin + xmax), model$rules$weight
+  )
   expect_silent(plot(rule_ensemble(Species ~ ., iris)))
   expect_silent(plot(rule_ensemble(mpg ~ ., mtcars, max_rules = 0)))
 })
