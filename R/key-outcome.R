@@ -21,20 +21,20 @@ check_outcome_arguments <- function(populations, head_cols, call) {
 }
 
 drop_missing_outcomes <- function(study, call) {
-  name <- study$roles$outcome
   is_missing <- lapply(read_role(study, "outcome", call), function(x) is.na(plain_values(x)))
   n_missing <- sum_by_population(study, is_missing)
   study$sizes <- study$sizes - n_missing
-  if (any(is_short <- study$sizes < 2)) {
+  if (any(study$sizes < 2)) {
     stop_druid(
-      "The outcome, {.val {name}}, is known in {c('no row', 'only one row')[min(study$sizes) + 1]}
-       of {.val {study$names[is_short]}}.",
+      "The outcome, {.val {study$roles$outcome}}, is known in
+       {c('no row', 'only one row')[min(study$sizes) + 1]} of
+       {.val {study$names[study$sizes == min(study$sizes)]}}.",
       "outcome", call
     )
   }
   if (sum(n_missing) > 0) {
     inform_druid(
-      "Left out {count_of(sum(n_missing), 'row')} where {.val {name}} is missing.",
+      "Left out {count_of(sum(n_missing), 'row')} where {.val {study$roles$outcome}} is missing.",
       "missing_outcome"
     )
     study$parts <- Map(function(part, is_dropped) {

@@ -104,18 +104,22 @@ read_study_weights <- function(study, call) {
     refuse("must be numbers, not {describe_kind(columns[[1]]$kind)}.")
   }
   weights <- lapply(columns, plain_values)
-  if ((n <- count_rows_where(study, lapply(weights, is.na))) > 0) {
+  n <- count_rows_where(study, lapply(weights, is.na))
+  if (n > 0) {
     refuse(
       "are missing in {count_of(n, 'row')}.", i = "Give those rows a weight, or leave them out."
     )
   }
-  if ((n <- count_rows_where(study, lapply(weights, function(x) x < 0 | x == Inf))) > 0) {
+  n <- count_rows_where(study, lapply(weights, function(x) x < 0 | x == Inf))
+  if (n > 0) {
     refuse("are negative or infinite in {count_of(n, 'row')}.")
   }
-  if (any(is_empty <- sum_by_population(study, weights) == 0)) {
+  is_empty <- sum_by_population(study, weights) == 0
+  if (any(is_empty)) {
     refuse("are all 0 in {.val {study$names[is_empty]}}.")
   }
-  if ((n <- count_rows_where(study, lapply(weights, `==`, 0))) > 0) {
+  n <- count_rows_where(study, lapply(weights, `==`, 0))
+  if (n > 0) {
     inform_druid(
       "{.val {name}} is 0 in {count_of(n, 'row')}, which add nothing to any share.", "zero_weight"
     )
@@ -131,7 +135,8 @@ read_clusters <- function(study, call) {
     return(NULL)
   }
   values <- lapply(read_role(study, "clusters", call), plain_values)
-  if ((n <- count_rows_where(study, lapply(values, is.na))) > 0) {
+  n <- count_rows_where(study, lapply(values, is.na))
+  if (n > 0) {
     stop_druid(
       c(
         "The clusters, {.val {name}}, are missing in {count_of(n, 'row')}.",

@@ -10,7 +10,7 @@ source("bench/six-sets.R")
 source("tests/testthat/helper-planted.R")
 n_runs <- as.integer(Sys.getenv("DRUID_RUNS", 200))
 
-study_planted <- function() {
+run_part("planted", {
   sets <- list(
     adult = read_shared("adult"), telco = read_shared("telco-churn"),
     lending = as.data.frame(modeldata::lending_club)
@@ -32,11 +32,11 @@ study_planted <- function() {
     Map(describe, split(runs, runs$kind)[unique(runs$kind)], unique(runs$kind)),
     list(describe(runs[runs$z < 10, ], "any, with z under 10"))
   ))
-}
+})
 
-study_nothing <- function() {
-  german <- six_sets()$`credit-g`
-  telco <- six_sets()$telco
+run_part("nothing", {
+  german <- six_sets$`credit-g`
+  telco <- six_sets$telco
   sets <- list(
     "telco-churn" = telco, "credit-g" = german, vote = with_outcome(read_shared("vote"), "Class"),
     "25 rows against 2,500" = transform(telco[1:2525, ], outcome = rep(1:2, c(25, 2500))),
@@ -54,10 +54,10 @@ study_nothing <- function() {
     )
     data.frame(data = name, rate = mean(has_any))
   }, sets, names(sets)))
-}
+})
 
 # The findings are refitted by glm() on the training rows: their hits alone, and with their bodies.
-study_ranking <- function() {
+run_part("ranking", {
   rows <- Map(function(data, name) {
     is_first <- data$outcome == levels(data$outcome)[[1]]
     scores <- cross_validate(data, function(is_training) {
@@ -81,8 +81,6 @@ study_ranking <- function() {
       )
     })
     data.frame(data = name, scores)
-  }, six_sets(), names(six_sets()))
+  }, six_sets, names(six_sets))
   show_table("Held-out AUC", with_mean(rows))
-}
-
-run_parts(list(planted = study_planted, nothing = study_nothing, ranking = study_ranking))
+})

@@ -41,7 +41,7 @@ rates_of <- function(name, run) {
   data.frame(case = name, as.list(rowMeans(replicate(n_runs, run()))))
 }
 
-study_even <- function() {
+run_part("even", {
   confounder <- function(rows) {
     with(rows, 0.8 - ((age - 50) / 20)^2 + (schooling - 10) / 3 - (sex == "Female"))
   }
@@ -61,7 +61,7 @@ study_even <- function() {
     case("confounded, binary", "binary", 0, confounder),
     case("confounded, revenue", "revenue", 0, confounder)
   ))
-}
+})
 
 # Each is a kind of outcome, the rows, the effect in the segment and elsewhere, and the segment.
 segments <- list(
@@ -71,7 +71,7 @@ segments <- list(
   "revenue in one label" = list("revenue", 45000, c(log(3), 0), quote(marital == "Never-married"))
 )
 
-study_segments <- function() {
+run_part("segments", {
   show_table("Planted segments, in runs with a z of 7 or more", Map(function(plan, name) {
     family <- if (plan[[1]] == "binary") binomial() else quasipoisson()
     runs <- lapply(seq_len(n_runs), function(run) {
@@ -111,7 +111,7 @@ study_segments <- function() {
       case = name, rows = plan[[2]], runs = nrow(runs), as.list(colMeans(runs, na.rm = TRUE))
     )
   }, segments, names(segments)))
-}
+})
 
 # Clusters are made of like people, and their sizes are unequal.
 draw_clusters <- function(n_clusters, shift = 0) {
@@ -127,7 +127,7 @@ draw_clusters <- function(n_clusters, shift = 0) {
   rows
 }
 
-study_designs <- function() {
+run_part("designs", {
   by_cluster <- function(n_clusters, shift = 0) {
     rates_of(paste0(n_clusters, " clusters", if (shift > 0) ", a real effect"), function() {
       rows <- draw_clusters(n_clusters, shift)
@@ -161,9 +161,9 @@ study_designs <- function() {
       ifelse(rows$arm == "a" & rows$sex == "Female", 0.2, 1)
     })
   ))
-}
+})
 
-study_survey <- function() {
+run_part("survey", {
   data("nhanes", "api", package = "survey", envir = environment())
   health <- transform(
     get("nhanes"), unit = paste(SDMVSTRA, SDMVPSU)
@@ -193,9 +193,9 @@ study_survey <- function() {
     gaps("nhanes by race", health, "race", "WTMEC2YR", "unit"),
     gaps("apistrat by awards", get("apistrat")[columns], "awards", "pw", "dnum")
   ))
-}
+})
 
-study_many <- function() {
+run_part("many", {
   show_table("Many populations, of 400 rows each", lapply(c(3, 8, 50), function(n) {
     rates_of(paste(n, "populations"), function() {
       rows <- cbind(draw_people(400 * n), year = seq_len(n))
@@ -211,11 +211,4 @@ study_many <- function() {
       )
     })
   }))
-}
-
-run_parts(
-  list(
-    even = study_even, segments = study_segments, designs = study_designs, survey = study_survey,
-    many = study_many
-  )
-)
+})

@@ -8,16 +8,14 @@ with_outcome <- function(data, name) {
   )
 }
 
-six_sets <- function() {
-  list(
-    attrition = with_outcome(modeldata::attrition, "Attrition"),
-    credit_data = with_outcome(modeldata::credit_data, "Status"),
-    mlc_churn = with_outcome(modeldata::mlc_churn, "churn"),
-    lending_club = with_outcome(modeldata::lending_club, "Class"),
-    telco = with_outcome(read_shared("telco-churn"), "Churn"),
-    "credit-g" = with_outcome(read_shared("credit-g"), "class")
-  )
-}
+six_sets <- list(
+  attrition = with_outcome(modeldata::attrition, "Attrition"),
+  credit_data = with_outcome(modeldata::credit_data, "Status"),
+  mlc_churn = with_outcome(modeldata::mlc_churn, "churn"),
+  lending_club = with_outcome(modeldata::lending_club, "Class"),
+  telco = with_outcome(read_shared("telco-churn"), "Churn"),
+  "credit-g" = with_outcome(read_shared("credit-g"), "class")
+)
 
 area_under_curve <- function(scores, is_event) {
   (mean(rank(scores)[is_event]) - (sum(is_event) + 1) / 2) / sum(!is_event)
@@ -54,9 +52,10 @@ with_mean <- function(rows) {
   c(rows, list(data.frame(data = "Mean", as.list(colMeans(do.call(rbind, rows)[-1])))))
 }
 
-# Runs the `parts` that the command line names, or all.
-run_parts <- function(parts) {
-  for (name in if (length(commandArgs(TRUE)) > 0) commandArgs(TRUE) else names(parts)) {
-    withr::with_seed(1, suppressMessages(parts[[name]]()))
+# Runs `code` if the command line names it, or names no part.
+run_part <- function(name, code) {
+  if (length(commandArgs(TRUE)) == 0 || name %in% commandArgs(TRUE)) {
+    withr::with_seed(1, suppressMessages(eval(substitute(code), new.env(parent = globalenv()))))
   }
+  invisible()
 }

@@ -98,7 +98,8 @@ void sort_keys(std::vector<Key>& keys, Runtime& runtime) {
 // Null `values` give none.
 template <typename T>
 std::vector<T> pick_rows(const T* values, const std::vector<Row>& rows) {
-  std::vector<T> kept(values == nullptr ? 0 : rows.size());
+  if (values == nullptr) return {};
+  std::vector<T> kept(rows.size());
   for (std::size_t i = 0; i < kept.size(); ++i) kept[i] = values[rows[i]];
   return kept;
 }

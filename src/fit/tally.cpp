@@ -13,9 +13,9 @@ constexpr std::size_t kBlockWords = 32;
 
 // Some rows and their slopes, listed once for all columns.
 struct Block {
-  std::array<Row, kBlockWords * kWordBits> rows;
-  std::array<Sums, kBlockWords * kWordBits> sums;
-  std::size_t size;
+  std::array<Row, kBlockWords * kWordBits> rows{};
+  std::array<Sums, kBlockWords * kWordBits> sums{};
+  std::size_t size = 0;
 };
 
 void add_columns(const Block& block, const std::array<const Code*, kLanes>& codes,
@@ -47,7 +47,7 @@ std::vector<Tally> tally_columns(const Dataset& data, const Slope* slopes, const
   tallies.reserve(columns.size());
   for (const std::uint32_t column : columns) tallies.emplace_back(data[column].n_codes() + 1);
   Tally spare(kLanes * 256);
-  Block block{};
+  Block block;
   for (std::size_t first = 0; first < rows.n_words(); first += kBlockWords) {
     block.size = 0;
     for (std::size_t w = first; w < std::min(first + kBlockWords, rows.n_words()); ++w) {

@@ -1,5 +1,9 @@
 # Plain R versions of what key_differences() computes.
 
+holds_in <- function(text, data) {
+  rep_len(eval(str2lang(text), data) %in% TRUE, nrow(data))
+}
+
 table_ratio <- function(head, group) {
   seen <- table(head, group)
   expected <- outer(rowSums(seen), colSums(seen)) / sum(seen)

@@ -17,10 +17,6 @@ tangled_groups <- function(seed, n = 300) {
   data.frame(group, a, b, c, d, e, f = round(rnorm(n, group == "x"), 2))
 }
 
-holds_in <- function(text, data) {
-  rep_len(eval(str2lang(text), data) %in% TRUE, nrow(data))
-}
-
 typed_labels <- c(
   "<b>", "a_b", "50%", "a|b", "*x*", "$a$", "[a](b)", "\\(a\\)", "a--b", "\"q\"", "&lt;"
 )

@@ -199,13 +199,7 @@ test_that("a head takes its rarer side, and a sentinel is named", {
   data <- customers(6000, 7)
   changed <- transform(data[1:3000, ], income = replace(income, 1:60, 99999))
   expect_equal(key_differences(changed, data[-(1:3000), ])$head, "income == 99999")
-  places <- data.frame(
-    side = 1:2,
-    place = c(
-      rep("home", 600), rep(letters, each = 2), letters[rep(1:26, each = 2)] ,
-      rep(c("home", "z"), 0)
-    )
-  )
+  places <- data.frame(side = 1:2, place = c(rep("home", 600), rep(letters, 2, each = 2)))
   places$place[seq(1, 300, 2)] <- letters[1 + 1:150 %% 26]
   expect_equal(key_differences(places, by = side)$head, 'place != "home"')
 })
