@@ -3,9 +3,9 @@
 \docType{package}
 \name{druid-package}
 \alias{druid-package}
-\title{druid: Outstanding Discriminating Rules and Rule Classifiers}
+\title{druid: Key Differences Between Tables, Discriminating Rules and Rule Classifiers}
 \description{
-Finds the rules that tell two populations apart: among rows where one set of conditions holds, another condition is far likelier in one population than in the other. Selects the outstanding rules of Angiulli, Fassetti, Palopoli and Trimboli (2010) \doi{10.5220/0002699701690177} exactly, in a multithreaded 'C++' engine, and reports evidence that separates findings from chance. The same rule syntax drives classic rule classifiers, with no need for 'Java'.
+Says how tables differ, in a few significant findings that do not repeat each other, with no thresholds to guess. Allows for an outcome, weights, clusters and many populations. Also selects every outstanding discriminating rule of Angiulli, Fassetti, Palopoli and Trimboli (2010) \doi{10.5220/0002699701690177} exactly, in a multithreaded 'C++' engine. The same rule syntax drives a rule ensemble and classic rule classifiers, with no need for 'Java'.
 }
 \author{
 \strong{Maintainer}: The druid authors \email{maintainers@users.noreply.druid.example} [copyright holder]
