@@ -29,20 +29,27 @@ arules_count <- function(populations, min_support, min_confidence, min_power, ma
   sum(is_rule & is_confident & low <= high * (1 - min_power) + rounding)
 }
 
-# The seconds that arules takes, at most `limit`, and its count if it finished.
-time_arules <- function(populations, thresholds, limit = 100) {
+# For each of `runs`, the seconds that arules takes, at most `limit`, and its count if it finished.
+# The runs go side by side.
+time_arules <- function(runs, limit = 60) {
   suppressPackageStartupMessages(library(arules))
-  job <- parallel::mcparallel({
-    arules::transactions(head(populations[[1]]))
-    taken <- system.time(count <- do.call(arules_count, c(list(populations), thresholds)))
-    c(seconds = taken[["elapsed"]], count = count)
+  jobs <- lapply(runs, function(run) {
+    parallel::mcparallel({
+      arules::transactions(head(run[[1]]))
+      taken <- system.time(count <- do.call(arules_count, c(list(run[1:2]), run[-(1:2)])))
+      c(seconds = taken[["elapsed"]], count = count)
+    })
   })
-  result <- parallel::mccollect(job, wait = FALSE, timeout = limit)[[1]]
-  if (is.null(result)) {
-    tools::pskill(job$pid, tools::SIGKILL)
-    suppressWarnings(parallel::mccollect(job))
-    return(c(seconds = limit, count = NA))
-  }
-  stopifnot(is.numeric(result))
-  result
+  end <- Sys.time() + limit
+  lapply(jobs, function(job) {
+    left <- max(as.double(end - Sys.time(), units = "secs"), 0)
+    result <- parallel::mccollect(job, wait = FALSE, timeout = left)[[1]]
+    if (is.null(result)) {
+      tools::pskill(job$pid, tools::SIGKILL)
+      suppressWarnings(parallel::mccollect(job))
+      return(c(seconds = limit, count = NA))
+    }
+    stopifnot(is.numeric(result))
+    result
+  })
 }

@@ -1,5 +1,7 @@
 # Times whole druid() calls. Run it with no arguments for every section, or name some:
-#   Rscript bench/druid.R arules threads long deep small defaults refusals shapes evaluate
+#   Rscript bench/druid.R arules lengths one_head previous
+#   Rscript bench/druid.R threads long deep small defaults refusals shapes evaluate
+# `previous` compares with the version of druid in the library that DRUID_PREVIOUS names.
 source("bench/common.R")
 source("bench/shapes.R")
 source("bench/arules.R")
@@ -20,25 +22,61 @@ describe_run <- function(name, arguments) {
   )
 }
 
-beside_arules <- function(case) {
+case_arguments <- function(case) {
   populations <- split_on(Filter(is.factor, read_shared(case$data)), case$class, case$value1)
-  thresholds <- as.list(case[c("min_support", "min_confidence", "min_power", "max_length")])
-  arguments <- c(populations, thresholds)
+  c(populations, as.list(case[c("min_support", "min_confidence", "min_power", "max_length")]))
+}
+
+beside_arules <- function(case, arguments, peer) {
   expected <- read.csv(shared_path("expected", paste0(case$name, ".csv.gz")))
   keys <- function(rules) sort(do.call(paste, as.list(rules)[names(expected)]))
   stopifnot(identical(keys(mine(arguments)), keys(expected)))
 
   two <- mine_seconds(arguments)
   one <- mine_seconds(arguments, threads = 1)
-  peer <- time_arules(populations, thresholds)
   # arules keeps rows with a missing head among the cases.
-  if (!is.na(peer[["count"]]) && !anyNA(populations, recursive = TRUE)) {
+  if (!is.na(peer[["count"]]) && !anyNA(arguments[1:2], recursive = TRUE)) {
     stopifnot(peer[["count"]] == case$discriminating)
   }
   data.frame(
     case = case$name, arules = peer[["seconds"]], ms = 1000 * two, ratio = peer[["seconds"]] / two,
     ms_1_thread = 1000 * one, ratio_1_thread = peer[["seconds"]] / one,
     mb = added_megabytes("druid", arguments)
+  )
+}
+
+compare_threads <- function(title, runs) {
+  show_table(title, lapply(names(runs), function(name) {
+    taken <- NULL
+    while (length(taken) < 6 && sum(taken) < 8) {
+      both <- vapply(1:2, function(n) mine_seconds(runs[[name]], threads = n, times = 1), 1)
+      taken <- cbind(taken, both)
+    }
+    one <- median(taken[1, ])
+    two <- median(taken[2, ])
+    data.frame(name, one, two, ratio = one / two)
+  }))
+}
+
+# The median seconds of each of `runs` in a fresh process that looks in `library` first.
+seconds_with <- function(library, runs) {
+  callr::r(args = list(runs, seconds), libpath = c(library, .libPaths()), function(runs, seconds) {
+    loadNamespace("druid")
+    vapply(runs, function(run) seconds(function() do.call(druid::druid, run), 201, 0.2), 1)
+  })
+}
+
+hundred_rows <- function() {
+  hundred <- function(name, n_columns = Inf) {
+    data <- read_shared(name)
+    populations <- split_on(data[sample(nrow(data), 100), ], class_columns[[name]])
+    lapply(populations, function(frame) frame[seq_len(min(n_columns, ncol(frame)))])
+  }
+  list(
+    "10 random factors" = factor_populations(100, 3), iris = split_on(iris[51:150, ], "Species"),
+    "tic-tac-toe" = hundred("tic-tac-toe"), "adult, 10 columns" = hundred("adult", 10),
+    "telco, 10 columns" = hundred("telco-churn", 10), vote = hundred("vote"),
+    adult = hundred("adult"), telco = hundred("telco-churn"), "credit-g" = hundred("credit-g")
   )
 }
 
@@ -63,32 +101,69 @@ sections <- list(
   arules = function() {
     cases <- read.csv(shared_path("expected", "cases.csv"))
     cases <- cases[!cases$name %in% c("mushroom-small", "vote", "splice"), ]
-    rows <- lapply(seq_len(nrow(cases)), function(i) beside_arules(cases[i, ]))
+    cases <- split(cases, factor(cases$name, cases$name))
+    runs <- lapply(cases, case_arguments)
+    # arules needs minutes for these two, so they wait for its limit together.
+    peers <- time_arules(runs[c("connect-4", "census")])
+    for (name in setdiff(names(runs), names(peers))) peers[name] <- time_arules(runs[name])
+    rows <- Map(beside_arules, cases, runs, peers[names(runs)])
     show_table("Beside arules", rows)
     ratios <- do.call(rbind, rows)[c("ratio", "ratio_1_thread")]
     cat("\nGeometric mean:", round(exp(colMeans(log(ratios)))), "\n")
   },
+  lengths = function() {
+    show_table("Time per discriminating rule", lapply(c("kr-vs-kp", "soybean"), function(name) {
+      populations <- split_on(read_shared(name), "class")
+      figures <- vapply(4:5, function(length) {
+        rules <- mine(populations, max_length = length)
+        taken <- mine_seconds(populations, max_length = length, times = 5)
+        c(taken, 1e9 * taken / attr(rules, "druid")$n_discriminating)
+      }, numeric(2))
+      data.frame(
+        name,
+        seconds_4 = figures[1, 1], seconds_5 = figures[1, 2], ns_4 = figures[2, 1],
+        ns_5 = figures[2, 2], ratio = figures[2, 2] / figures[2, 1]
+      )
+    }))
+  },
   threads = function() {
+    mushroom <- c(split_on(read_shared("mushroom"), "class"), min_confidence = 0, max_length = Inf)
+    connect <- split_on(read_shared("connect-4"), "class")
+    compare_threads("Two threads against one", list(
+      "mushroom, 0.005" = c(mushroom, min_support = 0.005),
+      "census, defaults" = split_on(read_shared("census-income-kdd"), "income"),
+      "connect-4, length 5" = c(connect, max_length = 5, min_confidence = 0.3)
+    ))
+  },
+  one_head = function() {
     chess <- split_on(read_shared("kr-vs-kp"), "class")
     mushroom <- c(split_on(read_shared("mushroom"), "class"), min_confidence = 0, max_length = Inf)
     connect <- split_on(read_shared("connect-4"), "class")
-    runs <- list(
-      "mushroom, 0.005" = c(mushroom, min_support = 0.005),
-      "census, defaults" = split_on(read_shared("census-income-kdd"), "income"),
-      "connect-4, length 5" = c(connect, max_length = 5, min_confidence = 0.3),
+    compare_threads("Two threads against one, with one head column", list(
       "connect-4, length 6, heads in d1" = c(connect, max_length = 6, head_cols = "d1"),
       "kr-vs-kp, length 5, heads in bxqsq" = c(chess, max_length = 5, head_cols = "bxqsq"),
       "kr-vs-kp, length 5, heads in wknck" = c(chess, max_length = 5, head_cols = "wknck"),
       "mushroom, 0.001, heads in bruises" = c(mushroom, min_support = 0.001, head_cols = "bruises")
-    )
-    show_table("Two threads against one", lapply(names(runs), function(name) {
-      taken <- replicate(
-        3, vapply(1:2, function(n) mine_seconds(runs[[name]], threads = n, times = 1), 1)
+    ))
+  },
+  previous = function() {
+    library <- Sys.getenv("DRUID_PREVIOUS")
+    if (!dir.exists(file.path(library, "druid"))) {
+      return(message("Skipping `previous`, as DRUID_PREVIOUS names no library with druid in it."))
+    }
+    identifiers <- with_column(factor_populations(2e4, 2), function(n) sprintf("id%.15f", runif(n)))
+    runs <- c(hundred_rows(), list(
+      "20 rows of 3 factors" = lapply(factor_populations(20, 2), `[`, 1:3),
+      "20,000 identifier heads" = c(
+        identifiers,
+        min_confidence = 0, max_length = 0, head_cols = "extra"
       )
-      one <- median(taken[1, ])
-      two <- median(taken[2, ])
-      data.frame(name, one, two, ratio = one / two)
-    }))
+    ))
+    taken <- replicate(2, cbind(seconds_with(library, runs), seconds_with(NULL, runs)))
+    ms <- 1000 * apply(taken, 1:2, min)
+    show_table("Beside the previous version", list(
+      data.frame(name = names(runs), previous_ms = ms[, 1], ms = ms[, 2], ratio = ms[, 2] / ms[, 1])
+    ))
   },
   long = function() {
     show_table("10 factors", Map(function(levels, skew) {
@@ -116,17 +191,7 @@ sections <- list(
     plot_growth(do.call(rbind, rows), "bench/growth.png")
   },
   small = function() {
-    hundred <- function(name, n_columns = Inf) {
-      data <- read_shared(name)
-      populations <- split_on(data[sample(nrow(data), 100), ], class_columns[[name]])
-      lapply(populations, function(frame) frame[seq_len(min(n_columns, ncol(frame)))])
-    }
-    tables <- list(
-      "10 random factors" = factor_populations(100, 3), iris = split_on(iris[51:150, ], "Species"),
-      "tic-tac-toe" = hundred("tic-tac-toe"), "adult, 10 columns" = hundred("adult", 10),
-      "telco, 10 columns" = hundred("telco-churn", 10), vote = hundred("vote"),
-      adult = hundred("adult"), telco = hundred("telco-churn"), "credit-g" = hundred("credit-g")
-    )
+    tables <- hundred_rows()
     show_table("100 rows", Map(function(name, populations) {
       data.frame(
         name,

@@ -77,7 +77,8 @@ void RuleGraph::index_signatures() {
     for (std::size_t bit = 0; bit < kWordBits; ++bit) planes_[bit * stride_ + word] = block[bit];
     if ((word + 1) % kVectorWords != 0 && (word + 1) * kWordBits < size()) continue;
     for (; in_vector != 0; in_vector &= in_vector - 1) {
-      summaries_[word / kGroupWords][lowest_bit(in_vector)] |= Word{1} << (word % kGroupWords / kVectorWords);
+      summaries_[word / kGroupWords][lowest_bit(in_vector)] |=
+          Word{1} << (word % kGroupWords / kVectorWords);
     }
   }
 }
