@@ -6,7 +6,7 @@ column_differences <- function(plan, schemes, correction, most = 10) {
   missing_level <- vapply(plan$level_rows, nrow, 1L)
   has_missing <- vapply(plan$level_rows, function(rows) any(rows[nrow(rows), ] > 0), NA)
   other_correction <- 2 * max(sum(plan$n_values, has_missing), 1)
-  corrections <- ifelse(plan$in_heads, correction, other_correction)
+  corrections <- c(other_correction, correction)[plan$in_heads + 1L]
   found <- cpp_largest_differences(
     plan, log(significance_level / corrections), log(significance_level / other_correction)
   )
@@ -17,7 +17,8 @@ column_differences <- function(plan, schemes, correction, most = 10) {
   gaps <- abs(
     found$hits1 * found$cases2 - found$hits2 * found$cases1
   ) / (found$cases1 * found$cases2)
-  rank <- order(-gaps, enc2utf8(plan$names[found$column]), method = "radix")
+  rank <- seq_along(gaps)
+  if (length(gaps) > 1) rank <- order(-gaps, enc2utf8(plan$names[found$column]), method = "radix")
   listed <- function(rows) {
     top <- lapply(found, `[`, rows[seq_len(min(most, length(rows)))])
     c(named_differences(top, plan, schemes), n = length(rows))
@@ -48,7 +49,8 @@ named_differences <- function(found, plan, schemes) {
       found$hits2[[i]] <- cases[[2]] - found$hits2[[i]]
     } else if (scheme$kind == "text") {
       same <- which(rows[, 1] == rows[level, 1] & rows[, 2] == rows[level, 2])
-      found$level[[i]] <- same[order(enc2utf8(scheme$labels[same]), method = "radix")][[1]]
+      if (length(same) > 1) same <- same[order(enc2utf8(scheme$labels[same]), method = "radix")]
+      found$level[[i]] <- same[[1]]
     }
   }
   found

@@ -47,10 +47,9 @@ warn_about_spellings <- function(schemes, level_rows) {
   if (length(lone$label) == 0) {
     return(invisible())
   }
-  twins <- vctrs::vec_rbind(
-    respelt_labels(lone), blanks_for_missing(lone), reformatted_labels(lone)
-  )
-  if (nrow(twins) > 0) {
+  twins <- list(respelt_labels(lone), blanks_for_missing(lone), reformatted_labels(lone))
+  if (any(lengths(twins) > 0)) {
+    twins <- vctrs::vec_rbind(!!!twins)
     twins <- twins[!duplicated(twins$column), ]
     names <- scheme_names(schemes[twins$column])
     problems <- sprintf(
@@ -78,29 +77,38 @@ lone_labels <- function(schemes, level_rows) {
   }
   heights <- vapply(level_rows[columns], nrow, 1L)
   rows <- do.call(rbind, level_rows[columns])
-  shares <- rows / rep(pmax(colSums(level_rows[[columns[[1]]]]), 1), each = nrow(rows))
+  n <- nrow(rows)
+  sizes <- .colSums(level_rows[[columns[[1]]]], heights[[1]], ncol(rows))
+  shares <- rows / rep(pmax.int(sizes, 1), each = n)
   largest <- shares[, 1]
-  for (p in seq_len(ncol(shares))[-1]) largest <- pmax.int(largest, shares[, p])
+  for (p in seq_along(sizes)[-1]) largest <- pmax.int(largest, shares[, p])
   have <- shares > largest / 10
-  at <- which(largest > 0 & .rowSums(have, nrow(have), ncol(have)) < ncol(have))
-  column <- rep(columns, heights)[at]
-  if (anyDuplicated(column) == 0) {
+  at <- which(largest > 0 & .rowSums(have, n, length(sizes)) < length(sizes))
+  column <- rep.int(columns, heights)[at]
+  # The first population that has each. Labels can pair only if theirs differ.
+  side <- integer(length(at))
+  for (p in rev.default(seq_along(sizes))) side[have[at, p]] <- p
+  kept <- which(column %in% column[side != side[match(column, column)]])
+  if (length(kept) == 0) {
     return(NULL)
   }
-  side <- max.col(have[at, , drop = FALSE], "first")
-  ranked <- order(column, side, -largest[at])
+  group <- column * length(sizes) + side
+  kept <- kept[order(group[kept], -largest[at[kept]], method = "radix")]
   most <- 500
-  kept <- ranked[sequence(rle(column[ranked] * ncol(have) + side[ranked])$lengths) <= most]
-  kept <- kept[column[kept] %in% column[kept][duplicated(column[kept])]]
-  levels <- split(sequence(heights)[at[kept]], column[kept])
-  labels <- Map(function(scheme, own) scheme$labels[own], schemes[unique(column[kept])], levels)
-  list(column = column[kept], label = unlist(labels), have = have[at[kept], , drop = FALSE])
+  kept <- kept[seq_along(kept) - match(group[kept], group[kept]) < most]
+  column <- column[kept]
+  level <- sequence.default(heights)[at[kept]]
+  labels <- lapply(unique.default(column), function(i) schemes[[i]]$labels[level[column == i]])
+  list(column = column, label = unlist(labels), have = have[at[kept], , drop = FALSE])
 }
 
 # Pairs lone labels of one column that have the same `key` and are in different populations.
 # `differ(i, j)` may rule pairs out.
 pair_lone_labels <- function(lone, key, differ = function(i, j) TRUE) {
   key <- replace(paste(lone$column, key), is.na(key), NA)
+  if (anyDuplicated.default(key, incomparables = NA) == 0) {
+    return(NULL)
+  }
   first <- match(key, key, incomparables = NA)
   are_apart <- rowSums(lone$have & lone$have[first, , drop = FALSE]) == 0
   found <- which(are_apart & !is.na(first) & differ(first, seq_along(key)))

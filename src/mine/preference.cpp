@@ -75,8 +75,9 @@ Preference::Preference(PreferTest test, double alpha)
   constexpr double kSlack = 1e-9;
   const auto bin_start = [](std::size_t bin) {
     constexpr std::size_t kPerDoubling = 1U << kBinBits;
-    return std::ldexp(1 + as_double(bin % kPerDoubling) / kPerDoubling,
-                      static_cast<int>(bin / kPerDoubling) + kLowestExponent);
+    constexpr double kLowest = 1.0 / (1U << -kLowestExponent);
+    return (1 + as_double(bin % kPerDoubling) / kPerDoubling) * kLowest *
+           as_double(std::uint64_t{1} << (bin / kPerDoubling));
   };
   const double z = normal_deviations(alpha);
   const double z_surprise = alpha > 0 ? z * z / 2 : kInfinity;
