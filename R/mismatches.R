@@ -88,7 +88,9 @@ lone_labels <- function(schemes, level_rows) {
   # The first population that has each. Labels can pair only if theirs differ.
   side <- integer(length(at))
   for (p in rev.default(seq_along(sizes))) side[have[at, p]] <- p
-  kept <- which(column %in% column[side != side[match(column, column)]])
+  turns <- which(side[-1] != side[-length(side)])
+  turns <- turns[column[turns] == column[turns + 1]]
+  kept <- which(tabulate(column[turns], length(schemes))[column] > 0)
   if (length(kept) == 0) {
     return(NULL)
   }

@@ -7,7 +7,7 @@ namespace druid {
 namespace {
 
 // Swaps ever smaller blocks across the diagonal.
-void transpose(std::array<Word, kWordBits>& rows) {
+void transpose_whole(std::array<Word, kWordBits>& rows) {
   Word mask = 0xffffffff;
 #pragma GCC unroll 6
   for (std::size_t half = kWordBits / 2; half > 0; half /= 2) {
@@ -20,6 +20,21 @@ void transpose(std::array<Word, kWordBits>& rows) {
     }
     mask ^= mask << (half / 2);
   }
+}
+
+// Of the first n rows. Moving single bits is quicker if they are few.
+void transpose(std::array<Word, kWordBits>& rows, std::size_t n) {
+  constexpr std::size_t kFewRows = 16;
+  if (n > kFewRows) {
+    transpose_whole(rows);
+    return;
+  }
+  std::array<Word, kWordBits> columns{};
+  for (std::size_t r = 0; r < n; ++r) {
+    for (Word rest = rows[r]; rest != 0; rest &= rest - 1)
+      columns[lowest_bit(rest)] |= Word{1} << r;
+  }
+  rows = columns;
 }
 
 }  // namespace
@@ -73,7 +88,7 @@ void RuleGraph::index_signatures() {
       block[i] = index_.signature(rules_[word * kWordBits + i].body);
       in_vector |= block[i];
     }
-    transpose(block);
+    transpose(block, n);
     for (std::size_t bit = 0; bit < kWordBits; ++bit) planes_[bit * stride_ + word] = block[bit];
     if ((word + 1) % kVectorWords != 0 && (word + 1) * kWordBits < size()) continue;
     for (; in_vector != 0; in_vector &= in_vector - 1) {

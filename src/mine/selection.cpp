@@ -89,9 +89,12 @@ void Selector::push(Node node) {
   stack(node);
   path_.push_back({node, ranks_[node], 0, root_});
   root_ = static_cast<std::uint32_t>(path_.size() - 1);
+  note_work(arcs_.n_neighbours(node) + 1);
+}
 
+void Selector::note_work(std::size_t work) {
   constexpr std::size_t kWorkBetweenChecks = 1U << 12U;
-  work_ += arcs_.n_neighbours(node) + 1;
+  work_ += work;
   if (work_ < kWorkBetweenChecks) return;
   work_ = 0;
   runtime_.check();
@@ -155,7 +158,7 @@ bool Selector::has_stronger_above(Node node, Node first_rank) {
 }
 
 void Selector::take_candidate(Node node) {
-  runtime_.check();
+  note_work(1 + graph_.size() / RuleGraph::kVectorNodes);
   candidates_.push_back({graph_[node], !blocked_.contains(node)});
   if (!blocked_.contains(node)) {
     graph_.find_below(node, live_.set, scratch_, [&](Node below) {

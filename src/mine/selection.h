@@ -56,6 +56,7 @@ class Selector {
   void close_up_graph();
   void search_from(Node start);
   void push(Node node);
+  void note_work(std::size_t work);
   Node next_unvisited();
   void follow_open_component();
   void advance(LargeComponent& component);
