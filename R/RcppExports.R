@@ -85,6 +85,10 @@ cpp_find_differences <- function(encoded, options, engine) {
     .Call(`_druid_cpp_find_differences`, encoded, options, engine)
 }
 
+cpp_confirm_differences <- function(encoded, separates, alpha, engine) {
+    .Call(`_druid_cpp_confirm_differences`, encoded, separates, alpha, engine)
+}
+
 cpp_find_segments <- function(encoded, loss, options, engine) {
     .Call(`_druid_cpp_find_segments`, encoded, loss, options, engine)
 }

@@ -6,8 +6,7 @@ fetch_coded <- function(populations, names, cuts, fetch = fetch_rows) {
   carried <- part$role_names[setdiff(names(part$role_names), c("by", "counts"))]
   source <- lazy_source(populations, c(names, unlist(carried, use.names = FALSE)))
   code_column <- function(i) if (i <= length(names)) lazy_coding(source, i, cuts) else list()
-  literals <- lapply(source$names, cuts$literals, kind = "text")
-  fetched <- fetch_distinct_rows(source, code_column, literals, fetch)
+  fetched <- fetch_distinct_rows(source, code_column, fetch)
   rows <- fetched$rows
   if (is.null(rows)) {
     return(list(source = source, codings = fetched$codings))
@@ -27,22 +26,19 @@ fetch_coded <- function(populations, names, cuts, fetch = fetch_rows) {
 # checks the rows at each level against what earlier queries saw.
 lazy_coding <- function(source, i, cuts, must_code = FALSE) {
   db <- source$db
-  column <- lazy_column(source, i)
+  column <- lazy_source_column(source, i)
   if (column$kind == "text") {
     return(label_coding(source, column, cuts, must_code))
-  }
-  if (!must_code && !has_same_numbers(db, column)) {
-    return(list())
   }
   # The queries for a distribution run only if the cuts look at it.
   seen <- NULL
   scheme <- column_scheme(
-    list(column), column$name, cuts, seen <- lazy_distribution(source, column$value), db$call
+    list(column), column$name, cuts, seen <- lazy_distribution(source, column$value_sql), db$call
   )
   slots <- if (column$kind == "logical") list(points = 0.5, slot_levels = c(1L, 2L, 2L)) else scheme
-  code <- slot_code_sql(db, column$value, slots$points, slots$slot_levels)
+  code <- slot_code_sql(db, column$value_sql, slots$points, slots$slot_levels)
   list(
-    sql = sprintf("CAST(%s AS INTEGER)", code), scheme = scheme,
+    sql = cast_sql(code, db$integer), scheme = scheme,
     agrees_with = function(rows) is.null(seen) || sum(rows) == seen$total()
   )
 }
@@ -54,16 +50,16 @@ label_coding <- function(source, column, cuts, must_code) {
   if (!is.null(cuts$least_rows)) {
     kept <- common_labels(source, column, kept$labels, cuts$least_rows)
     most_cases <- 1000
-    if (!must_code && length(kept$labels) > most_cases && !may_collate_together(kept$labels)) {
+    if (!must_code && length(kept$labels) > most_cases) {
       return(list())
     }
   }
   column$labels <- make.unique(c(kept$labels, if (kept$n_merged > 0) "(other)"))
   cuts$labels <- all_labels
-  cases <- sprintf("%s = %s", column$value, text_sql(db, kept$labels))
+  cases <- compare_sql(db, column$value_sql, "=", kept$labels)
   list(
     sql = case_sql(
-      c(paste(column$value, "IS NULL"), cases), c("NULL", seq_along(cases)), length(cases) + 1L
+      c(paste(column$value_sql, "IS NULL"), cases), c("NULL", seq_along(cases)), length(cases) + 1L
     ),
     scheme = c(column_scheme(list(column), column$name, cuts, NULL, db$call), kept["n_merged"]),
     agrees_with = function(rows) is.null(kept$rows) || identical(c(rows), c(kept$rows))
@@ -75,17 +71,18 @@ label_coding <- function(source, column, cuts, must_code) {
 common_labels <- function(source, column, named, least_rows) {
   db <- source$db
   sizes <- paste0("n", seq_along(source$sizes))
-  tally <- paste(
-    "FROM (SELECT", column$value, "AS label,", sizes_sql(db, length(sizes)), column$known,
-    "GROUP BY 1) AS tally"
+  tally <- write_sql(
+    db, "(SELECT %1$s AS [label], %2$s FROM %3$s WHERE %1$s IS NOT NULL GROUP BY %1$s) AS [tally]",
+    column$value_sql, sizes_sql(db, length(sizes)), source$from
   )
-  totals <- ask(db, "SELECT", select_sql(sum_sql(db, c(1, sizes)), c("n_labels", sizes)), tally)
+  sums <- c(size_sql(db, FALSE), sum_sql(db, name_sql(db, sizes)))
+  totals <- ask(db, "SELECT %s FROM %s", select_sql(db, sums, c("n_labels", sizes)), tally)
   known <- unlist(totals[-1], use.names = FALSE)
+  least <- rep_len(least_rows(column$name, source$sizes - known), length(sizes))
   wanted <- c(
-    paste(sizes, ">=", number_sql(db, least_rows(column$name, source$sizes - known))),
-    if (length(named) > 0) sprintf("label IN (%s)", toString(text_sql(db, named)))
+    compare_sql(db, name_sql(db, sizes), ">=", least), among_sql(db, name_sql(db, "label"), named)
   )
-  common <- ask(db, "SELECT *", tally, "WHERE", paste(wanted, collapse = " OR "))
+  common <- ask(db, "SELECT * FROM %s WHERE %s", tally, paste(wanted, collapse = " OR "))
   labels <- read_labels(common$label, column$name, "df1", db$call)
   sorted <- order(text_key(labels), method = "radix")
   rows <- matrix(as.double(unlist(common[sorted, -1])), ncol = length(sizes))
@@ -98,8 +95,8 @@ common_labels <- function(source, column, named, least_rows) {
 
 # SQL for the level of a number's slot.
 slot_code_sql <- function(db, value, points, slot_levels) {
-  bounds <- rep(number_sql(db, points), each = 2)
-  tests <- c(sprintf("%s %s %s", value, c("<", "<="), bounds), paste(value, "IS NOT NULL"))
+  below <- compare_sql(db, value, rep(c("<", "<="), length(points)), rep(points, each = 2))
+  tests <- c(below, paste(value, "IS NOT NULL"))
   codes <- ifelse(is.na(slot_levels), "NULL", slot_levels)
   is_last <- c(codes[-1] != codes[-length(codes)], TRUE)
   case_sql(tests[is_last], codes[is_last])

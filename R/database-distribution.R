@@ -2,9 +2,10 @@
 # `low`, `high` and `n`, and splits the bars that hold wanted ranks until each has one value.
 lazy_distribution <- function(source, value) {
   db <- source$db
-  numbers <- paste("(SELECT", value, "AS x, weight FROM", source$from, ") AS numbers")
-  infinite <- paste("x =", number_sql(db, c(-Inf, Inf)))
-  bars <- count_bars(db, numbers, case_sql(c(infinite, "x IS NOT NULL"), 1:3), "0")
+  numbers <- write_sql(db, "(SELECT %s AS [x], [weight] FROM %s) AS [numbers]", value, source$from)
+  x <- name_sql(db, "x")
+  tests <- c(compare_sql(db, x, "=", c(-Inf, Inf)), paste(x, "IS NOT NULL"))
+  bars <- count_bars(db, numbers, case_sql(tests, 1:3), "0")
 
   # Splits the bars that `choose()` names until none of them has two values.
   refine <- function(choose) {
@@ -46,9 +47,10 @@ lazy_distribution <- function(source, value) {
 
 count_bars <- function(db, numbers, bar, piece) {
   bars <- ask(
-    db, "SELECT bar, MIN(x) AS low, MAX(x) AS high,", sum_sql(db), "AS n FROM (SELECT x, weight,",
-    bar, "AS bar,", piece, "AS piece FROM", numbers,
-    ") AS pieces WHERE bar IS NOT NULL GROUP BY bar, piece"
+    db, "SELECT [bar], MIN([x]) AS [low], MAX([x]) AS [high], %s AS [n]
+         FROM (SELECT [x], [weight], %s AS [bar], %s AS [piece] FROM %s) AS [pieces]
+         WHERE [bar] IS NOT NULL GROUP BY [bar], [piece]",
+    sum_sql(db), bar, piece, numbers
   )
   bars <- vctrs::new_data_frame(lapply(bars, as.double))
   bars[order(bars$low), ]
@@ -58,12 +60,13 @@ split_bars <- function(db, numbers, bars) {
   most_rows <- 2e5
   n_pieces <- min(4096, ceiling(most_rows / nrow(bars)))
   low <- number_sql(db, bars$low)
-  within <- paste("x BETWEEN", low, "AND", number_sql(db, bars$high))
+  within <- write_sql(db, "[x] BETWEEN %s AND %s", low, number_sql(db, bars$high))
   width <- bars$high / n_pieces - bars$low / n_pieces
   # Engines round this cast in different ways, but each keeps the order.
-  piece <- sprintf("CAST((x - %s) / %s AS INTEGER)", low, number_sql(db, width))
+  piece <- cast_sql(write_sql(db, "([x] - %s) / %s", low, number_sql(db, width)), db$integer)
   too_narrow <- width < pmax(abs(bars$low), abs(bars$high)) * 2^-52 / n_pieces | width < 1e-300
-  piece[bars$n <= most_rows / nrow(bars) | too_narrow | !is.finite(bars$high - bars$low)] <- "x"
+  is_listed <- bars$n <= most_rows / nrow(bars) | too_narrow | !is.finite(bars$high - bars$low)
+  piece[is_listed] <- name_sql(db, "x")
   finer <- count_bars(db, numbers, case_sql(within, seq_along(within)), case_sql(within, piece))
   if (!identical(sum_weights(as.integer(finer$bar), nrow(bars), finer$n), bars$n)) {
     stop_changed(db)

@@ -1,7 +1,7 @@
 # What read_populations() does for lazy tables. The rows stay where they are, behind a *source*: a
 # query with the columns `population`, `weight`, and c1, c2 and so on for the columns in use.
 
-# Enough of the first rows to show a column's type, and whether it has many values.
+# Enough of the first rows to suggest whether a column has many values.
 probe_rows <- 2000L
 
 shared_database <- function(tables, engine, call) {
@@ -20,117 +20,145 @@ shared_database <- function(tables, engine, call) {
 }
 
 # A lazy part's frame has no rows. Its `by` role and its `frequencies` have one for each group, with
-# the `n_rows` that it stands for, of which `n_counted` have a count above 0.
+# the `n_rows` that it stands for, of which `n_counted` have a count above 0. `lazy` has the
+# `table`, the SQL of each row's `weight` and `group`, and the `values` of that.
 tally_lazy_part <- function(db, part, table) {
-  part$lazy <- table
+  part$lazy <- list(table = table, weight = "1")
   if (!is.null(part$role_names$counts)) {
-    check_lazy_counts(db, part)
+    part$lazy$weight <- lazy_counts(db, part)
   }
-  group <- if (!is.null(part$role_names$by)) c(grouped_by = name_sql(db, part$role_names$by))
-  sums <- c(size = "weight", n_rows = "1", n_counted = "CASE WHEN weight > 0 THEN 1 END")
+  if (!is.null(part$role_names$by)) {
+    by <- read_lazy_columns(db, table, part$role_names$by, part$arg)[[1]]
+    part$lazy$group <- by$sql
+  }
+  group <- if (!is.null(part$lazy$group)) name_sql(db, "group")
+  is_weighted <- !is.null(part$role_names$counts)
+  sums <- c(
+    size = size_sql(db, is_weighted), n_rows = size_sql(db, FALSE),
+    n_counted = if (is_weighted) sum_sql(db, write_sql(db, "CASE WHEN [weight] > 0 THEN 1 END"))
+  )
   tally <- ask(
-    db, "SELECT", toString(c(names(group), select_sql(sum_sql(db, sums), names(sums)))),
-    "FROM (", part_sql(db, part, character(), group), ") AS part",
-    if (!is.null(group)) "GROUP BY grouped_by"
+    db, "SELECT %s FROM (%s) AS [part] %s", select_sql(db, c(group = group, sums)),
+    part_sql(db, part, c(group = part$lazy$group)),
+    if (is.null(group)) "" else paste("GROUP BY", group)
   )
-  part$roles$by <- tally$grouped_by
-  c(part, list(frequencies = tally$size, n_rows = tally$n_rows, n_counted = tally$n_counted))
-}
-
-check_lazy_counts <- function(db, part) {
-  name <- part$role_names$counts
-  x <- name_sql(db, name)
-  from <- table_sql(db, part$lazy, name)
-  check_first <- function(condition) {
-    found <- ask(db, "SELECT", x, "FROM", from, condition, "LIMIT 1")
-    if (nrow(found) > 0) read_frequencies(found[[1]], name, part$arg, db$call)
+  if (!is.null(group)) {
+    part$lazy$values <- tally$group
+    part$roles$by <- as_collected(tally$group, by)
   }
-  check_first("")
-  check_first(sprintf("WHERE %1$s IS NULL OR %1$s < 0 OR %1$s <> ROUND(%1$s) OR %1$s > 1e300", x))
+  n_counted <- tally$n_counted %||% tally$n_rows
+  c(part, list(frequencies = tally$size, n_rows = tally$n_rows, n_counted = n_counted))
 }
 
-# Selects the columns `names` as c1, c2 and so on, the `weight`, and the named SQL in `more`.
-part_sql <- function(db, part, names, more = NULL) {
-  weight <- if (is.null(part$role_names$counts)) "1" else name_sql(db, part$role_names$counts)
-  selected <- c(set_names(name_sql(db, names), column_aliases(names)), more, weight = weight)
-  read <- c(names, part$role_names$by, part$role_names$counts)
-  paste(
-    "SELECT", select_sql(selected),
-    "FROM", table_sql(db, part$lazy, if (length(read) > 0) read else colnames(part$lazy)[[1]])
+# SQL for a part's counts, which must be such as read_frequencies() takes.
+lazy_counts <- function(db, part) {
+  name <- part$role_names$counts
+  reading <- read_lazy_columns(db, part$lazy$table, name, part$arg)[[1]]
+  check_first <- function(condition) {
+    from <- paste(table_sql(db, part$lazy$table, name), "WHERE", condition)
+    found <- ask_first(db, select_sql(db, reading$sql), from, 1)[[1]]
+    if (length(found) > 0) read_frequencies(as_collected(found, reading), name, part$arg, db$call)
+  }
+  check_first("1 = 1")
+  whole <- if (db$dialect == "sqlite") "ROUND" else "FLOOR"
+  check_first(
+    sprintf("%1$s IS NULL OR %1$s < 0 OR %1$s <> %2$s(%1$s) OR %1$s > 1e300", reading$sql, whole)
   )
+  reading$sql
 }
 
-column_aliases <- function(columns) {
-  sprintf("c%d", seq_along(columns))
+# Selects the `weight`, and the named SQL in `selected`, which reads the columns `names`.
+part_sql <- function(db, part, selected, names = NULL) {
+  from <- table_sql(db, part$lazy$table, needed_columns(part, names))
+  paste("SELECT", select_sql(db, c(selected, weight = part$lazy$weight)), "FROM", from)
 }
 
-# SQL for the number of the population that the column `name` gives, which holds the values of `by`.
-population_sql <- function(db, part, name) {
-  column <- read_column(part$roles$by, name, part$arg, db$call)
-  grouped <- which(!is.na(part$population))
-  values <- column$values[grouped]
-  is_text <- column$kind == "text"
-  values <- if (is_text) text_sql(db, column$labels[values]) else number_sql(db, as.double(values))
-  by <- expr_sql(db, value_expr(db, name, part$roles$by, column$kind))
-  case_sql(paste(by, "=", values), part$population[grouped])
+needed_columns <- function(part, names) {
+  c(names, part$role_names$by, part$role_names$counts)
 }
 
-# The source of the columns `names`, and a `probe` of their first rows in each table. If every value
-# of `by` is a population, `unsplit` holds them in `population`, and `late` is SQL to number them.
+# SQL for the number of a row's population, from that of its `group`.
+population_sql <- function(db, part, group = part$lazy$group) {
+  if (is.null(part$lazy$group)) {
+    return(as.character(part$population))
+  }
+  members <- split(part$lazy$values, part$population)
+  tests <- vapply(members, function(values) {
+    known <- among_sql(db, group, values[!is.na(values)])
+    if (anyNA(values)) sprintf("%s OR %s IS NULL", known, group) else known
+  }, "")
+  case_sql(tests, names(members))
+}
+
+# For each part, the readings of the columns `names`, made alike.
+read_lazy_parts <- function(db, parts, names) {
+  args <- vapply(parts, `[[`, "", "arg")
+  used <- vapply(parts, function(part) {
+    sprintf("%s IS NOT NULL AND %s > 0", population_sql(db, part), part$lazy$weight)
+  }, "")
+  readings <- Map(function(part, own) {
+    read_lazy_columns(db, part$lazy$table, names, part$arg, own, needed_columns(part, names))
+  }, parts, used)
+  aligned <- lapply(seq_along(names), function(i) {
+    own <- lapply(readings, `[[`, i)
+    align_readings(db, own, names[[i]], args, function(p) {
+      table <- table_sql(db, parts[[p]]$lazy$table, needed_columns(parts[[p]], names[[i]]))
+      from <- sprintf("%s WHERE %s AND %s IS NOT NULL", table, used[[p]], own[[p]]$sql)
+      ask_first(db, select_sql(db, own[[p]]$sql), from, most_recast_values, distinct = TRUE)[[1]]
+    })
+  })
+  lapply(seq_along(parts), function(p) lapply(aligned, `[[`, p))
+}
+
+# The source of the columns `names`, with their `readings`. If every value of `by` is a population,
+# `unsplit` holds those values in `population`, and `late` is SQL to number them.
 lazy_source <- function(populations, names) {
   db <- populations$db
-  probe <- lapply(populations$parts, function(part) {
-    first <- ask(db, part_sql(db, part, names), "LIMIT", probe_rows)
-    vctrs::vec_slice(first[seq_along(names)], first$weight > 0)
-  })
-  args <- vapply(populations$parts, `[[`, "", "arg")
-  for (i in seq_along(names)) {
-    read <- function(frame, arg) read_column(frame[[i]], names[[i]], arg, db$call)
-    align_columns(Map(read, probe, args), names[[i]], args, db$call)
+  parts <- populations$parts
+  readings <- read_lazy_parts(db, parts, names)
+  queries <- function(population_of) {
+    unlist(Map(function(part, own) {
+      values <- set_names(vapply(own, `[[`, "", "sql"), column_aliases(own))
+      part_sql(db, part, c(values, population = population_of(part)), names)
+    }, parts, readings))
   }
-  from <- function(population, condition) {
-    queries <- Map(
-      function(part, own) part_sql(db, part, names, c(population = own)),
-      populations$parts, population
-    )
-    parts <- paste(queries, collapse = " UNION ALL ")
-    sprintf("(SELECT * FROM (%s) AS parts WHERE %s) AS source", parts, condition)
+  from <- function(queries, condition) {
+    template <- paste("(SELECT * FROM (%s) AS [parts] WHERE", condition, ") AS [source]")
+    write_sql(db, template, paste(queries, collapse = " UNION ALL "))
   }
-  part <- populations$parts[[1]]
-  population <- if (is.null(populations$by)) 1:2 else population_sql(db, part, populations$by)
+  numbered <- queries(function(part) population_sql(db, part))
   source <- list(
-    db = db, from = from(population, "population IS NOT NULL AND weight > 0"), names = names,
-    sizes = populations$sizes, probe = probe, is_weighted = !is.null(part$role_names$counts)
+    db = db, from = from(numbered, "[population] IS NOT NULL AND [weight] > 0"), names = names,
+    readings = do.call(Map, c(shared_reading, readings)), each_part = numbered,
+    sizes = populations$sizes, is_weighted = !is.null(parts[[1]]$role_names$counts)
   )
-  if (isFALSE(part$has_other_groups)) {
-    source$late <- population_sql(db, part, "population")
-    source$unsplit <- from(name_sql(db, populations$by), "weight > 0")
+  if (isFALSE(parts[[1]]$has_other_groups)) {
+    source$late <- population_sql(db, parts[[1]], name_sql(db, "population"))
+    source$unsplit <- from(queries(function(part) part$lazy$group), "[weight] > 0")
   }
   source
 }
 
-# What is needed to compare the source's column `i` in SQL: its `kind`, its `value`, and `cells`, a
-# few of those that are known.
-lazy_column <- function(source, i) {
-  db <- source$db
-  alias <- column_aliases(source$names)[[i]]
-  known <- paste("FROM", source$from, "WHERE", alias, "IS NOT NULL")
-  cells <- ask(db, "SELECT", alias, known, "LIMIT", probe_rows)[[1]]
-  # One integer past 2^53 makes the column text, and SQLite's drivers type each result afresh.
-  if (inherits(cells, "integer64") || (db$dialect == "sqlite" && is.integer(cells))) {
-    largest <- ask(db, sprintf("SELECT MIN(%1$s) AS low, MAX(%1$s) AS high", alias), known)
-    cells <- bind_cells(c(list(cells), unname(largest)))
+# Two tables' numbers need not both be whole, nor their labels of one enumeration.
+shared_reading <- function(first, second = first) {
+  is_calendar <- inherits(first$like, c("Date", "POSIXct", "difftime"))
+  if (!identical(first$like, second$like) && !is_calendar) {
+    first$like <- if (is_text_reading(first)) character() else double()
   }
-  column <- read_column(cells, source$names[[i]], "df1", db$call)
-  column$value <- expr_sql(db, value_expr(db, alias, cells, column$kind))
-  c(column, list(cells = cells, alias = alias, known = known, name = source$names[[i]]))
+  first["like"]
 }
 
-# Whether SQL's `value` is the number that the driver gives R. It is not if the driver rounds times,
-# or reads them in a zone of its own.
-has_same_numbers <- function(db, column) {
-  selected <- select_sql(c(cell = column$alias, number = column$value))
-  both <- ask(db, "SELECT", selected, column$known, "LIMIT", probe_rows)
-  driven <- as.double(read_column(both[[1]], column$name, "df1", db$call)$values)
-  identical(replace(driven, is.na(driven), NA), as.double(both$number))
+# The first rows of each table.
+probe_source <- function(source) {
+  db <- source$db
+  lapply(source$each_part, function(query) {
+    first <- ask_first(db, "*", write_sql(db, "(%s) AS [part]", query), probe_rows)
+    vctrs::vec_slice(first, first$weight > 0)
+  })
+}
+
+# The source's column `i` as lazy_column() has it, with the SQL of its `value` there.
+lazy_source_column <- function(source, i) {
+  column <- lazy_column(source$readings[[i]], source$names[[i]], "df1", source$db$call)
+  c(column, list(value_sql = name_sql(source$db, column_aliases(source$names)[[i]])))
 }

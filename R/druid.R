@@ -65,8 +65,8 @@
 #'
 #' @section Databases and Spark:
 #' `df1` and `df2` may be lazy tables from dbplyr or sparklyr, on one connection. The result is what
-#' the collected tables would give, except that text is grouped as the column's own collation groups
-#' it. The database bins and groups the rows, and R receives only the distinct ones, with their
+#' the collected tables would give, or an error that names a column whose type cannot be compared
+#' exactly. The database bins and groups the rows, and R receives only the distinct ones, with their
 #' counts. Nothing is written to the database.
 #'
 #' On Spark, more than `getOption("druid.spark_rows")` distinct rows, a million by default, are

@@ -81,6 +81,9 @@ score_words <- function(model) {
 
 ensemble_header <- function(model) {
   rows <- count_of(round(model$fit[["nobs"]]), "training row")
+  if (!is.null(model$drawn_from)) {
+    rows <- paste0(rows, ", a sample of the table's ", format_count(model$drawn_from))
+  }
   c(
     sprintf(
       "%s: %s for %s.", model$method, count_of(nrow(model$rules), "rule"),

@@ -78,7 +78,7 @@ evaluate_rules <- function(rules, df1, df2, ...,
   roles <- list(counts = enquo(counts), by = enquo(by))
   populations <- read_like(record, df1, df2, roles, engine, call, groups, written)
   with_memory_advice(advice = "Evaluate fewer rules at a time.", call = call, {
-    compiled <- compile_rules(given$body, populations, engine, call)
+    compiled <- compile_to_count(given$body, populations, engine, call)
     check_value_labels(record$value_labels, compiled$schemes, call)
     warn_about_rule_spellings(compiled, engine)
     counted <- count_figures(rules, compiled, given, engine)

@@ -45,6 +45,15 @@
 #' their standard errors are those of `survey::svyby()` on `svydesign(~clusters, weights =
 #' ~weights)`.
 #'
+#' @section Databases:
+#' A lazy table gives the collected table's result while it has at most
+#' `getOption("druid.max_rows")` distinct rows, a million by default. Past that, the database draws
+#' a sample of about that size for the search, and then counts the findings in all the other rows.
+#' The table's figures are of those rows, and a finding that is not significant there is dropped;
+#' `p_body`, `summary()` and the close-up plot are of the sample. With an `outcome` or `clusters`,
+#' every figure is of the sample. The header says which. See
+#' `vignette("databases", package = "druid")`.
+#'
 #' @inheritParams druid
 #' @param by <[`tidy-select`][tidyselect::language]> A column of `df1` that says which of up to 50
 #'   populations each row belongs to. Rows where it is missing are left out, with a message.
@@ -174,7 +183,7 @@ find_differences <- function(study, options, engine, call) {
     ends <- compared_ends(details[[i]]$inside[, "value"])
     details[[i]]$log_adjusted <- -diff(found$log_odds[i, ends])
   }
-  differences_table(details, record)
+  confirm_differences(details, record, study, engine, call)
 }
 
 find_segments <- function(study, options, engine, call) {

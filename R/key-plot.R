@@ -214,6 +214,7 @@ close_up_plot <- function(row, finding, record) {
       title = wrap_text(
         paste0(finding_numbers(row), ". ", finding_titles(row, record, longest = 40)), 70
       ),
+      caption = describe_sample(sampled_record(record)),
       x = "Share of each population's rows", y = wrap_text(column_words(column, record), 50),
       fill = NULL
     ) +

@@ -15,6 +15,7 @@
 #' | `"reported"` | It is the head of `finding`. |
 #' | `"accounted for"` | It differs alone, but not given the findings. `finding` explains most. |
 #' | `"weak"` | The same, but the findings explain less than half of it. |
+#' | `"unconfirmed"` | Its finding, from a sample of a lazy table, failed in the other rows. |
 #' | `"remains"` | It still differs, given the findings. Raise `n`. |
 #' | `"hidden"` | It differs only given the findings, so its own shares would not show it. |
 #' | `"no difference"` | None is seen in the column alone, allowing for the search. |

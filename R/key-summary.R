@@ -3,7 +3,7 @@
 summary.druid_differences <- function(object, ...) {
   check_no_dots(...)
   check_differences(object)
-  record <- record_of(object)
+  record <- sampled_record(record_of(object))
   columns <- record$column_figures
   is_mean <- columns$shown == "TRUE"
   variances <- columns$deviations^2
@@ -25,7 +25,8 @@ summary.druid_differences <- function(object, ...) {
       in_body = bodies$rule[match(text_key(columns$column), bodies$column)]
     )
   )
-  kept <- c("populations", "labels", "by", "sizes", "weights", "value_labels", "variable_labels")
+  kept <- c("populations", "labels", "by", "sizes", "weights", "value_labels", "variable_labels",
+            "sample")
   about <- c(record[intersect(kept, names(record))], list(table = table, kinds = columns$kind))
   tibble::new_tibble(table, nrow = nrow(columns), about = about, class = "druid_columns")
 }
@@ -69,6 +70,7 @@ columns_page <- function(x, n) {
   list(
     header = c(
       sprintf("%s: %s.", count_of(length(about$kinds), "column"), describe_populations(about)),
+      describe_sample(about),
       paste0(
         "Mean (SD), or the share of the label that differs most",
         if (!is.null(about$weights)) ", weighted", ". Std: the difference, in SDs."
@@ -114,7 +116,7 @@ status_words <- function(x) {
   words <- c(
     "reported" = "finding %d", "accounted for" = "follows %d", "weak" = "differs slightly",
     "remains" = "also differs", "hidden" = "hidden", "no difference" = "none seen",
-    "outcome" = "outcome",
+    "outcome" = "outcome", "unconfirmed" = "unconfirmed",
     "adjusted for" = "adjusted for", "separates" = "set aside", "no room" = "not adjusted",
     "unused" = "constant"
   )

@@ -11,6 +11,7 @@ key_record <- function(study, options, schemes, coverage, columns) {
     options,
     list(
       missing = "omit",
+      sample = if (!is.null(study$whole)) list(sizes = study$sizes, of = sum(study$whole$sizes)),
       has_more = coverage$has_more,
       crosses_all_pairs = coverage$crosses_all_pairs,
       n_searched = if (!is.na(coverage$n_searched)) coverage$n_searched,

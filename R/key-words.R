@@ -97,6 +97,7 @@ describe_populations <- function(record) {
 
 describe_design <- function(record) {
   c(
+    describe_sample(record),
     if (!is.null(record$weights)) {
       sprintf(
         "Figures are weighted by %s; counts are of rows.",
@@ -192,6 +193,7 @@ differences_header <- function(record, numbers) {
     ))
   }
   found <- count_of(n, "key difference")
+  no_more <- if (is.null(record$sample)) "No further one is." else "The sample shows no other."
   separates <- vapply(record$details, `[[`, NA, "separates")
   c(
     sprintf(
@@ -202,7 +204,7 @@ differences_header <- function(record, numbers) {
     paste0(
       if (n == 1) "It is significant" else "Each is significant even given those found before it",
       sprintf(" (p < %s, allowing for the search). ", format_figure(record$alpha)),
-      if (record$has_more) "More remain: raise `n` to see them." else "No further one is."
+      if (record$has_more) "More remain: raise `n` to see them." else no_more
     ),
     if (!all(separates) && length(numbers) == n) describe_separation(record, separates)
   )

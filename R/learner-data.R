@@ -1,7 +1,8 @@
 # Reads a learner's arguments as examples (see `read_examples()`) whose frame holds the predictors.
-# `data`, `y` and `weights` are quosures.
-read_training <- function(formula, data, x, y, weights, call, read = read_examples) {
+# `data`, `y` and `weights` are quosures. A learner that takes lazy tables gives their `fetch`.
+read_training <- function(formula, data, x, y, weights, call, read = read_examples, fetch = NULL) {
   second <- eval_tidy(data)
+  fetched <- NULL
   if (is_formula(formula) || is_formula(second)) {
     if (!is.null(x) || !quo_is_null(y)) {
       stop_druid("Give {.arg formula} and {.arg data}, or {.arg x} and {.arg y}.", "argument", call)
@@ -9,7 +10,11 @@ read_training <- function(formula, data, x, y, weights, call, read = read_exampl
     # In a pipe, the data frame comes first.
     given <- if (is_formula(formula)) list(formula, second) else list(second, formula)
     arg <- "data"
-    frame <- as_frame(given[[2]], arg, call)
+    if (!is.null(fetch) && is_lazy_table(given[[2]])) {
+      fetched <- fetch(given[[1]], given[[2]], weights)
+      weights <- fetched$weights
+    }
+    frame <- as_frame(fetched$frame %||% given[[2]], arg, call)
     roles <- formula_roles(given[[1]], frame, call)
   } else {
     arg <- "x"
@@ -29,6 +34,7 @@ read_training <- function(formula, data, x, y, weights, call, read = read_exampl
     stop_druid("There are no predictors in {.arg {arg}} to make rules from.", "data", call)
   }
   examples <- read(frame[predictors], roles$y, roles$name, weight_values, arg, call)
+  examples$drawn_from <- fetched$whole
   if (examples$are_frequencies && !is.object(weight_values)) {
     query_frequencies(examples)
   }

@@ -21,6 +21,11 @@
 #' logical, with up to 250 classes, or a number. Rows where it is missing are left out, with a
 #' message. Rows with missing predictors are kept; a missing value satisfies no comparison.
 #'
+#' With a formula, `data` may be a lazy table from dbplyr or sparklyr, and `weights` one of its
+#' columns. Past `getOption("druid.max_rows")` distinct rows, a million by default, the model is
+#' fitted to a sample of about that size, and says so. See
+#' `vignette("databases", package = "druid")`.
+#'
 #' @inheritParams ripper
 #' @param max_rules The most rules. By default 20 for two classes or a number, and 10 for each class
 #'   if there are more, up to 300.
@@ -45,7 +50,8 @@ rule_ensemble <- function(formula = NULL, data = NULL, ..., x = NULL, y = NULL, 
   check_whole(max_length, 1, allow_infinite = TRUE)
   engine <- engine(threads)
   examples <- read_training(
-    formula, enquo(data), x, enquo(y), enquo(weights), call, read = read_ensemble_examples
+    formula, enquo(data), x, enquo(y), enquo(weights), call, read = read_ensemble_examples,
+    fetch = function(...) fetch_training_rows(..., engine, call)
   )
   with_memory_advice(advice = "Use fewer rows, columns or classes.", call = call, {
     fit_ensemble(examples, max_rules, max_length, engine, call)
@@ -160,6 +166,7 @@ new_ensemble <- function(found, classes, compiled, examples, engine) {
     fit <- c(log_loss = -stats::weighted.mean(log(truths), weights))
   }
   model$fit <- c(nobs = sum(weights), signif(fit, stable_digits))
+  model$drawn_from <- examples$drawn_from
   class(model) <- c("druid_ensemble", class(model))
   model
 }

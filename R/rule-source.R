@@ -44,12 +44,16 @@ with_given <- function(compiled, given) {
 
 # The rules' `length` and `evidence`, with `p_body` adjusted by the `corrections` for each length.
 weigh_given <- function(compiled, given, corrections, engine) {
-  cpp_evaluate_rules(with_given(compiled, given), corrections, engine)
+  count_in_margins(compiled, given, function(compiled, given) {
+    cpp_evaluate_rules(with_given(compiled, given), corrections, engine)
+  })
 }
 
 # The counts in that `evidence`, alone.
 count_given <- function(compiled, given, engine) {
-  cpp_count_rules(with_given(compiled, given), engine)
+  count_in_margins(compiled, given, function(compiled, given) {
+    cpp_count_rules(with_given(compiled, given), engine)
+  })
 }
 
 # The counts of the rules' heads among all rows.

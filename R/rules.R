@@ -3,7 +3,7 @@
 # rule after another, and `length` says how many each rule has.
 #
 # It comes from text (R/rule-parse.R) or from levels (R/rule-levels.R), and becomes levels
-# (R/rule-compile.R), text (R/rule-text.R), words (R/rule-display.R) or SQL (R/database-scoring.R).
+# (R/rule-compile.R), text (R/rule-text.R), words (R/rule-display.R) or SQL (R/database-rules.R).
 new_rules <- function(terms, term = seq_along(terms$column), length = rep(1L, base::length(term))) {
   list(terms = terms, term = term, length = length)
 }

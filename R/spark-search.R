@@ -2,8 +2,7 @@
 # to R. Otherwise they stay, and each length of body is counted where they are.
 with_spark_search <- function(populations, columns, settings, cuts, run) {
   db <- populations$db
-  most_rows <- getOption("druid.spark_rows", 1e6)
-  check_whole(most_rows, 0, allow_infinite = TRUE, "options(druid.spark_rows)", db$call)
+  most_rows <- most_spark_rows(db$call)
   views <- character()
   on.exit(for (view in rev(views)) drop_view(db, view))
   cache <- function(query) {
@@ -41,15 +40,21 @@ with_spark_search <- function(populations, columns, settings, cuts, run) {
   run(list(schemes = schemes, plan = plan, feed = feed, distinct_rows = distinct$n_rows))
 }
 
+most_spark_rows <- function(call) {
+  most_rows <- getOption("druid.spark_rows", 1e6)
+  check_whole(most_rows, 0, allow_infinite = TRUE, "options(druid.spark_rows)", call)
+  most_rows
+}
+
 # A temporary view belongs to the Spark session, and is in no catalogue.
 cache_view <- function(db, query, name) {
-  ask(db, "CACHE TABLE", name, "AS", query)
-  list(from = name, n_rows = ask(db, "SELECT", sum_sql(db, 1), "AS n FROM", name)$n)
+  ask(db, "CACHE TABLE %s AS %s", name, query)
+  list(from = name, n_rows = ask(db, "SELECT %s AS n FROM %s", sum_sql(db, 1), name)$n)
 }
 
 drop_view <- function(db, name) {
   # If the connection is lost the view is gone too, and the first error is the one to report.
-  try(ask(db, "DROP VIEW IF EXISTS", name), silent = TRUE)
+  try(ask(db, "DROP VIEW IF EXISTS %s", name), silent = TRUE)
 }
 
 # cpp_count_levels() for a source whose columns are all coded.
@@ -57,8 +62,9 @@ count_coded_levels <- function(source, codings) {
   db <- source$db
   cells <- sprintf("posexplode(array(%s)) AS (place, code)", toString(column_aliases(codings)))
   tally <- ask(
-    db, "SELECT place, code,", sizes_sql(db, 2), "FROM (SELECT population, weight,", cells,
-    "FROM", source$from, ") AS cells GROUP BY place, code"
+    db, "SELECT place, code, %s FROM (SELECT population, weight, %s FROM %s) AS cells
+         GROUP BY place, code",
+    sizes_sql(db, 2), cells, source$from
   )
   lapply(seq_along(codings), function(i) {
     own <- tally[tally$place == i - 1, ]

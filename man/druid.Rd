@@ -182,8 +182,8 @@ population must have fewer than 2^32 rows.
 \section{Databases and Spark}{
 
 \code{df1} and \code{df2} may be lazy tables from dbplyr or sparklyr, on one connection. The result is what
-the collected tables would give, except that text is grouped as the column's own collation groups
-it. The database bins and groups the rows, and R receives only the distinct ones, with their
+the collected tables would give, or an error that names a column whose type cannot be compared
+exactly. The database bins and groups the rows, and R receives only the distinct ones, with their
 counts. Nothing is written to the database.
 
 On Spark, more than \code{getOption("druid.spark_rows")} distinct rows, a million by default, are

@@ -125,6 +125,17 @@ every test and interval then allows for it; a label in both frames is one cluste
 their standard errors are those of \code{survey::svyby()} on \code{svydesign(~clusters, weights = ~weights)}.
 }
 
+\section{Databases}{
+
+A lazy table gives the collected table's result while it has at most
+\code{getOption("druid.max_rows")} distinct rows, a million by default. Past that, the database draws
+a sample of about that size for the search, and then counts the findings in all the other rows.
+The table's figures are of those rows, and a finding that is not significant there is dropped;
+\code{p_body}, \code{summary()} and the close-up plot are of the sample. With an \code{outcome} or \code{clusters},
+every figure is of the sample. The header says which. See
+\code{vignette("databases", package = "druid")}.
+}
+
 \examples{
 # Who survived the Titanic?
 people <- as.data.frame(Titanic)

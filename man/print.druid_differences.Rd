@@ -42,6 +42,7 @@ populations, the highest less the lowest. The \code{status} is one of these:\tab
    \code{"reported"} \tab It is the head of \code{finding}. \cr
    \code{"accounted for"} \tab It differs alone, but not given the findings. \code{finding} explains most. \cr
    \code{"weak"} \tab The same, but the findings explain less than half of it. \cr
+   \code{"unconfirmed"} \tab Its finding, from a sample of a lazy table, failed in the other rows. \cr
    \code{"remains"} \tab It still differs, given the findings. Raise \code{n}. \cr
    \code{"hidden"} \tab It differs only given the findings, so its own shares would not show it. \cr
    \code{"no difference"} \tab None is seen in the column alone, allowing for the search. \cr

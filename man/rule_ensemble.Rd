@@ -65,6 +65,11 @@ finds no rule at all unless one is significant. Nothing is random.
 Give \code{formula} and \code{data} (in either order), or \code{x} and \code{y}. The outcome is a factor, text or
 logical, with up to 250 classes, or a number. Rows where it is missing are left out, with a
 message. Rows with missing predictors are kept; a missing value satisfies no comparison.
+
+With a formula, \code{data} may be a lazy table from dbplyr or sparklyr, and \code{weights} one of its
+columns. Past \code{getOption("druid.max_rows")} distinct rows, a million by default, the model is
+fitted to a sample of about that size, and says so. See
+\code{vignette("databases", package = "druid")}.
 }
 
 \examples{

@@ -265,6 +265,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_confirm_differences
+Rcpp::List cpp_confirm_differences(const Rcpp::List& encoded, const std::vector<bool>& separates, double alpha, const Rcpp::List& engine);
+RcppExport SEXP _druid_cpp_confirm_differences(SEXP encodedSEXP, SEXP separatesSEXP, SEXP alphaSEXP, SEXP engineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type encoded(encodedSEXP);
+    Rcpp::traits::input_parameter< const std::vector<bool>& >::type separates(separatesSEXP);
+    Rcpp::traits::input_parameter< double >::type alpha(alphaSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_confirm_differences(encoded, separates, alpha, engine));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_find_segments
 Rcpp::List cpp_find_segments(const Rcpp::List& encoded, const std::string& loss, const Rcpp::List& options, const Rcpp::List& engine);
 RcppExport SEXP _druid_cpp_find_segments(SEXP encodedSEXP, SEXP lossSEXP, SEXP optionsSEXP, SEXP engineSEXP) {
@@ -499,6 +512,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_druid_cpp_largest_differences", (DL_FUNC) &_druid_cpp_largest_differences, 3},
     {"_druid_cpp_choose_cuts", (DL_FUNC) &_druid_cpp_choose_cuts, 4},
     {"_druid_cpp_find_differences", (DL_FUNC) &_druid_cpp_find_differences, 3},
+    {"_druid_cpp_confirm_differences", (DL_FUNC) &_druid_cpp_confirm_differences, 4},
     {"_druid_cpp_find_segments", (DL_FUNC) &_druid_cpp_find_segments, 4},
     {"_druid_cpp_fit_ensemble", (DL_FUNC) &_druid_cpp_fit_ensemble, 4},
     {"_druid_cpp_evaluate_rules", (DL_FUNC) &_druid_cpp_evaluate_rules, 3},

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "bindings.h"
+#include "fit/confirm.h"
 #include "fit/cuts.h"
 #include "fit/differences.h"
 #include "fit/ensemble.h"
@@ -169,6 +170,28 @@ Rcpp::List cpp_find_differences(const Rcpp::List& encoded, const Rcpp::List& opt
       _["auc"] = joint.area_under_curve, _["standings"] = wrap_matrix(found.columns, 2, standing),
       _["columns"] = wrap_columns(data, parts, runtime),
       _["coverage"] = wrap_coverage(found.coverage), _["terms"] = wrap_terms(data, found.terms));
+}
+
+// The columns are logical: each finding's body, and then its head, which is missing outside its
+// cases.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_confirm_differences(const Rcpp::List& encoded, const std::vector<bool>& separates,
+                                   double alpha, const Rcpp::List& engine) {
+  druid::Runtime runtime = druid::as_runtime(engine);
+  const fit::Dataset data(as_observations(encoded), as_roles(encoded), runtime);
+  const std::vector<fit::Difference> kept = fit::confirm(data, separates, alpha, runtime);
+  const Rcpp::List figures = wrap_each<VECSXP>(kept, [&](const fit::Difference& own) -> SEXP {
+    const fit::Rule& rule = own.rule;
+    return wrap_figures(data, fit::figures_of(data, rule.body_conditions(), rule.head.condition));
+  });
+  const fit::JointFit joint = fit::fit_jointly(data, kept, runtime);
+  const auto evidence = [](const fit::Difference& own) -> std::vector<double> {
+    return {druid::as_double(own.rule.head.condition.column + 1) / 2, own.log_p, own.log_p_adjusted,
+            own.rule.price};
+  };
+  return Rcpp::List::create(_["figures"] = figures, _["evidence"] = wrap_matrix(kept, 4, evidence),
+                            _["log_odds"] = wrap_matrix(joint.log_odds, data.n_groups()),
+                            _["auc"] = joint.area_under_curve);
 }
 
 // The outcome is also the last column.

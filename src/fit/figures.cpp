@@ -183,6 +183,36 @@ ColumnFigures describe_column(const Dataset& data, const std::vector<Observation
   return figures;
 }
 
+Condition telling_side(const Dataset& data, const Rule& rule) {
+  const Condition& head = rule.head.condition;
+  const Predictor& predictor = data[head.column];
+  const Level n = predictor.n_codes();
+  const Condition other = other_side(head, predictor);
+  if (other.bounds.empty()) return head;
+  if (n == 2 && !asks_if_missing(head, predictor)) {
+    const Level rarer = predictor.rows_of(1) <= predictor.rows_of(0) ? 1 : 0;
+    return {head.column, {rarer, rarer + 1}};
+  }
+  const RuleRows rows(data, rule);
+  const std::vector<Share> shares = shares_of(
+      data, rows.cases, [&](Row row) { return static_cast<double>(rows.hits.contains(row)); });
+  double hits = 0;
+  double cases = 0;
+  double least = 1;
+  for (const Share& share : shares) {
+    if (share.mass == 0) continue;
+    hits += share.value * share.mass;
+    cases += share.mass;
+    least = std::min(least, share.value);
+  }
+  if (asks_if_missing(head, predictor)) return least > 0.5 ? other : head;
+  // Where each side fills one population, neither is rarer, and the later codes are taken.
+  const double excess = hits / cases - 0.5;
+  return excess > 1e-9 || (excess > -1e-9 && holds_at(head, 0)) ? other : head;
+}
+
+}  // namespace
+
 Figures figures_of(const Dataset& data, const std::vector<Condition>& body, const Condition& head) {
   const RowSet rows = data.rows_of(body);
   const RowSet rest = RowSet(data.all()) -= rows;
@@ -214,36 +244,6 @@ Figures figures_of(const Dataset& data, const std::vector<Condition>& body, cons
   figures.outside_masses = bin_masses(data, figures.bins, rest);
   return figures;
 }
-
-Condition telling_side(const Dataset& data, const Rule& rule) {
-  const Condition& head = rule.head.condition;
-  const Predictor& predictor = data[head.column];
-  const Level n = predictor.n_codes();
-  const Condition other = other_side(head, predictor);
-  if (other.bounds.empty()) return head;
-  if (n == 2 && !asks_if_missing(head, predictor)) {
-    const Level rarer = predictor.rows_of(1) <= predictor.rows_of(0) ? 1 : 0;
-    return {head.column, {rarer, rarer + 1}};
-  }
-  const RuleRows rows(data, rule);
-  const std::vector<Share> shares = shares_of(
-      data, rows.cases, [&](Row row) { return static_cast<double>(rows.hits.contains(row)); });
-  double hits = 0;
-  double cases = 0;
-  double least = 1;
-  for (const Share& share : shares) {
-    if (share.mass == 0) continue;
-    hits += share.value * share.mass;
-    cases += share.mass;
-    least = std::min(least, share.value);
-  }
-  if (asks_if_missing(head, predictor)) return least > 0.5 ? other : head;
-  // Where each side fills one population, neither is rarer, and the later codes are taken.
-  const double excess = hits / cases - 0.5;
-  return excess > 1e-9 || (excess > -1e-9 && holds_at(head, 0)) ? other : head;
-}
-
-}  // namespace
 
 std::vector<Figures> figures_of(const Dataset& data, std::vector<Difference>& findings,
                                 Runtime& runtime) {

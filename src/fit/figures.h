@@ -36,6 +36,7 @@ struct Figures {
   std::vector<std::vector<double>> outside_masses;
 };
 
+Figures figures_of(const Dataset& data, const std::vector<Condition>& body, const Condition& head);
 // This also turns each head to the side that is easier to grasp: the rarer, and for a column of two
 // values always the same.
 std::vector<Figures> figures_of(const Dataset& data, std::vector<Difference>& findings,

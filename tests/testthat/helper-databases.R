@@ -106,41 +106,39 @@ expect_engine_agrees <- function(con, has_dates = TRUE) {
   expect_same_filters(table, c(shopper_rules$body, if (has_dates) unname(unlist(dated_rules))))
   expect_same_predictions(table)
   expect_same_explanations(table)
+  expect_long_models_predict(table)
+  expect_same_ensembles(table)
+  expect_sample_confirmed(con)
 }
 
-# `table` has `side`, and `answer` under a collation that ignores case.
-expect_case_ignored <- function(table) {
-  rules <- druid(table, by = "side")
-  lower <- dplyr::collect(table)
-  lower$answer <- tolower(lower$answer)
-  expected <- druid(lower, by = "side")
-  testthat::expect_gt(nrow(expected), 0)
-  testthat::expect_setequal(
-    tolower(paste(rules$body, rules$head, rules$hits1, rules$hits2)),
-    tolower(paste(expected$body, expected$head, expected$hits1, expected$hits2))
+expect_same_ensembles <- function(table) {
+  collected <- dplyr::collect(table)
+  for (formula in c(side ~ spend + plan + big, plan ~ side + stars, big ~ side + spend)) {
+    model <- quietly(rule_ensemble(formula, collected))
+    testthat::expect_equal(quietly(rule_ensemble(formula, table)), model)
+    scored <- dplyr::collect(augment(model, table))
+    expected <- augment(model, scored[colnames(table)])
+    expected[] <- lapply(expected, function(x) if (is.factor(x)) as.character(x) else x)
+    testthat::expect_equal(scored, expected, tolerance = 1e-12)
+  }
+}
+
+# Too many distinct rows for a limit of 3,000. In the north, `b` has far higher prices.
+orders <- function(n = 12000, seed = 7) {
+  withr::local_seed(seed)
+  data <- data.frame(
+    side = c("a", "b"), region = sample(c("north", "south", "east", "west"), n, TRUE),
+    price = stats::rexp(n), noise = stats::rnorm(n), w = stats::runif(n, 0.5, 2)
   )
-}
-
-mixed_case_answers <- function() {
-  data <- shoppers()[c("side", "stars")]
-  is_yes <- data$side == "web" | seq_len(nrow(data)) %% 3 == 0
-  data$answer <- ifelse(is_yes, ifelse(data$stars %in% 2:3, "Yes", "yes"), "no")
+  data$price <- data$price + 3 * (data$side == "b" & data$region == "north")
   data
 }
 
-# Values that SQLite cannot hold.
-expect_special_numbers <- function(con, float) {
-  table <- dplyr::transmute(
-    put_table(con, shoppers()),
-    !!rlang::sym("side"),
-    single = !!dplyr::sql(paste0("CAST(spend + 0.1 AS ", float, ")")),
-    money = dplyr::sql("CAST(big / 100 AS DECIMAL(14, 2))"),
-    long = dplyr::sql("CAST(big AS BIGINT)"),
-    odd = !!dplyr::sql(sprintf(
-      "CASE stars WHEN 1 THEN CAST('NaN' AS %1$s) WHEN 4 THEN CAST('Infinity' AS %1$s)
-       ELSE spend END",
-      float
-    ))
-  )
-  expect_as_collected(table, by = "side", max_length = 1)
+expect_sample_confirmed <- function(con) {
+  withr::local_options(druid.max_rows = 3000)
+  found <- key_differences(put_table(con, orders()), by = "side")
+  testthat::expect_match(paste(found$body[[1]], found$head[[1]]), "price")
+  record <- record_of(found)
+  testthat::expect_identical(record$sizes + record$sample$sizes, c(6000, 6000))
+  testthat::expect_equal(sum(record$sample$sizes), 3150, tolerance = 0.05)
 }

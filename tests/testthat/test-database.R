@@ -52,7 +52,7 @@ test_that("rare values are merged, even when the first rows do not show them", {
   n <- 120000
   data <- data.frame(side = rep(1:2, c(3000, n - 3000)), id = c(rep("a", 4000), 4001:n))
   table <- put_table(con, data)
-  expect_as_collected(table, by = side)
+  expect_as_collected(table, by = side, run = function(...) quietly(druid(...)))
 
   populations <- read_populations(table, , list(by = quo(side)), NULL, NULL, engine(), NULL)
   settings <- search_settings(0.1, 0.5, NULL, "outstanding", 0.05, "binomial", "omit", 4, NULL)
@@ -71,11 +71,42 @@ test_that("distinct rows arrive in several chunks, within the memory limit", {
   expect_error(druid(table, by = side), class = "druid_error_memory")
 })
 
-test_that("text is grouped by the column's collation", {
-  con <- local_sqlite()
-  DBI::dbExecute(con, "CREATE TABLE t (side TEXT, stars INTEGER, answer TEXT COLLATE NOCASE)")
-  DBI::dbAppendTable(con, "t", mixed_case_answers())
-  expect_case_ignored(dplyr::tbl(con, "t"))
+test_that("every type of SQLite's is read as the driver reads it, or refused", {
+  local_sqlite()
+  con <- withr::local_db_connection(DBI::dbConnect(RSQLite::SQLite(), extended_types = TRUE))
+  moment <- "DATETIME('2024-03-05', (k * 1000) || ' minutes')"
+  table <- typed_table(con, list(
+    whole = c("INTEGER", "k"), huge = c("INTEGER", late_or("9007199254740993", "k % 3")),
+    float = c("REAL", late_or("9e999", "k / 10.0")), mixed = c("NUMERIC", late_or("0.5", "k")),
+    label = c("TEXT COLLATE NOCASE", late_or("'Yes'", "CASE WHEN k > 9 THEN 'yes' ELSE 'no' END")),
+    day = c("DATE", "DATE('2024-03-05', k || ' days')"), serial = c("DATE", "19000 + k"),
+    moment = c("TIMESTAMP", late_or(paste(moment, "|| '.25'"), moment)),
+    clock = c("TIME", sprintf("TIME(%s)", moment)), digits = c("TEXT", "k"),
+    truth = c("TEXT", "CASE WHEN k > 9 THEN 'TRUE' END"), blank = c("INTEGER", "NULL"),
+    stray = c("INTEGER", "CASE WHEN i = 1 THEN 'zz' ELSE 1 END"), bytes = c("BLOB", "X'00'"),
+    garbled = c("DATE", late_or("'2024-02-30'", "'2024-02-01'"))
+  ))
+  expect_refused(table, "stray", "integer and text")
+  expect_refused(table, "bytes", "blob")
+  expect_refused(table, "garbled", "ISO")
+  table <- dplyr::select(table, !c(stray, bytes, garbled))
+  expect_conforms(table)
+  expect_splits_conform(table, c("whole", "huge", "label", "day", "moment", "clock"))
+  expect_pairs_conform(table, list(
+    c("whole", "float"), c("whole", "digits"), c("blank", "label"), c("day", "blank"),
+    c("day", "serial"), c("day", "moment"), c("huge", "digits")
+  ))
+})
+
+test_that("a rule's expression follows the verbs before it", {
+  table <- put_table(local_sqlite(), shoppers()[c("side", "spend", "big")])
+  other <- dplyr::distinct(table, side, big = 1)
+  pipelines <- list(
+    dplyr::mutate(table, spend = -spend), dplyr::select(table, spend = big, big = spend),
+    dplyr::left_join(table, other, by = "side", suffix = c("", "2"))
+  )
+  for (pipeline in pipelines) expect_same_filters(pipeline, "spend > 1 & big > 1e9")
+  expect_same_filters(dplyr::rename(table, `a\\.{b}` = spend), "`a\\\\.{b}` > 1")
 })
 
 test_that("columns that were not chosen are not read", {

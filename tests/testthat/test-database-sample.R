@@ -1,0 +1,90 @@
+# The rows of `data` that a search of its lazy `table` leaves out.
+rows_outside_sample <- function(table, data) {
+  populations <- read_populations(table, , list(by = quo(side)), NULL, NULL, engine(), NULL)
+  sampled <- fetch_study_rows(populations, "noise")$parts[[1]]$frame$noise
+  data[!data$noise %in% sampled, ]
+}
+
+test_that("within the limit, every design gives the result in memory", {
+  data <- transform(orders(3000), shop = seq_len(3000) %/% 20, n = seq_len(3000) %% 3)
+  table <- put_table(local_sqlite(), data)
+  run <- function(data, ...) key_differences(data, body_cols = c(region, noise), ...)
+  expect_as_collected(table, by = side, weights = w, clusters = shop, counts = n, run = run)
+  expect_as_collected(table, by = side, outcome = price, run = run)
+  expect_as_collected(table, by = region, head_cols = price, run = key_differences)
+
+  withr::local_options(druid.max_rows = 1000)
+  few <- dplyr::transmute(table, side, region, price = round(price))
+  expect_as_collected(few, by = side, run = key_differences)
+  fit <- function(data) unclass(rule_ensemble(side ~ ., data))[c("rules", "counts", "fit")]
+  expect_identical(fit(few), fit(dplyr::collect(few)))
+})
+
+test_that("past the limit, the figures are those of the rows outside the sample", {
+  withr::local_options(druid.max_rows = 3000)
+  data <- orders()
+  data$price[seq(1, 12000, 7)] <- NA
+  table <- put_table(local_sqlite(), data)
+  others <- rows_outside_sample(table, data)
+  found <- key_differences(table, by = side)
+  expect_identical(key_differences(table, by = side), found)
+  expected <- evaluate_rules(as.data.frame(found)[1:2], others, by = side)
+  figures <- c("cases1", "hits1", "cases2", "hits2", "support1", "confidence2", "p_value")
+  expect_equal(as.data.frame(found)[figures], as.data.frame(expected)[figures])
+  expect_output(print(found, width = 500), "A sample of 3,1.. other rows was searched")
+  expect_output(print(summary(found), width = 500), "[(]1,5.. rows.*a sample, drawn from 12,000")
+
+  weighted <- key_differences(table, by = side, weights = w)
+  with(others, {
+    is_hit <- eval(str2lang(weighted$head[[1]]))
+    is_case <- eval(str2lang(weighted$body[[1]])) & !is.na(is_hit) & side == "b"
+    share <- weighted.mean(is_hit[is_case], w[is_case])
+    squares <- sum((w * (is_hit - share))[is_case]^2) * length(w) / (length(w) - 1)
+    expect_equal(tidy(weighted)$estimate[[2]], share)
+    expect_equal(tidy(weighted)$std.error[[2]], sqrt(squares) / sum(w[is_case]))
+  })
+})
+
+test_that("a finding that only the sample has is dropped", {
+  withr::local_options(druid.max_rows = 3000)
+  con <- local_sqlite()
+  data <- orders()
+  is_sampled <- !data$noise %in% rows_outside_sample(put_table(con, data), data)$noise
+  for (elsewhere in c(0, -1)) {
+    data$shifted <- data$w + (data$side == "a") * ifelse(is_sampled, 0.7, elsewhere / 5)
+    found <- key_differences(put_table(con, data[names(data) != "w"]), by = side)
+    expect_false(any(mentions(found, "shifted")))
+    expect_true(any(mentions(found, "price")))
+    expect_output(print(found, width = 500), "Dropped, for failing outside the sample")
+    expect_identical(with(summary(found), status[column == "shifted"]), "unconfirmed")
+  }
+})
+
+test_that("a sample thins counts, keeps a rare population, and is named in every header", {
+  withr::local_options(druid.max_rows = 3000)
+  con <- local_sqlite()
+  table <- put_table(con, transform(orders(), n = c(1000, 1), shop = seq_len(12000) %/% 40))
+  found <- key_differences(table, by = side, counts = n, body_cols = region, head_cols = price)
+  expect_equal(record_of(found)$sample$sizes, c(1575, 1575), tolerance = 0.05)
+  expect_identical(record_of(found)$sizes + record_of(found)$sample$sizes, c(6e6, 6000))
+
+  table <- dplyr::select(table, !n)
+  segments <- key_differences(table, by = side, outcome = price)
+  expect_identical(segments$body[[2]], 'region == "north"')
+  expect_output(print(segments, width = 500), "drawn from 12,000")
+  clustered <- key_differences(table, by = side, clusters = shop)
+  expect_output(print(clustered, width = 500), "drawn from")
+  expect_output(print(rule_ensemble(side ~ . - shop, table), width = 500), "the table's 12,000")
+  expect_identical(rule_ensemble(side ~ price, table, weights = w)$drawn_from, 12000)
+})
+
+test_that("rules counted a margin at a time have the same evidence", {
+  table <- put_table(local_sqlite(), shoppers())
+  given <- read_given(shopper_rules$body, shopper_rules$head, list(missing = "omit"), NULL)
+  populations <- read_populations(table, , list(by = quo(side)), NULL, NULL, engine(), NULL)
+  whole <- compile_rules(given$body, populations, engine(), NULL)
+  for (most_cells in c(0, 2000, Inf)) {
+    margins <- compile_margins(given$body, populations, most_cells, engine(), NULL)
+    expect_identical(count_given(margins, given, engine()), count_given(whole, given, engine()))
+  }
+})
