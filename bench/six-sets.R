@@ -48,6 +48,15 @@ forest_predictions <- function(data, is_training) {
   predict(fit_forest(data[is_training, ]), data[!is_training, ])$predictions
 }
 
+# What peers.py prints. DRUID_PYTHON names a Python that has pysubgroup and imodels.
+python_peer <- function(name, data) {
+  file <- withr::local_tempfile(fileext = ".csv")
+  data$outcome <- data$outcome == levels(data$outcome)[[1]]
+  write.csv(data, file, row.names = FALSE)
+  python <- Sys.getenv("DRUID_PYTHON", "python3")
+  as.numeric(system2(python, c("bench/peers.py", name, file), stdout = TRUE))
+}
+
 with_mean <- function(rows) {
   c(rows, list(data.frame(data = "Mean", as.list(colMeans(do.call(rbind, rows)[-1])))))
 }
