@@ -13,7 +13,7 @@
 #' @export
 plot.druid_classifier <- function(x, ..., n = 10) {
   check_no_dots(...)
-  invisible(print(classifier_plot(x, n, current_env())))
+  draw_plot(classifier_plot(x, n, current_env()))
 }
 
 #' @rdname plot.druid_classifier

@@ -171,7 +171,7 @@ summary.druid_ensemble <- function(object, ...) {
 #' @export
 plot.druid_ensemble <- function(x, ..., n = 20) {
   check_no_dots(...)
-  invisible(print(ensemble_plot(x, n, current_env())))
+  draw_plot(ensemble_plot(x, n, current_env()))
 }
 
 #' @rdname tidy.druid_ensemble

@@ -18,7 +18,7 @@
 #' @export
 plot.druid_differences <- function(x, finding = NULL, ...) {
   check_no_dots(...)
-  invisible(print(differences_plot(x, finding, current_env())))
+  draw_plot(differences_plot(x, finding, current_env()))
 }
 
 #' @rdname plot.druid_differences

@@ -24,9 +24,12 @@ with_rules <- function(compiled, ...) {
 
 # Cuts at the literals of `rules`, and wherever the `coarser` cuts fall.
 literal_cuts <- function(rules, coarser = NULL) {
-  keys <- text_key(rules$terms$column)
+  # Looked up once for each column, of which there can be thousands.
+  columns <- vctrs::vec_split(rules$terms$value, text_key(rules$terms$column))
+  values <- utils::hashtab()
+  Map(utils::sethash, list(values), columns$key, columns$val)
   literals <- function(name, kind, units = NULL) {
-    known_literals(rules$terms$value[keys == text_key(name)], kind, units)
+    known_literals(utils::gethash(values, text_key(name), list()), kind, units)
   }
   new_cuts(
     cut_at_literals(literals, coarser$numbers), "as_is", coarser$labels %||% all_labels, literals,

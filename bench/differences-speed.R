@@ -6,7 +6,7 @@ source("bench/six-sets.R")
 
 shared_sets <- c(
   adult = "income", "census-income-kdd" = "income", "connect-4" = "class", letter = "class",
-  military = "sex", mushroom = "class", "telco-churn" = "Churn"
+  military = "gender", mushroom = "class", "telco-churn" = "Churn"
 )
 
 run_part("peers", {

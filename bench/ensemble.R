@@ -16,7 +16,7 @@ run_part("six", {
       tree <- predict(rpart::rpart(outcome ~ ., data[is_training, ]), data[!is_training, ])[, 1]
       figs <- python_peer("figs", cbind(filled_in(data), training = is_training))[-1]
       c(
-        rules = glance(model)$n_rules, auc = area_under_curve(own, truth),
+        rules = glance(model)$rules, auc = area_under_curve(own, truth),
         ranger = area_under_curve(forest_predictions(data, is_training)[, 1], truth),
         figs = area_under_curve(figs, truth), rpart = area_under_curve(tree, truth),
         log_loss = loss(own), rpart_loss = loss(tree),
@@ -64,7 +64,7 @@ run_part("classes", {
       tree <- rpart::rpart(outcome ~ ., data[is_training, ], xval = 0)
       forest <- forest_predictions(data, is_training)
       c(
-        rules = glance(model)$n_rules,
+        rules = glance(model)$rules,
         accuracy = right(suppressWarnings(predict(model, data[!is_training, ]))[[1]]),
         rpart = right(predict(tree, data[!is_training, ], type = "class")),
         ranger = right(colnames(forest)[max.col(forest)])
@@ -97,7 +97,7 @@ run_part("numbers", {
 run_part("noise", {
   show_table("Shuffled classes, 100 runs", Map(function(data, name) {
     n_rules <- replicate(100, {
-      glance(rule_ensemble(outcome ~ ., transform(data, outcome = sample(outcome))))$n_rules
+      glance(rule_ensemble(outcome ~ ., transform(data, outcome = sample(outcome))))$rules
     })
     data.frame(data = name, runs_with_no_rule = mean(n_rules == 0))
   }, six_sets[c(1, 2, 6)], names(six_sets)[c(1, 2, 6)]))

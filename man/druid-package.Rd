@@ -7,8 +7,50 @@
 \description{
 Says how tables differ, in a few significant findings that do not repeat each other, with no thresholds to guess. Allows for an outcome, weights, clusters and many populations. Also selects every outstanding discriminating rule of Angiulli, Fassetti, Palopoli and Trimboli (2010) \doi{10.5220/0002699701690177} exactly, in a multithreaded 'C++' engine. The same rule syntax drives a rule ensemble and classic rule classifiers, with no need for 'Java'.
 }
+\section{Compare tables}{
+
+\itemize{
+\item \code{\link[=key_differences]{key_differences()}}: the few differences that matter, with an outcome, weights or clusters.
+\link[=print.druid_differences]{Print or summarise}, \link[=plot.druid_differences]{plot} or
+\link[=tidy.druid_differences]{tidy} them.
+\item \code{\link[=druid]{druid()}}: every outstanding discriminating rule.
+}
+}
+
+\section{Understand rules}{
+
+\itemize{
+\item \link[=summary.druid_rules]{summary()} and \link[=plot.druid_rules]{plot()} give the overview.
+\item \code{\link[=distinct_rules]{distinct_rules()}} folds rules that tell one story, and \code{\link[=folded_rules]{folded_rules()}} lists what it dropped.
+\item \code{\link[=explain_rule]{explain_rule()}} says why a rule is or is not there.
+\item \code{\link[=druid_sweep]{druid_sweep()}} shows how much the thresholds matter.
+\item \code{\link[=name_populations]{name_populations()}} and \code{\link[=mentions]{mentions()}} name and filter.
+}
+}
+
+\section{Check and reuse rules}{
+
+\itemize{
+\item \code{\link[=evaluate_rules]{evaluate_rules()}} counts rules in other data; \link[=confint.druid_rules]{confint()} gives
+intervals.
+\item \code{\link[=rule_quality]{rule_quality()}} scores rules, and \code{\link[=check_rules]{check_rules()}} finds conflicts and gaps among them.
+\item \code{\link[=rule_matrix]{rule_matrix()}}, \code{\link[=rule_exprs]{rule_exprs()}} and \code{\link[=as_arules]{as_arules()}} hand rules to models, dplyr and arules.
+}
+}
+
+\section{Predict}{
+
+\itemize{
+\item \code{\link[=rule_ensemble]{rule_ensemble()}}: a scorecard, for the best ranking and probabilities.
+\item \code{\link[=ripper]{ripper()}}, \code{\link[=c45_rules]{c45_rules()}}, \code{\link[=cn2]{cn2()}}, \code{\link[=sequential_covering]{sequential_covering()}} and \code{\link[=one_r]{one_r()}}: the classic
+learners.
+\item \code{\link[=rule_classifier]{rule_classifier()}} and \code{\link[=as_rule_classifier]{as_rule_classifier()}}: rules written by hand, or taken from a tree.
+\item \link[=predict.druid_classifier]{predict()} works in memory and in a database, and
+\code{\link[=decision_rules]{decision_rules()}} in tidymodels.
+}
+}
+
 \author{
 \strong{Maintainer}: The druid authors \email{maintainers@users.noreply.druid.example} [copyright holder]
 
 }
-\keyword{internal}

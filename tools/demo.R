@@ -2,4 +2,4 @@
 source("tools/install.R")
 install_druid()
 
-print(druid::druid(as.data.frame(Titanic), by = "Survived", counts = "Freq"))
+print(druid::key_differences(as.data.frame(Titanic), by = "Survived", counts = "Freq"))

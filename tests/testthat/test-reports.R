@@ -25,7 +25,7 @@ test_that("the template renders", {
   file <- file.path(withr::local_tempdir(), "report.Rmd")
   rmarkdown::draft(file, "compare", package = "druid", edit = FALSE)
   report <- readLines(rmarkdown::render(file, "md_document", quiet = TRUE, envir = new.env()))
-  expect_match(paste(report, collapse = " "), "of survivors have.*kept their direction")
+  expect_match(paste(report, collapse = " "), "key differences: survivors.*Sex = Female.*Every column")
 })
 
 test_that("every plot draws, with no rule, one or many", {

@@ -1,3 +1,3 @@
 name: Compare two data frames
-description: Where two populations differ, with the rules confirmed on held-out rows.
+description: The key differences between two populations, and a table of every column.
 create_dir: false
