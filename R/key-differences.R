@@ -18,6 +18,7 @@
 #'   runs return any.
 #' * A finding's own shares must show it. A difference that appears only once others are allowed for
 #'   is marked as hidden in [summary()][print.druid_differences].
+#' * Values that only one population has are placed in their segment, if they lie in a small one.
 #' * A head takes its rarer side, and a column of two values keeps one side throughout.
 #' * A column that alone tells a population from the rest, as the date does for two months, is
 #'   reported and then set aside, since allowing for it would leave nothing to compare.

@@ -83,7 +83,7 @@ interval_layer <- function(data = NULL) {
 }
 
 group_scales <- function(names, colours = population_colours) {
-  guide <- ggplot2::guide_legend(ncol = if (sum(nchar(names)) > 60) 2 else length(names))
+  guide <- ggplot2::guide_legend(ncol = if (sum(nchar(names)) <= 45) length(names) else ceiling(length(names) / 3))
   list(
     ggplot2::scale_colour_manual(
       values = set_names(colours[seq_along(names)], names), breaks = names, guide = guide
@@ -215,7 +215,7 @@ close_up_plot <- function(row, finding, record) {
         paste0(finding_numbers(row), ". ", finding_titles(row, record, longest = 40)), 70
       ),
       caption = describe_sample(sampled_record(record)),
-      x = "Share of each population's rows", y = wrap_text(column_words(column, record), 50),
+      x = "Share of each population's rows", y = wrap_text(column_words(column, record), 30),
       fill = NULL
     ) +
     plot_theme(

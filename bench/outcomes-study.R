@@ -94,12 +94,15 @@ run_part("segments", {
         complete <- transform(
           filled_in(rows[names(people)]), arm = factor(rows$arm), y = as.double(rows$y)
         )
-        taken <- system.time(tree <- partykit::glmtree(
+        taken <- system.time(tree <- try(silent = TRUE, partykit::glmtree(
           y ~ arm | age + schooling + hours + sex + race + marital + workclass, data = complete,
           family = family
-        ))[["elapsed"]]
-        paths <- partykit:::.list.rules.party(tree)
-        c(judge(Filter(function(column) any(grepl(column, paths)), names(people))), seconds = taken)
+        )))[["elapsed"]]
+        # A run in which the tree fails is left out of its figures.
+        if (!inherits(tree, "try-error")) {
+          paths <- partykit:::.list.rules.party(tree)
+          c(judge(Filter(function(name) any(grepl(name, paths)), names(people))), seconds = taken)
+        }
       }
       c(
         judge(setdiff(named_columns(found), "y")), seconds = own,

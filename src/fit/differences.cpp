@@ -14,6 +14,7 @@ namespace druid::fit {
 namespace {
 
 constexpr double kLeastCellGain = 6;
+constexpr std::size_t kConfinement = 10;
 
 // A rule that has been tested against the model.
 struct Candidate {
@@ -30,6 +31,12 @@ struct Told {
   RuleRows rows;
   GapEvidence evidence;
 };
+
+// Whether a tenth of the cases has nine tenths of the hits, so that a body says where they are.
+bool is_confined(const RuleRows& inside, const RuleRows& around) {
+  return kConfinement * inside.cases.count() <= around.cases.count() &&
+         kConfinement * (around.hits.count() - inside.hits.count()) <= around.hits.count();
+}
 
 // Whether the model has a line and many steps for a column, which a close partner calls for.
 enum class Smoothness : std::uint8_t { kNone, kWanted, kAdded };
@@ -202,6 +209,7 @@ class DifferenceFinder {
     for (std::size_t clause = 0; clause < longer.rule.body.size(); ++clause) {
       Rule rule = longer.rule.without(clause);
       const RuleRows around(data_, rule);
+      if (is_confined(rows, around)) continue;
       rule.gain = rough_gap(model_, {{&around.cases}, {&around.hits}}).gain;
       const double share =
           column_gain(rule, around.body, output) / column_gain(longer.rule, rows.body, output);
@@ -225,6 +233,7 @@ class DifferenceFinder {
     for (const Clause& clause : longer.rule.body) {
       const std::array<std::uint32_t, 2> columns{head, clause.condition.column};
       if (!are_correlated(data_, data_[columns[0]], data_[columns[1]])) continue;
+      if (is_confined(rows, RuleRows(data_, {{}, longer.rule.head}))) continue;
       Model trial = model_;
       for (const std::uint32_t column : columns) add_smoothly(trial, column);
       if (rough_gap(trial, {{&rows.cases}, {&rows.hits}}).gain > kLittleLeft * longer.rule.gain)
@@ -266,6 +275,26 @@ class DifferenceFinder {
       candidate.log_p_body = std::fmax(candidate.log_p_body, log_p);
     }
     return candidate;
+  }
+
+  // Values that only one population has can all lie in one small segment. That segment may not pay
+  // its price from the gap alone, but it is the first thing that a reader would ask for.
+  std::optional<Candidate> locate(const Candidate& overall) {
+    const std::size_t output = overall.evidence.output;
+    if (!overall.rule.body.empty() || options_.max_length == 0) return std::nullopt;
+    const RuleRows around(data_, overall.rule);
+    const std::size_t n_own = around.hits.count_common(data_.rows_of_group(output));
+    if (n_own > 0 && n_own < around.hits.count()) return std::nullopt;
+    if (kConfinement * around.hits.count() > around.cases.count()) return std::nullopt;
+    const std::optional<Clause> place =
+        best_description(data_, around.hits, overall.rule.head.condition.column, runtime_);
+    if (!place) return std::nullopt;
+    Rule rule{{*place}, overall.rule.head};
+    if (!is_confined(RuleRows(data_, rule), around)) return std::nullopt;
+    Candidate located = test(std::move(rule));
+    located.log_p_body = log_chi_squared_tail(std::max(located.rule.gain - overall.rule.gain, 0.0));
+    const bool holds = is_significant(located) && located.log_p_body < log_alpha_;
+    return holds ? std::optional(std::move(located)) : std::nullopt;
   }
 
   // The evidence of a rule's own counts, if they show the gap that the model sees.
@@ -362,6 +391,7 @@ class DifferenceFinder {
       absorb(proposed, cells_of(proposed));
       return true;
     }
+    if (std::optional<Candidate> located = locate(candidate)) candidate = std::move(*located);
     std::optional<GapEvidence> own = own_evidence(candidate);
     if (const std::optional<Candidate> turned = own ? std::nullopt : turn_over(candidate)) {
       Candidate simple = simplify(*turned);

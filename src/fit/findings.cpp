@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "fit/rule_search.h"
+
 namespace druid::fit {
 
 std::vector<Rule> shortlist(const std::vector<Rule>& rules, std::size_t each_length) {
@@ -89,6 +91,31 @@ bool are_correlated(const Dataset& data, const Predictor& a, const Predictor& b)
   for (Row row = 0; row < data.size(); ++row)
     sum += data.count(row) * first[a.codes()[row]] * second[b.codes()[row]];
   return std::abs(sum) > kLeastCorrelation * data.n_counted();
+}
+
+std::optional<Clause> best_description(const Dataset& data, const RowSet& rows,
+                                       std::uint32_t not_on, Runtime& runtime) {
+  double rate = 0;
+  rows.for_each([&](Row row) { rate += data.count(row); });
+  rate /= data.n_counted();
+  std::vector<Slope> slopes(data.size());
+  for (Row row = 0; row < data.size(); ++row) {
+    slopes[row] = {static_cast<float>(data.count(row) * ((rows.contains(row) ? 1 : 0) - rate)),
+                   static_cast<float>(data.count(row) * rate * (1 - rate))};
+  }
+  SearchPlan plan;
+  plan.reference = Reference::kOtherRows;
+  RuleSearch search(data, plan, runtime);
+  search.aim(slopes, Gain::likelihood_ratio(rate));
+  Rule everywhere;
+  everywhere.head.condition = {not_on, {0, Level{data[not_on].n_codes()} + 1}};
+  const Rule best = search.extend(everywhere);
+  if (!best.exists()) return std::nullopt;
+  Clause clause = best.body.front();
+  const Predictor& predictor = data[clause.condition.column];
+  if (2 * data.rows_of(clause.condition).count_common(rows) < rows.count())
+    clause.condition = other_side(clause.condition, predictor);
+  return is_offered(clause.condition, predictor) ? std::optional(clause) : std::nullopt;
 }
 
 bool are_alike(const RowSet& a, const RowSet& b) {

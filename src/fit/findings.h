@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <cstddef>
+#include <optional>
 #include <vector>
 
 #include "fit/column_term.h"
@@ -46,6 +47,10 @@ bool separates_a_group(const Dataset& data, const Predictor& predictor, const Co
 
 // Whether two columns of numbers rise and fall together, or against each other, by their ranks.
 bool are_correlated(const Dataset& data, const Predictor& a, const Predictor& b);
+
+// The condition that best tells `rows` from the others, on any column for bodies but one.
+std::optional<Clause> best_description(const Dataset& data, const RowSet& rows,
+                                       std::uint32_t not_on, Runtime& runtime);
 
 // Whether most of the rows in either set are in both.
 bool are_alike(const RowSet& a, const RowSet& b);

@@ -44,6 +44,8 @@ class RuleSearch {
 
   // Moves each condition to the best on its column, given the others.
   Rule refine(Rule rule) const;
+  // Adds the best further condition to the body.
+  Rule extend(const Rule& rule) const;
   void set_aside(std::uint32_t column) { is_set_aside_[column] = true; }
   double price(const Rule& rule) const;
   // Of any rule; NaN if no column offers one.
@@ -70,7 +72,6 @@ class RuleSearch {
   void scan_heads(BestChoice& best, const Axis& axis, const Sums* bins, bool has_body) const;
   Rule best_head(Rule rule, const Tally& bins) const;
   Rule best_addition(const Rule& rule, const std::vector<std::uint32_t>& columns) const;
-  Rule extend(const Rule& rule) const;
   Rule best_of_pair(std::uint32_t body, std::uint32_t head, const Sums* table) const;
 
   std::vector<Rule> find_alone();

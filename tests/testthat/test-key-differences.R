@@ -312,3 +312,11 @@ test_that("every plot draws the figures of the result", {
   expect_silent(plot(key_differences(mtcars, mtcars)))
   expect_error(plot(found, 3), class = "druid_error_argument")
 })
+
+test_that("values that one population has in a small segment alone are placed there", {
+  data <- customers(5000, 21)
+  is_changed <- seq_len(5000) %% 2 == 0 & data$income > quantile(data$income, 0.98)
+  data$spend[is_changed] <- 100 * data$spend[is_changed]
+  found <- key_differences(data[c(FALSE, TRUE), ], data[c(TRUE, FALSE), ])
+  expect_match(paste(found$body, found$head), "^income >=? [0-9e+]+ spend >=? [0-9e+]+$")
+})
