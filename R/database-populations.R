@@ -16,7 +16,7 @@ shared_database <- function(tables, engine, call) {
     )
   }
   engine$progress("Counting the populations", 0)
-  database_of(tables[[1]], engine, call)
+  c(database_of(tables[[1]], engine, call), list(remembered = new_environment()))
 }
 
 # A lazy part's frame has no rows. Its `by` role and its `frequencies` have one for each group, with
@@ -115,7 +115,11 @@ read_lazy_parts <- function(db, parts, names) {
 lazy_source <- function(populations, names) {
   db <- populations$db
   parts <- populations$parts
-  readings <- read_lazy_parts(db, parts, names)
+  # Reading a column may take a pass, which the screening of columns has often made already.
+  if (!all(names %in% db$remembered$names) || is.null(db$remembered$readings)) {
+    env_bind(db$remembered, names = names, readings = read_lazy_parts(db, parts, names))
+  }
+  readings <- lapply(db$remembered$readings, `[`, match(names, db$remembered$names))
   queries <- function(population_of) {
     unlist(Map(function(part, own) {
       values <- set_names(vapply(own, `[[`, "", "sql"), column_aliases(own))

@@ -30,8 +30,8 @@
 #'   without it. `NaN` is missing.
 #' * Numbers that differ only by rounding, as after a CSV file or single precision, are one value.
 #'   No cut parts them: one that would, even one of yours, moves into the gap below.
-#' * Durations may be in any unit, and rules state theirs: `wait >= as.difftime(2, units =
-#'   "hours")`. Times of day (`hms`, `ITime`) are written and printed as clock times.
+#' * Durations may be in any unit, and rules state theirs, as in
+#'   `wait >= as.difftime(2, units = "hours")`. Times of day (`hms`, `ITime`) are clock times.
 #' * Labelled columns from haven give conditions on their codes, and print with their labels. Codes
 #'   that SPSS declares missing are missing. A label must have the same code in both frames.
 #' * A class whose stored numbers may not be its values, such as `Period` or `yearmon`, is an error.

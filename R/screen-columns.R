@@ -4,18 +4,26 @@
 # Whether to keep each of the columns `names` of `data`, which is as for encode_columns(). Those
 # that the user has `named` are always kept. `how` says how to name one.
 screen_columns <- function(data, names, named, how, call) {
-  if (!is.null(data$db)) {
-    return(rep(TRUE, length(names)))
+  source <- if (!is.null(data$db) && length(names) > 0) lazy_source(data, names)
+  cells <- if (is.null(source)) {
+    lapply(data$parts, function(part) {
+      .subset(part$frame, find_columns(names, part$frame, part$arg, call))
+    })
+  } else {
+    lapply(probe_source(source), function(rows) {
+      Map(as_collected, .subset(rows, seq_along(names)), source$readings)
+    })
   }
-  cells <- lapply(data$parts, function(part) {
-    .subset(part$frame, find_columns(names, part$frame, part$arg, call))
-  })
   suspects <- suspect_columns(cells, names, sum(data$sizes %||% nrow(data$parts[[1]]$frame)))
   is_identifier <- logical(length(names))
   is_named <- text_key(names) %in% text_key(as.character(named))
   problems <- character()
   for (i in which(suspects$identifier & !is_named | suspects$figures)) {
-    column <- screened_cells(data$parts, lapply(cells, .subset2, i), names[[i]], call)
+    column <- if (is.null(source)) {
+      screened_cells(data$parts, lapply(cells, .subset2, i), names[[i]], call)
+    } else {
+      screened_lazy_column(source, i)
+    }
     if (suspects$identifier[[i]] && !is_named[[i]] && may_identify(column, length(names))) {
       is_identifier[[i]] <- is_identifying(column$count(), column$kind, names[[i]])
     }

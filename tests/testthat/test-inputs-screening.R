@@ -85,3 +85,20 @@ test_that("numbers held as text get a warning with the column, the stray text an
   codes <- list(factor(z), sprintf("%05d", 2 * z), paste0("k", z), c(1:7, "?"))
   for (z in codes) expect_silent(druid(with_column(z), by = g))
 })
+
+test_that("a lazy table is screened as the collected one is", {
+  skip_if_not_installed("dbplyr")
+  skip_if_not_installed("RSQLite")
+  con <- withr::local_db_connection(DBI::dbConnect(RSQLite::SQLite()))
+  others <- list(
+    with_column(z = (1:400)^2), with_column(z = replace(1:400, 9, 9.5)),
+    with_column(z = replace(rep(1:100, 4), 400, "?")),
+    data.frame(g = 1:2, x = c("u", "v"), id = c(rep(NA, 2500), 1:500))
+  )
+  for (data in c(identifiers, others)) {
+    lazy <- dplyr::copy_to(con, data, overwrite = TRUE)
+    said <- lapply(list(lazy, data), function(data) evaluate_promise(druid(data, by = g)))
+    expect_equal(said[[1]][c("warnings", "messages")], said[[2]][c("warnings", "messages")])
+    expect_same_rules(said[[1]]$result, said[[2]]$result)
+  }
+})
