@@ -48,6 +48,7 @@
 predict.druid_classifier <- function(object, new_data, type = c("class", "prob", "rule"), ...,
                                      threads = getOption("druid.threads", 2)) {
   check_no_dots(...)
+  check_classifier(object)
   type <- check_choice(type, c("class", "prob", "rule"))
   predict_types(object, new_data, type, engine(threads), current_env())
 }
@@ -56,6 +57,7 @@ predict.druid_classifier <- function(object, new_data, type = c("class", "prob",
 #' @export
 augment.druid_classifier <- function(x, new_data, ..., threads = getOption("druid.threads", 2)) {
   check_no_dots(...)
+  check_classifier(x)
   if (!missing(new_data) && is_lazy_table(new_data)) {
     return(predict_lazily(x, new_data, prediction_types(x), current_env(), colnames(new_data)))
   }
@@ -65,7 +67,6 @@ augment.druid_classifier <- function(x, new_data, ..., threads = getOption("drui
 }
 
 predict_types <- function(model, new_data, types, engine, call) {
-  check_classifier(model, call)
   if (missing(new_data)) {
     stop_druid("Give the rows to classify as {.arg new_data}.", "argument", call)
   }

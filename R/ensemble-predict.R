@@ -22,6 +22,7 @@
 predict.druid_ensemble <- function(object, new_data, type = NULL, ...,
                                    threads = getOption("druid.threads", 2)) {
   check_no_dots(...)
+  check_classifier(object)
   types <- c(prediction_types(object), "rule")
   type <- check_choice(type %||% types, types, "type")
   predict_types(object, new_data, type, engine(threads), current_env())

@@ -136,7 +136,7 @@ differences_table <- function(details, record) {
 
 # The number of each row among the findings, or NULL unless every row is one, as it was found.
 finding_numbers <- function(x, record = record_of(x)) {
-  table <- record$table
+  table <- if (identical(record$format, rule_table_format)) record$table
   if (!is.data.frame(x) || is.null(table) || !all(names(table) %in% names(x))) {
     return(NULL)
   }
@@ -156,6 +156,9 @@ restore_differences <- function(x, record) {
 }
 
 check_differences <- function(x, arg = caller_arg(x), call = caller_env()) {
+  if (isTRUE(record_of(x)$format > rule_table_format)) {
+    check_rule_table(x, arg, call)
+  }
   if (is.null(finding_numbers(x))) {
     stop_druid(
       "{.arg {arg}} must be a result of {.fn key_differences}, with its columns unchanged.",
