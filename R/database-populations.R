@@ -16,7 +16,7 @@ shared_database <- function(tables, engine, call) {
     )
   }
   engine$progress("Counting the populations", 0)
-  c(database_of(tables[[1]], engine, call), list(remembered = new_environment()))
+  database_of(tables[[1]], engine, call)
 }
 
 # A lazy part's frame has no rows. Its `by` role and its `frequencies` have one for each group, with

@@ -8,6 +8,7 @@ is_lazy_table <- function(x) {
 database_of <- function(table, engine, call) {
   con <- dbplyr::remote_con(table)
   db <- c(dialect_of(con), list(con = con, engine = engine, call = call))
+  db$remembered <- new_environment()
   db$quoted_alias <- sub("x", "\\1", with_database(db, name_sql(db, "x")), fixed = TRUE)
   db
 }

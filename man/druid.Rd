@@ -142,7 +142,8 @@ value that fills more than half of the rows gets a bin of its own, and the rest 
 without it. \code{NaN} is missing.
 \item Numbers that differ only by rounding, as after a CSV file or single precision, are one value.
 No cut parts them: one that would, even one of yours, moves into the gap below.
-\item Durations may be in any unit, and rules state theirs: \code{wait >= as.difftime(2, units = "hours")}. Times of day (\code{hms}, \code{ITime}) are written and printed as clock times.
+\item Durations may be in any unit, and rules state theirs, as in
+\code{wait >= as.difftime(2, units = "hours")}. Times of day (\code{hms}, \code{ITime}) are clock times.
 \item Labelled columns from haven give conditions on their codes, and print with their labels. Codes
 that SPSS declares missing are missing. A label must have the same code in both frames.
 \item A class whose stored numbers may not be its values, such as \code{Period} or \code{yearmon}, is an error.

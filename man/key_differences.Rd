@@ -94,6 +94,7 @@ follows a reported one is none, and a body appears only if it changes the gap.
 runs return any.
 \item A finding's own shares must show it. A difference that appears only once others are allowed for
 is marked as hidden in \link[=print.druid_differences]{summary()}.
+\item Values that only one population has are placed in their segment, if they lie in a small one.
 \item A head takes its rarer side, and a column of two values keeps one side throughout.
 \item A column that alone tells a population from the rest, as the date does for two months, is
 reported and then set aside, since allowing for it would leave nothing to compare.

@@ -1,4 +1,4 @@
-# Plants known changes in one random half of a table. bench/key-differences.R uses these too.
+# Plants known changes in one random half of a table. bench/differences-study.R uses these too.
 #
 # Each planter takes rows and which of them are in the half to change. It returns the new `data`,
 # the `columns` that it used, and the true rules as `body` and `head`. A threshold is also given as

@@ -318,5 +318,7 @@ test_that("values that one population has in a small segment alone are placed th
   is_changed <- seq_len(5000) %% 2 == 0 & data$income > quantile(data$income, 0.98)
   data$spend[is_changed] <- 100 * data$spend[is_changed]
   found <- key_differences(data[c(FALSE, TRUE), ], data[c(TRUE, FALSE), ])
-  expect_match(paste(found$body, found$head), "^income >=? [0-9e+]+ spend >=? [0-9e+]+$")
+  # Within the segment, each side of the head fills one population, so either may be the rarer.
+  expect_match(paste(found$body, found$head), "^income >=? [0-9e+]+ spend [<>]=? [0-9e+]+$")
+  expect_gt(abs(found$confidence1 - found$confidence2), 0.8)
 })
