@@ -47,7 +47,7 @@ as_arules <- function(rules, df1, df2, ..., by = NULL, counts = NULL,
     quality$lift <- quality$confidence / (favoured(overall, "hits") / favoured(overall, "cases"))
   }
   quality$count <- favoured(rules, "hits")
-  quality$population <- (record$labels %||% record$populations)[2 - is_first]
+  quality$population <- shown_names(record)[2 - is_first]
   others <- setdiff(names(rules), c("body", "head", names(quality)))
   quality[others] <- .subset(rules, others)
 

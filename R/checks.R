@@ -53,3 +53,15 @@ check_no_dots <- function(..., call = caller_env()) {
     "argument", call
   )
 }
+
+check_level <- function(x, arg = caller_arg(x), call = caller_env()) {
+  if (!is_number(x) || x <= 0 || x >= 1) {
+    stop_argument(x, arg, "a number between 0 and 1", call)
+  }
+}
+
+check_prior_weight <- function(m, call = caller_env()) {
+  if (!is.null(m) && !(is_number(m) && is.finite(m) && m > 0)) {
+    stop_argument(m, "m", "a positive number", call)
+  }
+}

@@ -21,11 +21,7 @@ read_examples <- function(frame, y, name, weights, arg, call) {
   if (all(is.na(classes))) {
     stop_druid("The class, {.val {name}}, is missing in every row.", "outcome", call)
   }
-  if (anyNA(classes)) {
-    inform_druid(
-      "Left out {sum(is.na(classes))} row{?s} where {.val {name}} is missing.", "missing_outcome"
-    )
-  }
+  report_left_out(sum(is.na(classes)), name, "missing_outcome")
   is_used <- !is.na(classes)
   are_frequencies <- FALSE
   if (!is.null(weights)) {

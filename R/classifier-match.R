@@ -38,19 +38,27 @@ certain_of <- function(classes, n_classes) {
   outer(classes, seq_len(n_classes), `==`) + 0
 }
 
-# A tied vote goes to the class that comes first here: the one with the earliest rule.
-class_priority <- function(model) {
-  union(rule_classes(model), order(text_key(model$outcome$levels), method = "radix"))
-}
-
 classify <- function(model, compiled, engine) {
   classes <- rule_classes(model)
   if (model$conflict == "first") {
     return(classes[cpp_first_rule(compiled, engine)])
   }
+  if (model$conflict == "sum") {
+    return(top_classes(ensemble_scores(model, compiled, engine), model))
+  }
+  votes <- cpp_sum_votes(compiled, rule_votes(model), engine)
+  winners <- top_classes(votes, model)
+  replace(winners, rowSums(votes) == 0, classes[[length(classes)]])
+}
+
+top_classes <- function(scores, model) {
   priority <- class_priority(model)
-  votes <- cpp_sum_votes(compiled, rule_votes(model)[, priority, drop = FALSE], engine)
-  winners <- priority[max.col(votes, ties.method = "first")]
-  winners[rowSums(votes) == 0] <- classes[[length(classes)]]
-  winners
+  priority[max.col(scores[, priority, drop = FALSE], ties.method = "first")]
+}
+
+# A tie goes to the class that comes first here: in a vote, the one with the earliest rule, and
+# otherwise the label that sorts first.
+class_priority <- function(model) {
+  by_label <- order(text_key(model$outcome$levels), method = "radix")
+  if (model$conflict == "sum") by_label else union(rule_classes(model), by_label)
 }

@@ -27,8 +27,7 @@ classifier_plot <- function(model, n, call) {
   check_installed("ggplot2", "to plot a classifier.", call = call)
   check_whole(n, 0, allow_infinite = TRUE, call = call)
   rules <- first_rules(model, n)
-  labels <- vapply(paste0(rules$rule, ". ", rules$sentence), axis_label, "", USE.NAMES = FALSE)
-  rules$label <- factor(labels, rev(labels))
+  rules$label <- rule_axis(rules$rule, rules$sentence, 70, 3)
   shares <- plotted_shares(model, rules)
   is_drawn <- shares > 0
   cells <- data.frame(
@@ -48,22 +47,21 @@ classifier_plot <- function(model, n, call) {
     ggplot2::scale_x_continuous(
       breaks = 0:2 / 2, labels = format_share, expand = ggplot2::expansion(add = c(0.02, 0.2))
     ) +
-    ggplot2::scale_y_discrete(limits = rev(labels)) +
+    ggplot2::scale_y_discrete(limits = levels(rules$label)) +
     ggplot2::scale_fill_manual(values = attr(shares, "colours")) +
-    ggplot2::labs(
-      title = paste(model$method, "for", model$outcome$name),
-      subtitle = paste0(
-        "The training rows that each rule ", verb,
-        if (n < nrow(model$rules)) sprintf(" (first %d rules of %d)", n, nrow(model$rules))
-      ),
-      x = NULL, y = NULL, fill = "True class"
-    ) +
-    ggplot2::theme_minimal() +
-    ggplot2::theme(
-      axis.text.y = ggplot2::element_text(hjust = 0, size = 8),
-      panel.grid = ggplot2::element_blank(),
-      plot.title.position = "plot"
-    )
+    classifier_titles(model, paste("The training rows that each rule", verb), n) +
+    ggplot2::labs(x = NULL, y = NULL, fill = "True class") +
+    plot_theme(axis.text.y = rule_axis_text(), panel.grid.major = ggplot2::element_blank()) +
+    ggplot2::theme(legend.position = "right")
+}
+
+classifier_titles <- function(model, subtitle, n_drawn) {
+  if (n_drawn < nrow(model$rules)) {
+    subtitle <- sprintf("%s (first %d rules of %d)", subtitle, n_drawn, nrow(model$rules))
+  }
+  ggplot2::labs(
+    title = paste(model$method, "for", model$outcome$name), subtitle = wrap_text(subtitle, 80)
+  )
 }
 
 # Each rule's share of the classes that get a colour, and then of all the others together. Hundreds
@@ -81,14 +79,4 @@ plotted_shares <- function(model, rules, most_colours = 12) {
   shares <- cbind(shares[, named, drop = FALSE], others)
   colnames(shares) <- make.unique(names)
   structure(shares, colours = c(colours, "grey80"))
-}
-
-# More lines would run into the next label, so a long rule loses its middle.
-axis_label <- function(sentence, width = 70, most_lines = 3) {
-  lines <- strwrap(sentence, width)
-  if (length(lines) > most_lines) {
-    ending <- paste("...", sub(".* then ", "then ", sentence))
-    lines <- c(lines[seq_len(most_lines - 1)], strwrap(ending, width)[[1]])
-  }
-  paste(lines, collapse = "\n")
 }

@@ -80,12 +80,10 @@ predict_types <- function(model, new_data, types, engine, call) {
   warn_unseen_labels(model$labels, text_labels(compiled))
   names <- paste0(".pred_", model$outcome$levels)
   columns <- lapply(types, function(type) {
-    if (model$conflict == "sum" && type != "rule") {
-      return(ensemble_columns(model, compiled, type, engine))
-    }
     switch(type,
       class = list(.pred_class = class_factor(classify(model, compiled, engine), model$outcome)),
       prob = class_columns(class_probabilities(model, compiled, engine), names),
+      numeric = list(.pred = c(ensemble_scores(model, compiled, engine))),
       rule = list(
         .pred_rule = cpp_first_rule(compiled, engine),
         .pred_rules = cpp_fired_rules(compiled, engine)

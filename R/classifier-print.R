@@ -22,19 +22,15 @@ print.druid_classifier <- function(x, ..., n = 20, width = getOption("width")) {
   check_whole(n, 0, allow_infinite = TRUE)
   check_whole(width, 1, allow_infinite = TRUE)
   check_classifier(x)
-  n_hidden <- max(nrow(x$rules) - n, 0)
   shown <- first_rules(x, n)
   figures <- list(
     titled_column("rows", format_count(shown$cases)),
     titled_column("accuracy", format_share(shown$accuracy))
   )
-  footer <- if (n_hidden > 0) {
-    paste0(count_of(n_hidden, "more rule"), ". `print(n = )` shows more, `tidy()` all as a table.")
-  }
   writeLines(c(
     comment_lines(classifier_header(x), width),
     sentence_lines(shown$sentence, figures, width, shown$rule),
-    comment_lines(footer, width)
+    comment_lines(classifier_footer(x, n), width)
   ))
   invisible(x)
 }
@@ -61,19 +57,32 @@ classifier_header <- function(model) {
     laplace = "The rules that cover a row vote, weighted by Laplace accuracy",
     counts = "The rules that cover a row vote with their class counts"
   )
-  n_rows <- sum(model$confusion)
   c(
     sprintf(
       "%s: %s and a default for %s. %s.", model$method, count_of(nrow(model$rules), "rule"),
       plain_text(model$outcome$name), conflict
     ),
-    if (!is.null(model$confusion)) {
-      sprintf(
-        "Right on %s of its %s.", format_share(sum(diag(model$confusion)) / n_rows),
-        count_of(round(n_rows), "training row")
-      )
-    }
+    if (!is.null(model$confusion)) describe_fit(model)
   )
+}
+
+describe_fit <- function(model) {
+  rows <- count_of(round(model$fit[["nobs"]] %||% sum(model$confusion)), "training row")
+  if (!is.null(model$drawn_from)) {
+    rows <- paste0(rows, ", a sample of the table's ", format_count(model$drawn_from))
+  }
+  if (model$outcome$kind != "number") {
+    return(sprintf("Right on %s of its %s.", format_share(training_accuracy(model)), rows))
+  }
+  explained <- max(model$fit[["r_squared"]], 0, na.rm = TRUE)
+  sprintf("It explains %s of the variance in its %s.", format_share(explained), rows)
+}
+
+classifier_footer <- function(model, n_shown) {
+  n_hidden <- nrow(model$rules) - n_shown
+  if (n_hidden > 0) {
+    paste0(count_of(n_hidden, "more rule"), ". `print(n = )` shows more, `tidy()` all as a table.")
+  }
 }
 
 #' @rdname print.druid_classifier

@@ -1,4 +1,7 @@
 class_probabilities <- function(model, compiled, engine) {
+  if (model$conflict == "sum") {
+    return(softmax(ensemble_scores(model, compiled, engine)))
+  }
   by_rule <- rule_probabilities(model)
   if (model$conflict == "first") {
     return(by_rule[cpp_first_rule(compiled, engine), , drop = FALSE])

@@ -64,15 +64,15 @@ glance.druid_classifier <- function(x, ...) {
 }
 
 classifier_overview <- function(x, bodies) {
-  confusion <- x$confusion %||% matrix(NA_real_)
+  n_rows <- sum(x$confusion %||% NA_real_)
   tibble::tibble(
     method = x$method,
     conflict = x$conflict,
     rules = nrow(x$rules),
     conditions = sum(bodies$length),
     classes = length(x$outcome$levels),
-    nobs = sum(confusion),
-    coverage = 1 - sum(x$counts[nrow(x$counts), ]) / sum(confusion),
-    accuracy = sum(diag(confusion)) / sum(confusion)
+    nobs = n_rows,
+    coverage = 1 - sum(x$counts[nrow(x$counts), ]) / n_rows,
+    accuracy = training_accuracy(x)
   )
 }

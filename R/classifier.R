@@ -58,6 +58,9 @@ count_training_rows <- function(model, compiled, examples, engine) {
   used <- pick_encoded(compiled, unique(compiled$column[compiled$item]))
   model$labels <- text_labels(used)
   model$value_labels <- value_labels_of(used$schemes)
+  if (model$outcome$kind == "number") {
+    return(model)
+  }
   levels <- model$outcome$levels
   n <- length(levels)
   model$confusion <- matrix(0, n, n, dimnames = list(truth = levels, prediction = levels))
@@ -69,6 +72,10 @@ count_training_rows <- function(model, compiled, examples, engine) {
     model$confusion[] <- sum_weights(cells, n^2, examples$weights)
   }
   model
+}
+
+training_accuracy <- function(model) {
+  if (is.null(model$confusion)) NA_real_ else sum(diag(model$confusion)) / sum(model$confusion)
 }
 
 # Each rule's class as a position among the levels, with the default rule last.

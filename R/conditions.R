@@ -16,6 +16,8 @@ inform_druid <- function(message, class, .envir = parent.frame()) {
   cli::cli_inform(message, class = class, .envir = .envir)
 }
 
-format_count <- function(n) {
-  formatC(n, format = "f", digits = 0, big.mark = ",", decimal.mark = ".")
+report_left_out <- function(n, column, class) {
+  if (n > 0) {
+    inform_druid("Left out {count_of(n, 'row')} where {.val {column}} is missing.", class)
+  }
 }

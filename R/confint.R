@@ -47,12 +47,6 @@ rule_intervals <- function(rules, record, level, adjust) {
   newcombe_intervals(rules, z)
 }
 
-check_level <- function(x, arg = caller_arg(x), call = caller_env()) {
-  if (!is_number(x) || x <= 0 || x >= 1) {
-    stop_argument(x, arg, "a number between 0 and 1", call)
-  }
-}
-
 newcombe_intervals <- function(rules, z) {
   first <- wilson_interval(rules$confidence1, rules$cases1, z)
   second <- wilson_interval(rules$confidence2, rules$cases2, z)

@@ -44,22 +44,7 @@ ensemble_scores <- function(model, compiled, engine) {
   scores + rep(unname(model$intercepts), each = nrow(scores))
 }
 
-# Ties go to the label that sorts first.
-top_classes <- function(scores, model) {
-  priority <- order(text_key(model$outcome$levels), method = "radix")
-  priority[max.col(scores[, priority, drop = FALSE], ties.method = "first")]
-}
-
 softmax <- function(scores) {
   odds <- exp(scores - scores[cbind(seq_len(nrow(scores)), max.col(scores, ties.method = "first"))])
   odds / rowSums(odds)
-}
-
-ensemble_columns <- function(model, compiled, type, engine) {
-  scores <- ensemble_scores(model, compiled, engine)
-  switch(type,
-    numeric = list(.pred = c(scores)),
-    class = list(.pred_class = class_factor(top_classes(scores, model), model$outcome)),
-    prob = class_columns(softmax(scores), paste0(".pred_", model$outcome$levels))
-  )
 }

@@ -61,7 +61,7 @@ glance.druid_ensemble <- function(x, ...) {
     ),
     as.list(x$fit[1]),
     if (!is.null(x$confusion)) {
-      list(classes = length(x$outcome$levels), accuracy = sum(diag(x$confusion)) / sum(x$confusion))
+      list(classes = length(x$outcome$levels), accuracy = training_accuracy(x))
     },
     as.list(x$fit[-1])
   ))
@@ -80,10 +80,6 @@ score_words <- function(model) {
 }
 
 ensemble_header <- function(model) {
-  rows <- count_of(round(model$fit[["nobs"]]), "training row")
-  if (!is.null(model$drawn_from)) {
-    rows <- paste0(rows, ", a sample of the table's ", format_count(model$drawn_from))
-  }
   c(
     sprintf(
       "%s: %s for %s.", model$method, count_of(nrow(model$rules), "rule"),
@@ -97,17 +93,7 @@ ensemble_header <- function(model) {
         if (is.null(model$target)) ", and the highest is the likeliest." else "."
       )
     },
-    if (is.null(model$confusion)) {
-      sprintf(
-        "It explains %s of the variance in its %s.",
-        format_share(max(model$fit[["r_squared"]], 0, na.rm = TRUE)), rows
-      )
-    } else {
-      sprintf(
-        "Right on %s of its %s.", format_share(sum(diag(model$confusion)) / sum(model$confusion)),
-        rows
-      )
-    }
+    describe_fit(model)
   )
 }
 
@@ -126,9 +112,7 @@ scorecard <- function(model, n, starts) {
 
 format_points <- function(weights) {
   decimals <- min(max(2 - floor(log10(max(abs(weights), 1e-6))), 0), 8)
-  formatC(
-    weights, max(decimals - (decimals == 3), 0), 1, "f", "+", big.mark = ",", decimal.mark = "."
-  )
+  format_fixed(weights, decimals - (decimals == 3), "+")
 }
 
 #' @rdname tidy.druid_ensemble
@@ -136,25 +120,23 @@ format_points <- function(weights) {
 print.druid_ensemble <- function(x, ..., n = 20, width = getOption("width")) {
   check_whole(n, 0, allow_infinite = TRUE)
   check_whole(width, 1, allow_infinite = TRUE)
-  n_hidden <- max(nrow(x$rules) - n, 0)
-  shown <- scorecard(x, n, starts = !is.null(x$target) || n_hidden == 0)
+  check_classifier(x)
+  shown <- scorecard(x, n, starts = !is.null(x$target) || n >= nrow(x$rules))
   shown <- shown[order(!shown$default), ]
-  figures <- list(
-    points = format_points(shown$weight), rows = format_count(shown$cases),
-    if (is.null(shown[["mean"]])) format_share(shown$accuracy) else format_figure(shown$mean)
+  figures <- c(
+    list(points = format_points(shown$weight), rows = format_count(shown$cases)),
+    if (x$outcome$kind == "number") {
+      list(mean = format_figure(shown$mean))
+    } else {
+      set_names(list(format_share(shown$accuracy)), plain_text(x$target %||% "in class"))
+    }
   )
-  names(figures)[[3]] <- if (!is.null(shown[["mean"]])) "mean" else plain_text(
-    x$target %||% "in class"
-  )
-  footer <- if (n_hidden > 0) {
-    paste0(count_of(n_hidden, "more rule"), ". `print(n = )` shows more, `tidy()` all as a table.")
-  }
   writeLines(c(
     comment_lines(ensemble_header(x), width),
     sentence_lines(
       shown$sentence, titled_columns(figures), width, replace(shown$rule, shown$default, "")
     ),
-    comment_lines(footer, width)
+    comment_lines(classifier_footer(x, n), width)
   ))
   invisible(x)
 }
@@ -188,30 +170,14 @@ ensemble_plot <- function(model, n, call) {
   if (nrow(rules) == 0) {
     return(note_plot(ensemble_header(model)))
   }
-  labels <- vapply(paste0(rules$rule, ". ", rules$sentence), function(sentence) {
-    lines <- strwrap(sentence, 70)
-    paste(
-      c(lines[[1]], if (length(lines) > 1) elide(paste(lines[-1], collapse = " "), 70)),
-      collapse = "\n"
-    )
-  }, "", USE.NAMES = FALSE)
-  rules$label <- factor(labels, rev(labels))
+  rules$label <- rule_axis(rules$rule, rules$sentence, 70, 2)
   ggplot2::ggplot(rules, ggplot2::aes(.data$weight, .data$label)) +
     ggplot2::geom_col(
       ggplot2::aes(fill = .data$weight > 0), width = 0.7, show.legend = FALSE, orientation = "y"
     ) +
     ggplot2::geom_vline(xintercept = 0, colour = "grey40") +
     ggplot2::scale_fill_manual(values = set_names(population_colours[1:2], c(FALSE, TRUE))) +
-    ggplot2::labs(
-      title = paste(model$method, "for", model$outcome$name),
-      subtitle = wrap_text(paste0(
-        "What each rule adds to ", score_words(model),
-        if (n < nrow(model$rules)) sprintf(" (first %d rules of %d)", n, nrow(model$rules))
-      ), 80),
-      x = "Points", y = NULL
-    ) +
-    plot_theme(
-      axis.text.y = ggplot2::element_text(hjust = 0, size = 8, lineheight = 0.8),
-      panel.grid.major.y = ggplot2::element_blank()
-    )
+    classifier_titles(model, paste("What each rule adds to", score_words(model)), n) +
+    ggplot2::labs(x = "Points", y = NULL) +
+    plot_theme(axis.text.y = rule_axis_text(), panel.grid.major.y = ggplot2::element_blank())
 }

@@ -138,7 +138,7 @@ print.druid_explanation <- function(x, ..., width = getOption("width")) {
   check_whole(width, 1, allow_infinite = TRUE)
   shown <- compared_rules(x)
   writeLines(c(
-    strwrap(paste(x$reason, collapse = " "), min(width, 10000)),
+    wrap_lines(paste(x$reason, collapse = " "), width),
     "",
     sentence_lines(shown$sentences, titled_columns(shown$figures), width),
     if (x$n_related > 0) {

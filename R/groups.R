@@ -21,12 +21,7 @@ split_part <- function(part, groups, usual_groups, most, call) {
   part$left_out <- if (anyNA(part$population)) which(is.na(part$population)) else integer()
   ungrouped <- part$left_out[is.na(grouping$group[grouping$slot[part$left_out]])]
   n <- sum(part$n_counted[ungrouped] %||% ((part$frequencies[ungrouped] %||% ungrouped) > 0))
-  if (n > 0) {
-    inform_druid(
-      "Left out {format_count(n)} {cli::qty(min(n, 2))}row{?s} where {.val {name}} is missing.",
-      "missing_group"
-    )
-  }
+  report_left_out(n, name, "missing_group")
   part
 }
 
@@ -59,9 +54,7 @@ read_grouping <- function(column, frequencies = NULL) {
   }
   labels <- names(column$value_labels)[match(values, column$value_labels)] %||% codes
   labels[is.na(labels)] <- codes[is.na(labels)]
-  is_shared <- labels %in% labels[duplicated(labels)]
-  labels[is_shared] <- sprintf("%s (%s)", labels[is_shared], codes[is_shared])
-  c(grouping, list(codes = codes, labels = labels))
+  c(grouping, list(codes = codes, labels = tell_apart(labels, codes)))
 }
 
 # Puts the one with the fewest digits in the place of each of a number's rounded copies.
@@ -134,7 +127,9 @@ choose_groups <- function(grouping, groups, name, most, call, is_usual = FALSE) 
     refuse("{.arg groups} has {.val {labels[chosen[duplicated(chosen)][1]]}} in two populations.")
   }
   names <- names2(pools)
-  names[names == ""] <- vapply(members[names == ""], function(own) pool_name(labels[own]), "")
+  names[names == ""] <- vapply(members[names == ""], function(own) {
+    list_words(labels[own], 4, "more", last = "or")
+  }, "")
   if (length(pools) == 1) {
     rest <- setdiff(seq_along(labels), chosen)
     if (length(rest) == 0) {
@@ -186,15 +181,6 @@ pool_members <- function(values, grouping, refuse, is_usual) {
     ))
   }
   unique(found[!is.na(found)])
-}
-
-pool_name <- function(labels) {
-  n <- length(labels)
-  most_shown <- 4
-  if (n > most_shown) {
-    return(sprintf("%s or %d more", toString(labels[seq_len(most_shown - 1)]), n - most_shown + 1))
-  }
-  if (n == 1) labels else paste(toString(labels[-n]), "or", labels[[n]])
 }
 
 # A stray spelling would be a population of its own, or be left out, or go with the rest. With two

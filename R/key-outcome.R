@@ -32,11 +32,8 @@ drop_missing_outcomes <- function(study, call) {
       "outcome", call
     )
   }
+  report_left_out(sum(n_missing), study$roles$outcome, "missing_outcome")
   if (sum(n_missing) > 0) {
-    inform_druid(
-      "Left out {count_of(sum(n_missing), 'row')} where {.val {study$roles$outcome}} is missing.",
-      "missing_outcome"
-    )
     study$parts <- Map(function(part, is_dropped) {
       part$left_out <- which(is_dropped)
       drop_unused_rows(part)
@@ -93,8 +90,7 @@ read_key_outcome <- function(study, call) {
 
 # TRUE, 1, or else the rarer of two sorted values.
 outcome_level <- function(distinct, second_share) {
-  is_yes <- identical(distinct, c("FALSE", "TRUE")) || identical(
-    as.character(distinct), c("0", "1")
-  )
+  is_yes <- identical(distinct, c("FALSE", "TRUE")) ||
+    identical(as.character(distinct), c("0", "1"))
   distinct[[if (is_yes || second_share <= 0.5) 2 else 1]]
 }

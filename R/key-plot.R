@@ -42,57 +42,14 @@ differences_plot <- function(x, finding, call) {
   if (nrow(x) == 0) {
     return(note_plot(page_of(x)$header))
   }
-  labels <- paste0(numbers, ". ", finding_titles(x, record, longest = 80))
-  labels <- vapply(labels, function(label) {
-    lines <- strwrap_clauses(label, 48)
-    paste(
-      if (length(lines) > 4) c(lines[1:2], "  ...", lines[[length(lines)]]) else lines,
-      collapse = "\n"
-    )
-  }, "", USE.NAMES = FALSE)
+  titles <- finding_titles(x, record, longest = 80)
+  labels <- rule_axis(numbers, titles, 48, 4, wrap = strwrap_clauses)
   draw <- if (is.null(record$outcome)) shares_plot else effects_plot
-  draw(record$details[numbers], factor(labels, rev(labels)), record) +
-    plot_theme(
-      axis.text.y = ggplot2::element_text(hjust = 0, size = 9, colour = "grey10", lineheight = 0.85)
-    )
+  draw(record$details[numbers], labels, record) + plot_theme(axis.text.y = rule_axis_text(9))
 }
-
-note_plot <- function(sentences) {
-  ggplot2::ggplot() + ggplot2::theme_void() + ggplot2::annotate(
-    "text", 0, 0, label = wrap_text(sentences, 60)
-  )
-}
-
-wrap_text <- function(text, width) {
-  paste(strwrap(text, width), collapse = "\n")
-}
-
-# Okabe and Ito's, without the yellow and the grey.
-population_colours <- c("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
 
 legend_names <- function(record) {
   population_legend(labelled_record(record))
-}
-
-interval_layer <- function(data = NULL) {
-  ggplot2::geom_pointrange(
-    ggplot2::aes(xmin = .data$lower, xmax = .data$upper, colour = .data$group, shape = .data$group),
-    data,
-    position = ggplot2::position_dodge(0.5), size = 0.4, na.rm = TRUE, orientation = "y"
-  )
-}
-
-group_scales <- function(names, colours = population_colours) {
-  guide <- ggplot2::guide_legend(ncol = if (sum(nchar(names)) <= 45) length(names) else ceiling(length(names) / 3))
-  list(
-    ggplot2::scale_colour_manual(
-      values = set_names(colours[seq_along(names)], names), breaks = names, guide = guide
-    ),
-    ggplot2::scale_shape_manual(
-      values = set_names(c(16, 17, 15, 18, 1, 2)[seq_along(names)], names), breaks = names,
-      guide = guide
-    )
-  )
 }
 
 shares_plot <- function(details, labels, record) {
@@ -124,16 +81,12 @@ shares_plot <- function(details, labels, record) {
   }
   ggplot2::ggplot(points, ggplot2::aes(.data$value, .data$finding)) +
     layers +
-    ggplot2::scale_x_continuous(limits = c(0, NA), labels = axis_percent) +
+    ggplot2::scale_x_continuous(limits = c(0, NA), labels = format_percent) +
     ggplot2::labs(
       title = "Key differences", subtitle = wrap_text(describe_populations(record), 80),
       caption = "Lines are 95% intervals, widened for the search.", x = "Share of rows", y = NULL,
       colour = NULL, shape = NULL
     )
-}
-
-axis_percent <- function(share) {
-  paste0(format_figure(100 * share), "%")
 }
 
 effects_plot <- function(details, labels, record) {
@@ -208,7 +161,7 @@ close_up_plot <- function(row, finding, record) {
       orientation = "y"
     ) +
     (if (length(panels) > 1) ggplot2::facet_wrap("panel")) +
-    ggplot2::scale_x_continuous(labels = axis_percent) +
+    ggplot2::scale_x_continuous(labels = format_percent) +
     ggplot2::scale_fill_manual(values = population_colours) +
     ggplot2::labs(
       title = wrap_text(

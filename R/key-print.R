@@ -47,13 +47,7 @@ print.druid_differences <- function(x, ..., width = getOption("width")) {
   writeLines(c(
     comment_lines(page$header, width),
     if (nrow(x) > 0) page_lines(page, min(width, 120)),
-    comment_lines(
-      c(
-        page$footer,
-        if (length(added) > 0) sprintf("Added columns, not shown: %s.", toString(plain_text(added)))
-      ),
-      width
-    )
+    comment_lines(c(page$footer, describe_added(added)), width)
   ))
   invisible(x)
 }

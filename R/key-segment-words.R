@@ -82,10 +82,9 @@ describe_adjustment <- function(record) {
   c(
     sprintf(
       "The %s is %s %s %s, with a %s interval%s.", effect_name(record), names[[1]],
-      if (is_ratio(record)) "over" else "less",
-      names[[2]], paste0(format_figure(100 * (1 - record$alpha)), "%"),
+      if (is_ratio(record)) "over" else "less", names[[2]], format_percent(1 - record$alpha),
       if (length(adjusted) > 0) {
-        paste(", adjusted for", list_words(adjusted, 6, "other column"))
+        paste(", adjusted for", list_words(adjusted, 6, "other columns"))
       } else {
         ""
       }
@@ -94,7 +93,7 @@ describe_adjustment <- function(record) {
       sprintf("Set aside, for telling the two apart alone: %s.", list_words(apart))
     },
     if (length(left <- columns_with(record, "no room")) > 0) {
-      sprintf("The rows are too few to adjust fully for %s.", list_words(left, 4, "other column"))
+      sprintf("The rows are too few to adjust fully for %s.", list_words(left, 4, "other columns"))
     }
   )
 }
@@ -139,7 +138,7 @@ segments_page <- function(x, record, numbers, details) {
     heading = "", title = finding_titles(x, record),
     figures = c(
       population_figures(values, record, function(own) format_values(own, record)),
-      set_names(list(effects, format_small_p(x$p_adjusted)), c(effect_name(record), "p"))
+      set_names(list(effects, format_p(x$p_adjusted)), c(effect_name(record), "p"))
     ),
     note = vapply(details, segment_note, "", record),
     footer = c(describe_segments(record), describe_limits(record))

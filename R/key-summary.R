@@ -37,9 +37,8 @@ columns_page <- function(x, n) {
   if (is.null(about) || !identical(as.list(x)[names(x)], about$table)) {
     return(NULL)
   }
-  is_quiet <- x$status %in% c(
-    "no difference", "adjusted for", "unused", "no room"
-  ) & is.na(x$in_body)
+  quiet <- c("no difference", "adjusted for", "unused", "no room")
+  is_quiet <- x$status %in% quiet & is.na(x$in_body)
   rows <- if (nrow(x) > n) {
     utils::head(order(is_quiet, x$finding, -abs(x$std_difference)), n)
   } else {
@@ -108,8 +107,7 @@ format_means <- function(means, deviations, kind) {
   if (decimals > 5 || max(abs(means), 0, na.rm = TRUE) > 1e12) {
     return(sprintf("%.3g (%.2g)", means, deviations))
   }
-  show <- function(x) formatC(x, max(decimals, 0), 1, "f", big.mark = ",", decimal.mark = ".")
-  sprintf("%s (%s)", show(means), show(deviations))
+  sprintf("%s (%s)", format_fixed(means, decimals), format_fixed(deviations, decimals))
 }
 
 status_words <- function(x) {

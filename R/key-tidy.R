@@ -31,7 +31,7 @@ tidy.druid_differences <- function(x, ..., level = 0.95) {
   record <- record_of(x)
   numbers <- finding_numbers(x)
   details <- record$details[numbers]
-  names <- record$labels %||% record$populations
+  names <- shown_names(record)
   each <- function(get, type = as.double) {
     type(unlist(lapply(details, function(finding) rep_len(get(finding), length(names)))))
   }

@@ -3,17 +3,16 @@
 # Columns by their variable labels. A label that two of them share keeps the name beside it.
 column_words <- function(names, record) {
   labels <- record$variable_labels
-  is_shared <- labels %in% labels[duplicated(labels)]
-  labels[is_shared] <- sprintf("%s (%s)", labels, names(labels))[is_shared]
-  own <- labels[match(text_key(names), text_key(names(labels) %||% character()))]
-  unname(ifelse(is.na(own %||% rep(NA, length(names))), names, own))
+  words <- tell_apart(as.character(labels), names(labels))
+  own <- words[match(text_key(names), text_key(names2(labels)))]
+  replace(own, is.na(own), names[is.na(own)])
 }
 
 rule_words <- function(text, record, longest = Inf) {
   rules <- parse_rules(text)
   rules$terms$column <- column_words(rules$terms$column, record)
   value_labels <- record$value_labels
-  names(value_labels) <- column_words(names(value_labels) %||% character(), record)
+  names(value_labels) <- column_words(names2(value_labels), record)
   readable_rules(rules, value_labels, longest)
 }
 
@@ -21,43 +20,6 @@ rule_words <- function(text, record, longest = Inf) {
 labelled_record <- function(record) {
   if (!is.null(record$by)) record$by <- column_words(record$by, record)
   record
-}
-
-list_words <- function(words, most = 5, noun = "other") {
-  if (length(words) > most) {
-    words <- c(words[seq_len(most - 1)], count_of(length(words) - most + 1, noun))
-  }
-  n <- length(words)
-  if (n > 1) paste(toString(words[-n]), "and", words[[n]]) else words
-}
-
-format_figure <- function(x, digits = 3) {
-  vapply(x, function(own) {
-    whole_digits <- if (is.finite(own) && own != 0) floor(log10(abs(own))) + 1 else 0
-    scientific <- whole_digits > 12 || whole_digits < -4
-    format(
-      own, digits = min(max(digits, if (!scientific) whole_digits), 15), big.mark = ",",
-      decimal.mark = ".",
-      scientific = scientific
-    )
-  }, "", USE.NAMES = FALSE)
-}
-
-# Shares of one row, with the digits that tell the highest from the lowest.
-format_shares <- function(shares) {
-  text <- format_share(shares)
-  ends <- c(which.min(shares), which.max(shares))
-  for (digits in 1:3) {
-    if (length(unique(text[ends])) == length(unique(shares[ends])) && !"<0.1%" %in% text[ends[2]]) {
-      break
-    }
-    text <- ifelse(is.na(shares), "NA", sprintf("%.*f%%", digits, 100 * shares))
-  }
-  replace(text, shares %in% 0, "0%")
-}
-
-format_small_p <- function(p) {
-  format_p(replace(p, p < 1e-300, 0))
 }
 
 format_values <- function(values, record) {
@@ -84,8 +46,7 @@ format_effect <- function(interval, record) {
 describe_populations <- function(record) {
   record <- labelled_record(record)
   if (length(record$sizes) == 2) {
-    sizes <- vapply(record$sizes, count_of, "", "row")
-    return(paste0(population_labels(record), " (", sizes, ")", collapse = " against "))
+    return(describe_pair(record))
   }
   ends <- unique(format_count(range(record$sizes)))
   sprintf(
@@ -127,12 +88,10 @@ has_too_few_clusters <- function(record) {
 
 # The gap in a trait that half of the rows have, which the search would find four times in five.
 describe_blind_spot <- function(record) {
-  tests <- max(
-    record$n_tests, 1, na.rm = TRUE
-  ) * if (length(record$sizes) > 2) 2 * length(record$sizes) else 1
+  sizes <- record$effective_sizes
+  tests <- max(record$n_tests, 1, na.rm = TRUE) * if (length(sizes) > 2) 2 * length(sizes) else 1
   z <- stats::qnorm(record$alpha / 2 / tests, lower.tail = FALSE) + stats::qnorm(0.8)
-  reach <- function(sizes) z * sqrt((1 / min(sizes) + 1 / (sum(sizes) - min(sizes))) / 4)
-  gap <- reach(record$effective_sizes)
+  gap <- z * sqrt((1 / min(sizes) + 1 / (sum(sizes) - min(sizes))) / 4)
   if (gap > 0.7) {
     return("With so few rows, even a very large difference could have been missed.")
   }
@@ -338,7 +297,7 @@ differences_page <- function(x, record, numbers, details) {
     } else {
       "Share of rows with"
     },
-    title = finding_titles(x, record), figures = c(shares, list(p = format_small_p(x$p_adjusted))),
+    title = finding_titles(x, record), figures = c(shares, list(p = format_p(x$p_adjusted))),
     note = vapply(details, difference_note, "", record), footer = describe_limits(record)
   )
 }

@@ -21,7 +21,7 @@ explanation_plot <- function(x, call) {
   words <- readable_parts(nodes, x$record$value_labels, longest_plot_label)
   nodes$label <- node_labels(nodes, words$body)
   verdicts <- c("outstanding", "blocked", "removed", "not discriminating", "not searched")
-  fills <- set_names(c("#E69F00", plot_colours[["sky"]], "grey85", "white", "white"), verdicts)
+  fills <- set_names(c(plot_colours[c("orange", "sky")], "grey85", "white", "white"), verdicts)
   ggplot2::ggplot(nodes, ggplot2::aes(0, .data$y)) +
     arc_layers(x$arcs, nodes$y) +
     ggplot2::geom_point(ggplot2::aes(fill = .data$verdict), shape = 21, size = 7) +

@@ -45,58 +45,13 @@ rules_plot <- function(rules, type, n, call) {
   check_whole(n, 1, allow_infinite = TRUE, call = call)
   shows_all <- type == "scatter" || (type == "top" && record_of(rules)$origin != "search")
   if (nrow(rules) == 0 || !(shows_all || any(is_significant(rules)))) {
-    note <- paste(strwrap(rule_header(rules), 60), collapse = "\n")
-    blank <- ggplot2::ggplot() + ggplot2::theme_void()
-    return(blank + ggplot2::annotate("text", 0, 0, label = note))
+    return(note_plot(rule_header(rules)))
   }
   switch(type,
     top = top_plot(rules, n),
     scatter = scatter_plot(rules),
     map = map_plot(rules, n, call)
   )
-}
-
-plot_colours <- c(blue = "#0072B2", red = "#D55E00", sky = "#56B4E9", grey = "#999999")
-
-longest_plot_label <- 40
-
-plot_theme <- function(...) {
-  ggplot2::theme_minimal() +
-    ggplot2::theme(
-      legend.position = "bottom",
-      panel.grid.minor = ggplot2::element_blank(),
-      plot.title.position = "plot",
-      plot.caption.position = "plot",
-      ...
-    )
-}
-
-# grid and ggplot2 fail when a negative `scipen` makes as.character(1) "1e+00".
-draw_plot <- function(plot) {
-  local_options(scipen = max(getOption("scipen"), 0))
-  invisible(print(plot))
-}
-
-short_labels <- function(text, width = 30) {
-  make.unique(elide(text, width), sep = " #")
-}
-
-# Keeps what tells two populations apart when their labels are long.
-population_legend <- function(record) {
-  names <- short_labels(short_population_labels(record))
-  if (!is_named_by_column(record)) {
-    return(names)
-  }
-  paste(short_labels(plain_text(record$by), 20), "=", names)
-}
-
-# A rule's sentence on a few lines. A long one loses the end of its body, never its head.
-rule_label <- function(sentence, width, most_lines) {
-  lines <- wrap_rule(sentence, width)
-  if (length(lines) > most_lines) {
-    lines <- c(lines[seq_len(most_lines - 1)], paste("  ...", sub(".* then ", "then ", sentence)))
-  }
-  paste(cli::ansi_strtrim(lines, width + 6), collapse = "\n")
 }
 
 # The `n` rules to draw, as columns with their `row` and `grade`. Where both sides of a two-valued
@@ -119,14 +74,13 @@ top_plot <- function(rules, n) {
   record <- record_of(rules)
   top <- top_rules(rules, n)
   sentences <- rule_sentences(top, record, longest = longest_plot_label)
-  labels <- vapply(sprintf("%d. %s", top$row, sentences), rule_label, "", 60, 3)
-  labels <- paste0(labels, c(" [not significant]", " [gap only]", "")[top$grade])
+  suffixes <- c(" [not significant]", " [gap only]", "")[top$grade]
   names <- population_legend(record)
   is_mined <- record$corrected_for != "given"
   intervals <- rule_intervals(top, record, 0.95, is_mined)
   points <- data.frame(
-    rule = factor(labels, rev(labels)),
-    population = factor(rep(names, each = nrow(top)), names),
+    rule = rule_axis(top$row, sentences, 60, 3, suffixes),
+    group = factor(rep(names, each = nrow(top)), rev(names)),
     confidence = c(top$confidence1, top$confidence2),
     lower = c(intervals$lower1, intervals$lower2),
     upper = c(intervals$upper1, intervals$upper2)
@@ -140,14 +94,9 @@ top_plot <- function(rules, n) {
     if (any(top$is_turned)) "Each two-valued column is shown from one side."
   )
   ggplot2::ggplot(points, ggplot2::aes(.data$confidence, .data$rule)) +
-    ggplot2::geom_pointrange(
-      ggplot2::aes(
-        xmin = .data$lower, xmax = .data$upper, colour = .data$population, shape = .data$population
-      ),
-      position = ggplot2::position_dodge(0.4), size = 0.4, na.rm = TRUE, orientation = "y"
-    ) +
+    interval_layer() +
+    group_scales(names) +
     ggplot2::scale_x_continuous(limits = 0:1, labels = format_share) +
-    ggplot2::scale_colour_manual(values = unname(plot_colours)) +
     ggplot2::labs(
       title = if (nrow(top) == n_all) {
         all
@@ -157,10 +106,7 @@ top_plot <- function(rules, n) {
       caption = paste(notes, collapse = "\n"),
       x = "Share of cases with the head", y = NULL, colour = NULL, shape = NULL
     ) +
-    plot_theme(
-      axis.text.y = ggplot2::element_text(hjust = 0, size = 8, colour = "grey10", lineheight = 0.8),
-      legend.direction = if (sum(nchar(names)) > 40) "vertical" else "horizontal"
-    )
+    plot_theme(axis.text.y = rule_axis_text())
 }
 
 scatter_plot <- function(rules) {

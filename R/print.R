@@ -36,29 +36,6 @@ print.druid_rules <- function(x, ..., n = 10, width = getOption("width")) {
   invisible(x)
 }
 
-comment_lines <- function(sentences, width) {
-  unlist(lapply(sentences, function(text) {
-    cli::col_grey(strwrap(text, min(width, 10000), initial = "# ", prefix = "#   "))
-  }))
-}
-
-count_of <- function(n, noun, nouns = paste0(noun, "s")) {
-  paste(format_count(n), if (n == 1) noun else nouns)
-}
-
-short_population_labels <- function(record) {
-  plain_text(record$labels %||% record$populations)
-}
-
-is_named_by_column <- function(record) {
-  !is.null(record$by) && is.null(record$labels)
-}
-
-population_labels <- function(record) {
-  names <- short_population_labels(record)
-  if (is_named_by_column(record)) paste(plain_text(record$by), "=", names) else names
-}
-
 rule_footer <- function(rules, n_shown) {
   extra <- setdiff(names(rules), c(rule_table_columns, "same_direction", "stands_for"))
   c(
@@ -68,7 +45,7 @@ rule_footer <- function(rules, n_shown) {
         count_of(nrow(rules) - n_shown, "more rule")
       )
     },
-    if (length(extra) > 0) sprintf("Added columns, not shown: %s.", toString(plain_text(extra)))
+    describe_added(extra)
   )
 }
 
@@ -78,18 +55,6 @@ rule_sentences <- function(rules, record = record_of(rules), longest = Inf) {
   ifelse(
     nzchar(words$body), paste("if", words$body, "then", words$head), paste("overall,", words$head)
   )
-}
-
-titled_column <- function(title, cells, justify = "right") {
-  format(c(title, cells), justify = justify)
-}
-
-titled_columns <- function(figures) {
-  unname(Map(titled_column, short_labels(names(figures), 20), figures))
-}
-
-format_ratio <- function(hits, cases) {
-  paste0(format_count(hits), "/", format_count(cases))
 }
 
 # The columns that are shown beside the rules, as text, named by their titles. The first two are the
@@ -124,36 +89,4 @@ rule_lines <- function(rules, width) {
     titled_column(title, c(above, rep_len(below, length(above))))
   }, titles, figures$above, below)
   sentence_lines(rule_sentences(rules), unname(columns), width)
-}
-
-# Numbered sentences, wrapped to leave room for the titled columns of `figures`. A column may go on
-# with a second cell for each sentence, which stands under the first.
-sentence_lines <- function(sentences, figures, width, numbers = seq_along(sentences)) {
-  figures <- do.call(paste, figures)
-  own <- seq_len(length(sentences) + 1)
-  number <- titled_column("", format(numbers, scientific = FALSE, trim = TRUE, justify = "none"))
-  room <- max(min(width, 10000) - nchar(figures[[1]], "width") - nchar(number[[1]]) - 2, 20)
-  wrapped <- lapply(sentences, wrap_rule, room)
-  if (length(figures) > length(own)) {
-    wrapped <- lapply(wrapped, function(lines) c(lines, if (length(lines) == 1) ""))
-  }
-  wrapped <- c(list("rule"), wrapped)
-  first <- cumsum(lengths(wrapped)) - lengths(wrapped) + 1
-  text <- cli::ansi_align(unlist(wrapped), min(max(nchar(unlist(wrapped), "width")), room))
-  at <- function(lines, cells) replace(rep("", length(text)), lines[seq_along(cells)], cells)
-  trimws(paste(format(at(first, number)), text, at(c(first, first[-1] + 1), figures)), "right")
-}
-
-# Breaks lines between conditions, where that is enough.
-wrap_rule <- function(sentence, width) {
-  lines <- character()
-  for (clause in strsplit(sentence, " (?=(and|then) )", perl = TRUE)[[1]]) {
-    last <- length(lines)
-    if (last > 0 && nchar(paste(lines[[last]], clause), "width") <= width) {
-      lines[[last]] <- paste(lines[[last]], clause)
-    } else {
-      lines <- c(lines, strwrap(clause, width + 1, indent = 2 * (last > 0), exdent = 4))
-    }
-  }
-  lines
 }

@@ -4,7 +4,7 @@
 readable_rules <- function(rules, value_labels = NULL, longest = Inf) {
   rules <- drop_unused_terms(rules)
   terms <- rules$terms
-  labelled <- text_key(names(value_labels) %||% character())
+  labelled <- text_key(names2(value_labels))
   column <- plain_text(terms$column, "[=<>]")
   value <- vapply(seq_along(column), function(i) {
     readable_values(terms$value[[i]], value_labels[match(terms$column[[i]], labelled)][[1]])
@@ -70,10 +70,8 @@ readable_values <- function(values, labels) {
   }
   label <- match(values, labels)
   is_labelled <- !is.na(label)
-  words <- names(labels)[label[is_labelled]]
-  # Codes that share a label are told apart.
-  codes <- ifelse(words %in% names(labels)[duplicated(names(labels))], sprintf(" (%s)", text[is_labelled]), "")
-  text[is_labelled] <- paste0(plain_text(as.character(words)), codes)
+  words <- plain_text(names2(labels))
+  text[is_labelled] <- tell_apart(words[label[is_labelled]], text[is_labelled], among = words)
   toString(text)
 }
 
@@ -105,34 +103,4 @@ plain_text <- function(x, ambiguous = NULL) {
   quoted <- grepl(pattern, x)
   x[quoted] <- string_text(x[quoted])
   x
-}
-
-# Long labels often differ only at their ends, so they lose their middles.
-elide <- function(text, longest) {
-  is_long <- nchar(text) > longest
-  if (any(is_long)) {
-    long <- text[is_long]
-    n_last <- (longest - 3) %/% 2
-    text[is_long] <- paste0(
-      substr(long, 1, longest - 3 - n_last), "...", substring(long, nchar(long) - n_last + 1)
-    )
-  }
-  text
-}
-
-format_share <- function(share) {
-  percent <- 100 * share
-  # Rounding never makes a share look like none or all.
-  near_end <- (percent > 0 & percent < 9.95) | (percent >= 99.5 & percent < 100)
-  text <- sprintf(c("%.0f%%", "%.1f%%")[1 + near_end %in% TRUE], percent)
-  text[percent > 0 & percent < 0.1] <- "<0.1%"
-  text[percent > 99.9 & percent < 100] <- ">99.9%"
-  replace(text, is.na(share), "NA")
-}
-
-format_p <- function(p) {
-  text <- sprintf(c("%.2g", "%.0e")[1 + (p < 0.001) %in% TRUE], p)
-  # Rounding never carries a p-value across the level.
-  text[p < significance_level & text == "0.05"] <- "0.049"
-  replace(text, p %in% 0, "<1e-300")
 }

@@ -125,7 +125,6 @@ new_ensemble <- function(found, classes, compiled, examples, engine) {
   outcome <- examples$outcome
   is_number <- outcome$kind == "number"
   bodies <- rule_text(learned_rules(compiled$schemes, found$bodies))
-  outcome$kind <- if (is_number) "text" else outcome$kind
   model <- new_classifier(
     bodies, classes[found$output], classes[[length(classes)]], "sum", outcome, "Rule ensemble"
   )
@@ -137,15 +136,11 @@ new_ensemble <- function(found, classes, compiled, examples, engine) {
     replace(rep(absent, length(outcome$levels)), classes, own), outcome$levels
   )
   model$target <- if (length(classes) <= 2) outcome$levels[[classes[[1]]]]
-  model$counts <- count_classes(compiled, examples, FALSE, engine)
-  used <- pick_encoded(compiled, unique(compiled$column[compiled$item]))
-  model$labels <- text_labels(used)
-  model$value_labels <- value_labels_of(used$schemes)
+  model <- count_training_rows(model, compiled, examples, engine)
 
   scores <- ensemble_scores(model, compiled, engine)
   weights <- examples$weights %||% rep(1, nrow(scores))
   if (is_number) {
-    model$outcome$kind <- "number"
     model$rules$head <- rep(name_text(outcome$name), nrow(model$rules))
     sums <- cpp_count_classes(
       compiled, examples$classes, 1L, weights * examples$outcomes, FALSE, engine
@@ -156,12 +151,6 @@ new_ensemble <- function(found, classes, compiled, examples, engine) {
     error <- spread(c(scores))
     fit <- c(rmse = sqrt(error), r_squared = 1 - error / spread(overall))
   } else {
-    n <- length(outcome$levels)
-    cells <- examples$classes + n * (top_classes(scores, model) - 1L)
-    model$confusion <- matrix(
-      sum_weights(cells, n^2, examples$weights), n,
-      dimnames = list(truth = outcome$levels, prediction = outcome$levels)
-    )
     truths <- softmax(scores)[cbind(seq_len(nrow(scores)), examples$classes)]
     fit <- c(log_loss = -stats::weighted.mean(log(truths), weights))
   }

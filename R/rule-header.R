@@ -3,12 +3,8 @@
 rule_header <- function(rules, is_summary = FALSE) {
   record <- record_of(rules)
   is_search <- record$origin == "search"
-  sizes <- vapply(record$sizes, count_of, "", "row")
-  is_counted <- which(record$sizes != record$rows)
-  sizes[is_counted] <- paste(sizes, "counted from", format_count(record$rows))[is_counted]
-  populations <- paste0(population_labels(record), " (", sizes, ")", collapse = " against ")
   c(
-    sprintf("%s: %s.", describe_size(rules, record), populations),
+    sprintf("%s: %s.", describe_size(rules, record), describe_pair(record, record$rows)),
     if (is_search) paste(describe_thresholds(record), describe_depth(record)),
     if (nrow(rules) > 0) {
       describe_evidence(rules, record, is_summary)
@@ -178,9 +174,7 @@ describe_next_steps <- function(rules, record, is_summary) {
     "data", if (!is.null(record$by)) c("`by`", "`groups`"),
     if (any(record$sizes != record$rows, na.rm = TRUE)) "`counts`"
   )
-  key_call <- paste(
-    "call `key_differences()` with the same", sub(", ([^,]*)$", " and \\1", toString(arguments))
-  )
+  key_call <- paste("call `key_differences()` with the same", list_words(arguments))
   c(
     if (!is_summary && n_significant == 0 && n_columns > 0) {
       sprintf(

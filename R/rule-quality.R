@@ -80,12 +80,6 @@ measure_given <- function(given, heads, data, weights, engine, m, call) {
   vctrs::list_unchop(measures, indices = groups)
 }
 
-check_prior_weight <- function(m, call = caller_env()) {
-  if (!is.null(m) && !(is_number(m) && is.finite(m) && m > 0)) {
-    stop_argument(m, "m", "a positive number", call)
-  }
-}
-
 measure_bodies <- function(compiled, classes, examples, engine, m = NULL) {
   counts <- count_classes(compiled, examples, first_only = FALSE, engine)
   measure_rules(counts[seq_along(classes), , drop = FALSE], classes, examples$totals, m)

@@ -109,7 +109,7 @@ glance.druid_rules <- function(x, ...) {
   check_no_dots(...)
   check_rule_table(x)
   record <- record_of(x)
-  names <- record$labels %||% record$populations
+  names <- shown_names(record)
   tibble::tibble(
     population1 = names[[1]], population2 = names[[2]],
     size1 = record$sizes[[1]], size2 = record$sizes[[2]],

@@ -174,8 +174,8 @@ print.druid_summary <- function(x, ..., width = getOption("width")) {
   check_whole(width, 1, allow_infinite = TRUE)
   writeLines(comment_lines(x$header, width))
   for (section in summary_sections(x)) {
-    items <- lapply(section$items, strwrap, min(width, 10000), initial = "- ", prefix = "  ")
-    writeLines(c("", cli::style_bold(strwrap(section$title, min(width, 10000))), unlist(items)))
+    items <- lapply(section$items, wrap_lines, width, initial = "- ", prefix = "  ")
+    writeLines(c("", cli::style_bold(wrap_lines(section$title, width)), unlist(items)))
   }
   invisible(x)
 }
