@@ -1,5 +1,8 @@
 # Reads rule text (see R/rules.R) with R's parser, and walks the call tree. Nothing is evaluated.
 parse_rules <- function(text, arg = "rules", call = caller_env()) {
+  # A search's rules share their bodies and heads many times over.
+  given <- text
+  text <- unique(given)
   refuse <- function(rule, problem) {
     stop_druid(
       c(
@@ -19,7 +22,8 @@ parse_rules <- function(text, arg = "rules", call = caller_env()) {
   terms <- new_terms(
     text_key(vapply(terms, `[[`, "", 1)), vapply(terms, `[[`, "", 2), lapply(terms, `[[`, 3)
   )
-  new_rules(terms, as.integer(term), tabulate(uses$rule, length(text)))
+  rules <- new_rules(terms, as.integer(term), tabulate(uses$rule, length(text)))
+  pick_rules(rules, match(given, text))
 }
 
 # Each `body` and `head`, with the same terms.
@@ -33,20 +37,19 @@ parse_each <- function(text, refuse) {
   if (anyNA(text)) {
     refuse(which(is.na(text))[1], "it is missing")
   }
-  distinct <- unique(text)
-  code <- enc2utf8(text_key(distinct))
-  parsed <- vector("list", length(distinct))
+  code <- enc2utf8(text_key(text))
+  parsed <- vector("list", length(text))
   i <- 0
   tryCatch(
     for (i in seq_along(code)) {
       parsed[[i]] <- parse(text = code[[i]], keep.source = FALSE, encoding = "UTF-8")
     },
-    error = function(error) refuse(match(distinct[[i]], text), "it is not valid R")
+    error = function(error) refuse(i, "it is not valid R")
   )
   if (any(lengths(parsed) != 1)) {
-    refuse(match(distinct[lengths(parsed) != 1][1], text), "it is not one expression")
+    refuse(match(TRUE, lengths(parsed) != 1), "it is not one expression")
   }
-  lapply(parsed, `[[`, 1)[match(text, distinct)]
+  lapply(parsed, `[[`, 1)
 }
 
 mirrored_operators <- c("==" = "==", "!=" = "!=", "<" = ">", "<=" = ">=", ">" = "<", ">=" = "<=")

@@ -64,19 +64,21 @@ measure_given <- function(given, heads, data, weights, engine, m, call) {
   rows <- read_examples(frame, logical(nrow(frame)), "", eval_tidy(weights, frame), "data", call)
   compiled <- compile_rules(given$body, one_frame(rows$frame, "data"), engine, call)
   count <- function(rules) {
-    count_classes(with_rules(compiled, rules), rows, FALSE, engine)[seq_along(heads), 1]
+    count_classes(with_rules(compiled, rules), rows, FALSE, engine)[seq_along(rules$length), 1]
   }
-  by_class <- function(body) {
-    hits <- count(conjoin(body, given$head))
-    unknown <- count(conjoin(body, given$unknown)) * given$unknown$length
-    unname(cbind(hits, count(body) - unknown - hits))
+  by_class <- function(given) {
+    hits <- count(conjoin(given$body, given$head))
+    unknown <- count(conjoin(given$body, given$unknown)) * given$unknown$length
+    unname(cbind(hits, count(given$body) - unknown - hits))
   }
-  counts <- by_class(given$body)
-  totals <- by_class(keep_uses(given$body, NULL))
+  counts <- by_class(given)
   groups <- vctrs::vec_group_loc(heads)$loc
-  measures <- lapply(groups, function(i) {
-    as_tibble(measure_rules(counts[i, , drop = FALSE], rep(1L, length(i)), totals[i[[1]], ], m))
-  })
+  overall <- pick_given(given, which(!duplicated(heads)))
+  totals <- by_class(replace(overall, "body", list(keep_uses(overall$body, NULL))))
+  measures <- Map(function(i, head) {
+    own <- measure_rules(counts[i, , drop = FALSE], rep(1L, length(i)), totals[head, ], m)
+    vctrs::new_data_frame(own)
+  }, groups, seq_along(groups))
   vctrs::list_unchop(measures, indices = groups)
 }
 

@@ -23,7 +23,7 @@ as_given <- function(parsed, text, missing, call) {
 }
 
 read_given <- function(body, head, record, call) {
-  # A search's rules share their bodies and heads many times over.
+  # Each distinct head is checked once.
   text <- list(body = body, head = head)
   distinct <- lapply(text, unique)
   parsed <- parse_rules(unlist(distinct, use.names = FALSE), call = call)
