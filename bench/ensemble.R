@@ -8,7 +8,7 @@ source("bench/six-sets.R")
 run_part("six", {
   rows <- Map(function(data, name) {
     is_first <- data$outcome == levels(data$outcome)[[1]]
-    scores <- cross_validate(data, seeds = 11, function(is_training) {
+    scores <- cross_validate(data, function(is_training) {
       truth <- is_first[!is_training]
       loss <- function(p) -mean(log(pmax(ifelse(truth, p, 1 - p), 1e-15)))
       model <- rule_ensemble(outcome ~ ., data[is_training, ])
@@ -40,7 +40,7 @@ run_part("wide", {
     "5 of 1,000 matter" = data.frame(columns, outcome = factor(rowSums(columns[, 1:5]) > rnorm(200)))
   )
   show_table("Short, wide tables: held-out AUC", with_mean(Map(function(data, name) {
-    data.frame(data = name, cross_validate(data, seeds = 11, function(is_training) {
+    data.frame(data = name, cross_validate(data, function(is_training) {
       area <- function(p) area_under_curve(p, as.integer(data$outcome[!is_training]) == 1)
       model <- rule_ensemble(outcome ~ ., data[is_training, ])
       tree <- rpart::rpart(outcome ~ ., data[is_training, ], xval = 0)
@@ -58,7 +58,7 @@ run_part("classes", {
   show_table("Several classes: accuracy", lapply(c("splice", "soybean", "letter"), function(name) {
     data <- read_shared(name)
     data <- with_outcome(data, grep("^class$", names(data), ignore.case = TRUE, value = TRUE))
-    data.frame(data = name, cross_validate(data, seeds = 11, function(is_training) {
+    data.frame(data = name, cross_validate(data, function(is_training) {
       right <- function(classes) mean(as.character(classes) == data$outcome[!is_training])
       model <- rule_ensemble(outcome ~ ., data[is_training, ])
       tree <- rpart::rpart(outcome ~ ., data[is_training, ], xval = 0)
@@ -80,7 +80,7 @@ run_part("numbers", {
     ames = with_outcome(modeldata::ames, "Sale_Price")
   )
   show_table("Numeric outcomes: held-out R squared", Map(function(data, name) {
-    data.frame(data = name, cross_validate(data, seeds = 11, function(is_training) {
+    data.frame(data = name, cross_validate(data, function(is_training) {
       truth <- data$outcome[!is_training]
       explained <- function(guess) 1 - mean((truth - guess)^2) / mean((truth - mean(truth))^2)
       model <- rule_ensemble(outcome ~ ., data[is_training, ])

@@ -14,7 +14,7 @@ namespace {
 //
 // A score gains from rules that are not significant one by one, so a rule may fall this far short
 // of its price. The price still grows with the columns, which keeps wide tables from fitting noise.
-constexpr double kAllowance = 5.5;
+constexpr double kAllowance = 9;
 // With few columns a price is under the allowance, and a rule must still do something.
 constexpr double kLeastGain = 1.5;
 // Chance finds an interaction far more easily than the data hold one.
@@ -24,8 +24,8 @@ constexpr double kLengthPrice = 4;
 constexpr double kWeightSpread = 1;
 // How much of a rule's price is taken off its statistic as luck, and the most that a weight
 // shrinks.
-constexpr double kLuck = 0.3;
-constexpr double kMostShrinkage = 0.6;
+constexpr double kLuck = 0.4;
+constexpr double kMostShrinkage = 0.7;
 // The level at which some rule must be significant for there to be any.
 constexpr double kSignalAlpha = 0.08;
 
