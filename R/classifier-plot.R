@@ -27,7 +27,7 @@ classifier_plot <- function(model, n, call) {
   check_installed("ggplot2", "to plot a classifier.", call = call)
   check_whole(n, 0, allow_infinite = TRUE, call = call)
   rules <- first_rules(model, n)
-  rules$label <- rule_axis(rules$rule, rules$sentence, 70, 3)
+  rules$label <- rule_axis(rules$rule, rules$sentence, function(text) wrap_within(text, 70, 3))
   shares <- plotted_shares(model, rules)
   is_drawn <- shares > 0
   cells <- data.frame(

@@ -170,7 +170,7 @@ ensemble_plot <- function(model, n, call) {
   if (nrow(rules) == 0) {
     return(note_plot(ensemble_header(model)))
   }
-  rules$label <- rule_axis(rules$rule, rules$sentence, 70, 2)
+  rules$label <- rule_axis(rules$rule, rules$sentence, function(text) wrap_within(text, 70, 2))
   ggplot2::ggplot(rules, ggplot2::aes(.data$weight, .data$label)) +
     ggplot2::geom_col(
       ggplot2::aes(fill = .data$weight > 0), width = 0.7, show.legend = FALSE, orientation = "y"

@@ -24,7 +24,9 @@ format_figure <- function(x, digits = 3) {
 }
 
 format_fixed <- function(x, decimals, flag = "") {
-  formatC(x, max(decimals, 0), 1, "f", flag, big.mark = ",", decimal.mark = ".")
+  decimals <- max(decimals, 0)
+  # Adding 0 takes the sign off what rounds to nothing.
+  formatC(round(x, decimals) + 0, decimals, 1, "f", flag, big.mark = ",", decimal.mark = ".")
 }
 
 format_percent <- function(share) {

@@ -144,6 +144,8 @@ key_differences <- function(df1, df2, ...,
   })
 }
 
+most_findings <- 100
+
 key_options <- function(n, max_length, alpha, call) {
   check_whole(n, 1, allow_infinite = TRUE, call = call)
   longest <- 4
@@ -151,7 +153,6 @@ key_options <- function(n, max_length, alpha, call) {
     stop_argument(max_length, "max_length", paste("a whole number from 0 to", longest), call)
   }
   check_level(alpha, call = call)
-  most_findings <- 100
   list(n = min(n, most_findings), max_length = max_length, alpha = alpha)
 }
 

@@ -42,10 +42,21 @@ differences_plot <- function(x, finding, call) {
   if (nrow(x) == 0) {
     return(note_plot(page_of(x)$header))
   }
-  titles <- finding_titles(x, record, longest = 80)
-  labels <- rule_axis(numbers, titles, 48, 4, wrap = strwrap_clauses)
+  labels <- finding_axis(x, record)
   draw <- if (is.null(record$outcome)) shares_plot else effects_plot
   draw(record$details[numbers], labels, record) + plot_theme(axis.text.y = rule_axis_text(9))
+}
+
+# A title that would run into the next has its names cut short, and then loses lines.
+finding_axis <- function(x, record, width = 48, most_lines = 4) {
+  fits <- function(title) length(wrap_clauses(title, width)) <= most_lines
+  titles <- finding_titles(x, record, longest = 80)
+  is_long <- !vapply(paste0(finding_numbers(x), ". ", titles), fits, NA)
+  titles[is_long] <- finding_titles(x, record, longest = 30)[is_long]
+  clip <- function(clause, width) wrap_within(clause, width, most_lines / 2)
+  rule_axis(finding_numbers(x), titles, function(title) {
+    wrap_clauses(title, width, if (fits(title)) wrap_rule else clip)
+  })
 }
 
 legend_names <- function(record) {
@@ -65,7 +76,7 @@ shares_plot <- function(details, labels, record) {
     )
   }))
   layers <- if (length(names) <= length(population_colours)) {
-    c(interval_layer(), group_scales(names))
+    c(interval_layer(length(names)), group_scales(names))
   } else {
     named <- points[points$is_named, ]
     list(
@@ -162,14 +173,14 @@ close_up_plot <- function(row, finding, record) {
     ) +
     (if (length(panels) > 1) ggplot2::facet_wrap("panel")) +
     ggplot2::scale_x_continuous(labels = format_percent) +
-    ggplot2::scale_fill_manual(values = population_colours) +
+    ggplot2::scale_fill_manual(values = population_colours, guide = legend_guide(names)) +
     ggplot2::labs(
       title = wrap_text(
-        paste0(finding_numbers(row), ". ", finding_titles(row, record, longest = 40)), 70
+        paste0(finding_numbers(row), ". ", finding_titles(row, record, longest = 60)), 70
       ),
+      subtitle = wrap_text(paste("Rows by", column_words(column, record)), 80),
       caption = describe_sample(sampled_record(record)),
-      x = "Share of each population's rows", y = wrap_text(column_words(column, record), 30),
-      fill = NULL
+      x = "Share of each population's rows", y = NULL, fill = NULL
     ) +
     plot_theme(
       panel.grid.major.y = ggplot2::element_blank(), panel.spacing = ggplot2::unit(1.5, "lines")

@@ -61,7 +61,7 @@ page_lines <- function(page, width) {
   indent <- nchar(numbers[[1]]) + 1
   room <- max(width - nchar(figures[[1]], "width") - indent - 2, 20)
   titles <- lapply(c(page$heading, page$title), function(title) {
-    if (nchar(title, "width") <= room) title else strwrap_clauses(title, room)
+    if (nchar(title, "width") <= room) title else wrap_clauses(title, room)
   })
   room <- min(room, max(nchar(unlist(titles), "width")))
   notes <- lapply(page$note, function(note) {
@@ -78,11 +78,11 @@ page_lines <- function(page, width) {
 }
 
 # The head of a finding starts a line of its own.
-strwrap_clauses <- function(title, width) {
+wrap_clauses <- function(title, width, wrap = wrap_rule) {
   clauses <- strsplit(title, "(?<=:) ", perl = TRUE)[[1]]
   c(
-    wrap_rule(clauses[[1]], width),
-    unlist(lapply(clauses[-1], function(x) paste0("  ", wrap_rule(x, width - 2))))
+    wrap(clauses[[1]], width),
+    unlist(lapply(clauses[-1], function(x) paste0("  ", wrap(x, width - 2))))
   )
 }
 
@@ -92,18 +92,12 @@ knit_print.druid_differences <- function(x, ...) { # nolint: object_name_linter.
     return(knitr::knit_print(as_plain_table(x), ...))
   }
   page <- page_of(x)
-  paragraph <- function(sentences) markdown_text(gsub("`", "", paste(sentences, collapse = " ")))
   cells <- c(list(page$numbers, page$title), lapply(page$figures, function(x) gsub(" +", " ", x)))
   names(cells)[1:2] <- c("", page$heading)
   # A table cannot span its columns in every format, so the notes follow it.
   markdown_output(
-    paragraph(page$header),
-    if (nrow(x) > 0) {
-      c(
-        markdown_columns(cells),
-        paste0("(", page$numbers, ") ", markdown_text(page$note), collapse = "\n")
-      )
-    },
-    paragraph(page$footer)
+    markdown_paragraph(page$header),
+    if (nrow(x) > 0) c(markdown_columns(cells), markdown_list(page$numbers, page$note)),
+    markdown_paragraph(page$footer)
   )
 }

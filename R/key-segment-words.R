@@ -119,7 +119,7 @@ describe_segments <- function(record) {
           "which its p tests. That p, and its intervals, allow for the search."
         )
       },
-      if (record$has_more) "More segments remain: raise `n` to see them."
+      if (record$has_more) describe_more(record, "More segments")
     )
   }
 }

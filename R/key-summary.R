@@ -78,9 +78,7 @@ columns_page <- function(x, n) {
     title = title,
     figures = c(
       population_figures(cells, about, function(own) attr(own, "text")),
-      list(
-        std = ifelse(is.na(x$std_difference), "", sprintf("%.2f", round(x$std_difference, 2) + 0))
-      ),
+      list(std = replace(format_fixed(x$std_difference, 2), is.na(x$std_difference), "")),
       if (any(missing >= 0.005)) list(missing = gaps)
     ),
     status = status_words(x),
@@ -128,12 +126,17 @@ status_words <- function(x) {
   text
 }
 
+# Explains each kind of status by its first use.
 status_key <- function(status) {
+  first_number <- function(before) {
+    utils::head(regmatches(status, regexpr(paste0(before, " \\K[0-9]+"), status, perl = TRUE)), 1)
+  }
   c(
-    if (any(startsWith(status, "follows"))) {
-      "\"Follows 2\": it differs, but finding 2 and the others account for that."
-    },
-    if (any(grepl("\\bin [0-9]", status))) "\"In 2\": it says where finding 2 holds.",
+    sprintf(
+      "\"Follows %1$s\": it differs, but finding %1$s and any others account for that.",
+      first_number("^follows")
+    ),
+    sprintf("\"In %1$s\": it says where finding %1$s holds.", first_number("\\bin")),
     if (any(startsWith(status, "hidden"))) {
       "\"Hidden\": it differs only once the findings are allowed for."
     },
@@ -180,8 +183,8 @@ knit_print.druid_columns <- function(x, ..., n = 50) { # nolint: object_name_lin
   }
   cells <- c(list(Column = page$title), page$figures, list(Difference = page$status))
   markdown_output(
-    markdown_text(paste(page$header, collapse = " ")),
+    markdown_paragraph(page$header),
     markdown_columns(cells, text = c(1, length(cells))),
-    markdown_text(paste(c(status_key(page$status), sub(" `.*", "", page$footer)), collapse = " "))
+    markdown_paragraph(c(status_key(page$status), sub(" `.*", "", page$footer)))
   )
 }

@@ -163,10 +163,14 @@ differences_header <- function(record, numbers) {
     paste0(
       if (n == 1) "It is significant" else "Each is significant even given those found before it",
       sprintf(" (p < %s, allowing for the search). ", format_figure(record$alpha)),
-      if (record$has_more) "More remain: raise `n` to see them." else no_more
+      if (record$has_more) describe_more(record, "More") else no_more
     ),
     if (!all(separates) && length(numbers) == n) describe_separation(record, separates)
   )
+}
+
+describe_more <- function(record, subject) {
+  paste0(subject, " remain", if (record$n < most_findings) ": raise `n` to see them", ".")
 }
 
 describe_separation <- function(record, separates) {
@@ -207,7 +211,10 @@ describe_hits <- function(finding, record) {
 describe_standouts <- function(finding, record) {
   values <- finding$inside[, "value"]
   shares <- format_shares(values)
-  named <- sprintf("%s (%s)", short_population_labels(record), shares)
+  names <- short_population_labels(record)
+  # A bare number would read as a count.
+  if (any(grepl("^[-0-9.]+$", names))) names <- population_labels(labelled_record(record))
+  named <- sprintf("%s (%s)", names, shares)
   out <- standing_out(finding, record)
   if (length(out) == 0) {
     return(sprintf("From %s to %s.", named[[which.min(values)]], named[[which.max(values)]]))

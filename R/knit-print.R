@@ -28,7 +28,7 @@ knit_print.druid_rules <- function(x, ..., n = NULL) { # nolint: object_name_lin
     if (nrow(shown) < nrow(x)) sprintf("The table shows the first %s.", format_count(nrow(shown)))
   )
   markdown_output(
-    markdown_text(paste(header, collapse = " ")),
+    markdown_paragraph(header),
     if (nrow(shown) > 0) markdown_table(rule_sentences(shown), page_figures(shown))
   )
 }
@@ -39,14 +39,14 @@ knit_print.druid_summary <- function(x, ...) { # nolint: object_name_linter.
     items <- paste(sprintf("- %s", markdown_text(section$items)), collapse = "\n")
     c(sprintf("**%s**", markdown_text(section$title)), items)
   })
-  markdown_output(markdown_text(paste(x$header, collapse = " ")), unlist(sections))
+  markdown_output(markdown_paragraph(x$header), unlist(sections))
 }
 
 #' @exportS3Method knitr::knit_print
 knit_print.druid_explanation <- function(x, ...) { # nolint: object_name_linter.
   shown <- compared_rules(x)
   markdown_output(
-    markdown_text(paste(x$reason, collapse = " ")),
+    markdown_paragraph(x$reason),
     markdown_table(shown$sentences, shown$figures)
   )
 }
@@ -75,6 +75,20 @@ markdown_text <- function(text) {
   gsub("(?<= ) ", "&nbsp;", text, perl = TRUE)
 }
 
+# The functions and arguments that `sentences` name between backticks are set as code.
+markdown_paragraph <- function(sentences) {
+  text <- paste(sentences, collapse = " ")
+  code <- gregexpr("`([a-z_]+(\\(\\)| = [0-9.e-]+)|n|by|groups|counts|(min|max|p)_[a-z]+)`", text)
+  words <- markdown_text(regmatches(text, code, invert = TRUE)[[1]])
+  paste0(words, c(regmatches(text, code)[[1]], ""), collapse = "")
+}
+
+# Pandoc counts on from a list's first number, so a comment starts another list at each jump.
+markdown_list <- function(numbers, items) {
+  breaks <- ifelse(c(TRUE, diff(numbers) == 1), "", "\n<!-- -->\n\n")
+  paste0(breaks, numbers, ". ", markdown_text(items), collapse = "\n")
+}
+
 # Numbered sentences beside named columns of `figures`. Pandoc shares out the page by the dashes
 # under the titles, which knitr::kable() would size by the escaped text.
 markdown_table <- function(sentences, figures) {
@@ -83,14 +97,19 @@ markdown_table <- function(sentences, figures) {
 
 # The first of the columns that hold `text` takes the room that is left.
 markdown_columns <- function(columns, text = 2) {
+  is_text <- seq_along(columns) %in% text
+  names(columns)[!is_text] <- elide(names(columns)[!is_text], 30)
   cells <- Map(c, names(columns), columns)
-  longest_word <- function(text) max(nchar(unlist(strsplit(text, " ")), "width"), 1)
-  widths <- pmin(vapply(cells, longest_word, 1), 14) + 3
+  widest <- function(text) max(nchar(text, "width"), 1)
+  broken <- pmin(vapply(cells, function(own) widest(unlist(strsplit(own, " "))), 1), 14) + 2
+  whole <- pmax(broken, vapply(columns, widest, 1) + 2)
   # About how many characters fit across. Word has larger type, and breaks words that do not fit.
   page <- if (knitr::pandoc_to("docx")) 64 else 90
-  widths[[text[[1]]]] <- max(page - sum(widths[-text[[1]]]), page / 4)
-  is_text <- seq_along(cells) %in% text
-  dashes <- paste0(ifelse(is_text, ":", "-"), strrep("-", widths - 2), ifelse(is_text, "-", ":"))
+  room <- function(widths) page - sum(widths[-text[[1]]])
+  widths <- if (room(whole) >= min(whole[[text[[1]]]], page / 3)) whole else broken
+  widths[[text[[1]]]] <- max(room(widths), page / 4)
+  # Pandoc heeds the dashes only if they pass its own line's length.
+  dashes <- sprintf(ifelse(is_text, ":%s", "%s:"), strrep("-", 2 * widths - 1))
   rows <- do.call(paste, c(unname(lapply(cells, markdown_text)), sep = " | "))
   rows <- append(rows, paste(dashes, collapse = "|"), after = 1)
   paste0("|", rows, "|", collapse = "\n")

@@ -79,7 +79,7 @@ top_plot <- function(rules, n) {
   is_mined <- record$corrected_for != "given"
   intervals <- rule_intervals(top, record, 0.95, is_mined)
   points <- data.frame(
-    rule = rule_axis(top$row, sentences, 60, 3, suffixes),
+    rule = rule_axis(top$row, sentences, function(text) wrap_within(text, 60, 3), suffixes),
     group = factor(rep(names, each = nrow(top)), rev(names)),
     confidence = c(top$confidence1, top$confidence2),
     lower = c(intervals$lower1, intervals$lower2),

@@ -42,33 +42,43 @@ wrap_text <- function(text, width) {
   paste(strwrap(text, width), collapse = "\n")
 }
 
-# Numbered sentences as the levels of an axis, with the first at the top. More than `most_lines`
-# would run into the next label, so a long one loses the end of its body, and never its head.
-rule_axis <- function(numbers, sentences, width, most_lines, suffixes = "", wrap = wrap_rule) {
+# Numbered sentences as the levels of an axis, with the first at the top. `wrap` gives the lines of
+# one.
+rule_axis <- function(numbers, sentences, wrap, suffixes = "") {
   labels <- vapply(paste0(numbers, ". ", sentences), function(sentence) {
-    lines <- wrap(sentence, width)
-    if (length(lines) > most_lines) {
-      has_head <- grepl(" then ", sentence, fixed = TRUE)
-      ending <- if (has_head) sub(".* then ", "then ", sentence) else trimws(lines[[length(lines)]])
-      lines <- c(lines[seq_len(most_lines - 1)], paste("  ...", ending))
-    }
-    paste(cli::ansi_strtrim(lines, width + 6), collapse = "\n")
+    paste(wrap(sentence), collapse = "\n")
   }, "", USE.NAMES = FALSE)
   labels <- paste0(labels, suffixes)
   factor(labels, rev(labels))
 }
 
+# More lines would run into the next label, so a long rule loses its middle, and keeps its head.
+wrap_within <- function(sentence, width, most_lines) {
+  lines <- wrap_rule(sentence, width)
+  if (length(lines) > most_lines) {
+    has_head <- grepl(" then ", sentence, fixed = TRUE)
+    ending <- if (has_head) sub(".* then ", "then ", sentence) else trimws(lines[[length(lines)]])
+    lines <- c(lines[seq_len(most_lines - 1)], paste("  ...", ending))
+  }
+  as.character(cli::ansi_strtrim(lines, width + 6))
+}
+
 # Points with their intervals, side by side for each `group`.
-interval_layer <- function() {
+interval_layer <- function(n_groups = 2) {
   ggplot2::geom_pointrange(
     ggplot2::aes(xmin = .data$lower, xmax = .data$upper, colour = .data$group, shape = .data$group),
-    position = ggplot2::position_dodge(0.5), size = 0.4, na.rm = TRUE, orientation = "y"
+    position = ggplot2::position_dodge(if (n_groups > 3) 0.75 else 0.5),
+    size = 0.4, na.rm = TRUE, orientation = "y"
   )
 }
 
+legend_guide <- function(names) {
+  n_across <- if (sum(nchar(names)) <= 45) length(names) else max(40 %/% max(nchar(names)), 1)
+  ggplot2::guide_legend(ncol = n_across, byrow = TRUE)
+}
+
 group_scales <- function(names, colours = population_colours) {
-  fits_one_line <- sum(nchar(names)) <= 45
-  guide <- ggplot2::guide_legend(ncol = ceiling(length(names) / if (fits_one_line) 1 else 3))
+  guide <- legend_guide(names)
   list(
     ggplot2::scale_colour_manual(
       values = set_names(colours[seq_along(names)], names), breaks = names, guide = guide

@@ -88,3 +88,40 @@ test_that("a chunk's render.args set the number of rules", {
   chunk <- c("```{r, echo = FALSE, render.args = list(n = 2)}", "rules", "```")
   expect_match(knitr::knit(text = chunk, quiet = TRUE, envir = environment()), "shows the first 2")
 })
+
+saved_findings <- function(name) readRDS(test_path("fixtures", "differences-v2.rds"))[[name]]$result
+
+test_that("pandoc keeps the numbers of notes, the widths of columns and the names of functions", {
+  skip_if_not_installed("rmarkdown")
+  skip_if_not(rmarkdown::pandoc_available("2.0"))
+  as_html <- function(x) {
+    input <- withr::local_tempfile(lines = knitr::knit_print(x))
+    output <- withr::local_tempfile()
+    rmarkdown::pandoc_convert(input, "html", rmarkdown::from_rmarkdown(), output)
+    paste(readLines(output), collapse = " ")
+  }
+  expect_match(as_html(saved_findings("two")[c(1, 3), ]), '<ol start="3"[^>]*> <li>237 rows')
+  expect_match(as_html(saved_findings("two")), "raise <code>n</code> to")
+  knitr::opts_knit$set(rmarkdown.pandoc.to = "docx")
+  withr::defer(knitr::opts_knit$set(rmarkdown.pandoc.to = NULL))
+  expect_match(as_html(summary(saved_findings("two"))), "<col [^>]*width")
+})
+
+test_that("the words of key differences fit the findings at hand", {
+  expect_output(print(summary(saved_findings("two"))), '"In 3": it says where finding 3 holds')
+  expect_output(print(saved_findings("many")), "Month = 5 \\(77%\\) stands out")
+  expect_equal(format_means(-0.01, 1, "number"), "0.0 (1.0)")
+
+  found <- saved_findings("two")
+  attr(found, "druid")$n <- key_options(Inf, 2, 0.05, NULL)$n
+  expect_output(print(found, width = 200), "More remain\\.")
+})
+
+test_that("a finding with long labels keeps its body's value and its head in four lines", {
+  long <- function(word) paste(word, "of the customers who answered the survey in the spring")
+  found <- saved_findings("two")
+  attr(found, "druid")$variable_labels <- vapply(c("Class", "Sex", "Age"), long, "")
+  label <- as.character(finding_axis(found, record_of(found))[[3]])
+  expect_lte(length(strsplit(label, "\n")[[1]]), 4)
+  expect_match(gsub("\\s+", " ", label), "^3\\. Where Class .* = Adult: Sex .* = Female$")
+})
