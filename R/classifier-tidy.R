@@ -13,7 +13,8 @@ generics::augment
 #' A classifier's rules and fit as tibbles
 #'
 #' `tidy()` lists the rules, and [rule_classifier()] rebuilds the classifier from that table.
-#' `glance()` describes the whole classifier in one row.
+#' `glance()` describes the whole classifier in one row. An ensemble has
+#' [its own methods][tidy.druid_ensemble].
 #'
 #' @param x A [rule classifier][druid_classifier].
 #' @param ... Must be empty.

@@ -9,7 +9,8 @@
 #' intervals are approximate, so near the boundary one can exclude 0 when `p_adjusted`, which is
 #' exact, is not quite significant.
 #'
-#' @param object A result of [druid()] or [evaluate_rules()].
+#' @param object A result of [druid()], [distinct_rules()] or [evaluate_rules()], or of
+#'   [key_differences()] on shares in two populations.
 #' @param parm The rows to give intervals for. By default, all.
 #' @param level The confidence level.
 #' @param ... Must be empty.

@@ -3,7 +3,7 @@
 #' A row's score is the starting value plus the weights of the rules that cover it. Columns and
 #' labels are read as by [predict.druid_classifier()].
 #'
-#' @param object,x A result of [rule_ensemble()].
+#' @param object A result of [rule_ensemble()].
 #' @param type What to return. By default `"class"`, or `"numeric"` for a numeric outcome.
 #' @inheritParams predict.druid_classifier
 #' @return A tibble with one row for each row of `new_data`:

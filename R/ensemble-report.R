@@ -5,7 +5,7 @@
 #' tibbles, and `summary()` works as for [any classifier][print.druid_classifier].
 #'
 #' @param x,object A result of [rule_ensemble()].
-#' @param ... Not used.
+#' @param ... Must be empty, but is ignored by `print()`.
 #' @param n The most rules to show. Those that move the scores most come first.
 #' @param width The width of the output, in characters.
 #' @return `tidy()` has a row for each rule, and then one for each starting score, whose body is

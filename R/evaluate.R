@@ -13,9 +13,9 @@
 #' A literal is a string, a number, `TRUE`, `FALSE`, `as.Date("2024-01-31")`,
 #' `as.POSIXct("2024-01-31 09:30:00", tz = "UTC")`, `as.difftime(90, units = "mins")` or, for a time
 #' of day, `as.difftime("09:30:00", units = "secs")`.
-#' Unusual names go between backticks. An empty
-#' body is `TRUE`, and a head names one column. The text is parsed and never evaluated; any other
-#' code is an error.
+#'
+#' Unusual names go between backticks. An empty body is `TRUE`, and a head names one column. The
+#' text is parsed and never evaluated; any other code is an error.
 #'
 #' @param rules A data frame with `body` and `head` columns of text: a result of [druid()] or
 #'   [key_differences()], one read back from a CSV file, or your own.

@@ -23,6 +23,8 @@
 #' * A column that alone tells a population from the rest, as the date does for two months, is
 #'   reported and then set aside, since allowing for it would leave nothing to compare.
 #'
+#' Columns are matched, and identifiers left out, as by [druid()].
+#'
 #' The result does not depend on the order of rows, columns or levels, on `threads`, or on a seed.
 #' `vignette("method", package = "druid")` explains the search and its limits.
 #'
@@ -62,8 +64,8 @@
 #'   locale. One value stands against the rest, and a list of vectors pools values.
 #' @param outcome <[`tidy-select`][tidyselect::language]> One column, of two values or of numbers,
 #'   to compare between two populations.
-#' @param n The most findings.
-#' @param max_length The most conditions in a body.
+#' @param n The most findings. There are never more than 100.
+#' @param max_length The most conditions in a body, from 0 to 4.
 #' @param alpha The significance level.
 #' @param body_cols,head_cols <[`tidy-select`][tidyselect::language]> The columns that may stand in
 #'   bodies and in heads. With an `outcome`, `body_cols` are also the columns to adjust for.

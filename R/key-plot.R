@@ -7,7 +7,7 @@
 #'
 #' Of more than six populations, those that stand out are named, and the rest are grey or pooled.
 #'
-#' @param x,object A result of [key_differences()].
+#' @param x,object A result of [key_differences()], or some of its rows.
 #' @param finding The number of a finding, as it is printed.
 #' @param ... Must be empty.
 #' @return `autoplot()` returns a ggplot. `plot()` draws it, and returns it invisibly.

@@ -1,8 +1,8 @@
-#' Rules in R Markdown
+#' Results in R Markdown
 #'
-#' In an R Markdown document, a table of rules prints as a table, and its
-#' [summary][summary.druid_rules] and the result of [explain_rule()] as text, in HTML, PDF and Word
-#' alike. Labels appear as typed. Call `print()` for the console's output instead.
+#' In an R Markdown document, the results of [key_differences()], [druid()] and [explain_rule()],
+#' and their summaries, print as text and tables, in HTML, PDF and Word alike. Labels appear as
+#' typed. Call `print()` for the console's output instead.
 #'
 #' In RStudio, *File > New File > R Markdown > From Template > Compare two data frames* starts a
 #' whole report. So does `rmarkdown::draft("report.Rmd", "compare", package = "druid")`.

@@ -1,8 +1,8 @@
 #' Rule classifiers in tidymodels
 #'
 #' A parsnip model specification whose engines are druid's learners, for use in workflows,
-#' resampling and tuning. It predicts classes and probabilities, takes case weights, and needs no
-#' dummy variables or imputation.
+#' resampling and tuning. It predicts classes, probabilities or numbers, takes case weights, and
+#' needs no dummy variables or imputation.
 #'
 #' Give a learner's other arguments to `parsnip::set_engine()`. `parsnip::extract_fit_engine()`
 #' returns the [rule classifier][druid_classifier], whose class is called `..y` if a workflow or

@@ -10,7 +10,7 @@
 #' | gap only | Significant (`p_adjusted < 0.05`), but a shorter body may tell the same. |
 #' | weak | Not significant. |
 #'
-#' @param x A result of [druid()] or [evaluate_rules()].
+#' @param x A result of [druid()], [distinct_rules()] or [evaluate_rules()].
 #' @param ... Passed on to tibble's method if `x` has lost a column that this one needs.
 #' @param n The number of rules to show.
 #' @param width The width of the output, in characters.

@@ -2,7 +2,7 @@
 #'
 #' Turns rules that were written by hand, mined, or taken from another classifier's
 #' [tidy()][tidy.druid_classifier] into a classifier. `rule_classifier(tidy(model))` predicts as
-#' `model` does.
+#' `model` does, unless it is a [rule_ensemble()], whose weights this function does not take.
 #'
 #' @param rules A data frame with the text columns `body` and `head`. A body is conditions joined by
 #'   `&`, such as `age >= 30 & job == "clerk"`. Each head is `column == value`, on the same column.
@@ -26,8 +26,8 @@
 #'   named by class.
 #' @param default The class of a row that no rule covers. `NULL` takes the rule that the `default`
 #'   column of `rules` marks, or else the commonest class.
-#' @param weights Case weights: a column of the data, or a vector. Whole numbers are frequencies, so
-#'   a weight of 2 counts as two rows. Weights with fractions are scaled to average 1.
+#' @param weights Case weights: a column of the data, or a vector. They are frequencies or
+#'   importance weights; see the section on data in [ripper()].
 #' @param threads The most threads to use. The result does not depend on it.
 #' @return A [rule classifier][druid_classifier].
 #' @examples

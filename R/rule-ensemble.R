@@ -20,6 +20,7 @@
 #' Give `formula` and `data` (in either order), or `x` and `y`. The outcome is a factor, text or
 #' logical, with up to 250 classes, or a number. Rows where it is missing are left out, with a
 #' message. Rows with missing predictors are kept; a missing value satisfies no comparison.
+#' Identifiers and `weights` are treated as by [ripper()].
 #'
 #' With a formula, `data` may be a lazy table from dbplyr or sparklyr, and `weights` one of its
 #' columns. Past `getOption("druid.max_rows")` distinct rows, a million by default, the model is
@@ -27,9 +28,12 @@
 #' `vignette("databases", package = "druid")`.
 #'
 #' @inheritParams ripper
+#' @param data A data frame, or a lazy table.
+#' @param x,y A data frame or matrix of predictors, and the outcome of each row or the name of its
+#'   column in `x`.
 #' @param max_rules The most rules. By default 20 for two classes or a number, and 10 for each class
-#'   if there are more, up to 300.
-#' @param max_length The most conditions in a rule.
+#'   if there are more, up to 300. There are never more than 1,000.
+#' @param max_length The most conditions in a rule. There are never more than 8.
 #' @return A [rule classifier][druid_classifier] of class `druid_ensemble`. Its `rules` also have a
 #'   `weight`, and it has the starting score of each class as `intercepts`.
 #'   [predict()][predict.druid_ensemble] scores new rows.

@@ -25,7 +25,8 @@
 #' classes, against the other rows where its column is known. So [druid()]'s rules can be measured.
 #'
 #' @inheritParams rule_classifier
-#' @param rules A data frame of `body` and `head` [text][evaluate_rules], or a classifier.
+#' @param rules A data frame of `body` and `head` [text][evaluate_rules], or a classifier whose
+#'   outcome is not a number.
 #' @param data A data frame.
 #' @param m The weight of the prior in the m-estimate, in rows. `NULL` is the number of classes.
 #' @return A tibble with one row for each rule: `body`, `head` and the columns above.

@@ -64,11 +64,11 @@ rows that no rule covers.
 Give \code{formula} and \code{data} (in either order), or \code{x} and \code{y}. The class is a factor, text or
 logical, with up to 10,000 levels. Rows where it is missing are left out, with a message.
 
-Numbers, dates and date-times are compared with thresholds that the learner finds. Factors, text
-and logicals are tested with \code{==}, and ordered factors by runs of levels, with \code{\%in\%}. Rows with
-missing predictors are kept: a missing value satisfies no comparison, and a rule can ask for
-\code{is.na(x)} or \code{!is.na(x)}. From 20 rows on, a text or factor column with a different label in
-every row is left out, with a message.
+Numbers, dates, times and durations are compared with thresholds that the learner finds. Factors,
+text and logicals are tested with \code{==}, and ordered factors by runs of levels, with \code{\%in\%}. Rows
+with missing predictors are kept: a missing value satisfies no comparison, and a rule can ask for
+\code{is.na(x)} or \code{!is.na(x)}. Identifiers, as \code{\link[=druid]{druid()}} defines them, are left out with a message,
+unless the formula names them.
 
 \code{weights} are of two kinds. With \emph{frequencies}, as in a table of counts, a weight of 2 is two
 rows. \emph{Importance weights}, such as class or survey weights, say how much each row matters, and

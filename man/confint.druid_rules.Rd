@@ -7,7 +7,8 @@
 \method{confint}{druid_rules}(object, parm, level = 0.95, ..., adjust = NULL)
 }
 \arguments{
-\item{object}{A result of \code{\link[=druid]{druid()}} or \code{\link[=evaluate_rules]{evaluate_rules()}}.}
+\item{object}{A result of \code{\link[=druid]{druid()}}, \code{\link[=distinct_rules]{distinct_rules()}} or \code{\link[=evaluate_rules]{evaluate_rules()}}, or of
+\code{\link[=key_differences]{key_differences()}} on shares in two populations.}
 
 \item{parm}{The rows to give intervals for. By default, all.}
 

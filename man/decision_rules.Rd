@@ -30,8 +30,8 @@ A model specification.
 }
 \description{
 A parsnip model specification whose engines are druid's learners, for use in workflows,
-resampling and tuning. It predicts classes and probabilities, takes case weights, and needs no
-dummy variables or imputation.
+resampling and tuning. It predicts classes, probabilities or numbers, takes case weights, and
+needs no dummy variables or imputation.
 }
 \details{
 Give a learner's other arguments to \code{parsnip::set_engine()}. \code{parsnip::extract_fit_engine()}

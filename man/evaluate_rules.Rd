@@ -67,9 +67,9 @@ A body or head is R code that compares columns with literal values, joined by \c
 A literal is a string, a number, \code{TRUE}, \code{FALSE}, \code{as.Date("2024-01-31")},
 \code{as.POSIXct("2024-01-31 09:30:00", tz = "UTC")}, \code{as.difftime(90, units = "mins")} or, for a time
 of day, \code{as.difftime("09:30:00", units = "secs")}.
-Unusual names go between backticks. An empty
-body is \code{TRUE}, and a head names one column. The text is parsed and never evaluated; any other
-code is an error.
+
+Unusual names go between backticks. An empty body is \code{TRUE}, and a head names one column. The
+text is parsed and never evaluated; any other code is an error.
 }
 
 \section{The correction}{

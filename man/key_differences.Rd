@@ -37,9 +37,9 @@ locale. One value stands against the rest, and a list of vectors pools values.}
 \item{outcome}{<\code{\link[tidyselect:language]{tidy-select}}> One column, of two values or of numbers,
 to compare between two populations.}
 
-\item{n}{The most findings.}
+\item{n}{The most findings. There are never more than 100.}
 
-\item{max_length}{The most conditions in a body.}
+\item{max_length}{The most conditions in a body, from 0 to 4.}
 
 \item{alpha}{The significance level.}
 
@@ -99,6 +99,8 @@ is marked as hidden in \link[=print.druid_differences]{summary()}.
 \item A column that alone tells a population from the rest, as the date does for two months, is
 reported and then set aside, since allowing for it would leave nothing to compare.
 }
+
+Columns are matched, and identifiers left out, as by \code{\link[=druid]{druid()}}.
 
 The result does not depend on the order of rows, columns or levels, on \code{threads}, or on a seed.
 \code{vignette("method", package = "druid")} explains the search and its limits.

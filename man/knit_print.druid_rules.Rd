@@ -2,7 +2,7 @@
 % Please edit documentation in R/knit-print.R
 \name{knit_print.druid_rules}
 \alias{knit_print.druid_rules}
-\title{Rules in R Markdown}
+\title{Results in R Markdown}
 \usage{
 knit_print.druid_rules(x, ..., n = NULL)
 }
@@ -17,9 +17,9 @@ knit_print.druid_rules(x, ..., n = NULL)
 Markdown, marked by \code{knitr::asis_output()}.
 }
 \description{
-In an R Markdown document, a table of rules prints as a table, and its
-\link[=summary.druid_rules]{summary} and the result of \code{\link[=explain_rule]{explain_rule()}} as text, in HTML, PDF and Word
-alike. Labels appear as typed. Call \code{print()} for the console's output instead.
+In an R Markdown document, the results of \code{\link[=key_differences]{key_differences()}}, \code{\link[=druid]{druid()}} and \code{\link[=explain_rule]{explain_rule()}},
+and their summaries, print as text and tables, in HTML, PDF and Word alike. Labels appear as
+typed. Call \code{print()} for the console's output instead.
 }
 \details{
 In RStudio, \emph{File > New File > R Markdown > From Template > Compare two data frames} starts a

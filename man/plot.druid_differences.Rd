@@ -10,7 +10,7 @@
 autoplot.druid_differences(object, finding = NULL, ...)
 }
 \arguments{
-\item{x, object}{A result of \code{\link[=key_differences]{key_differences()}}.}
+\item{x, object}{A result of \code{\link[=key_differences]{key_differences()}}, or some of its rows.}
 
 \item{finding}{The number of a finding, as it is printed.}
 

@@ -13,7 +13,7 @@
 )
 }
 \arguments{
-\item{object, x}{A result of \code{\link[=rule_ensemble]{rule_ensemble()}}.}
+\item{object}{A result of \code{\link[=rule_ensemble]{rule_ensemble()}}.}
 
 \item{new_data}{A data frame, or a lazy table from dbplyr or sparklyr.}
 

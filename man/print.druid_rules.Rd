@@ -7,7 +7,7 @@
 \method{print}{druid_rules}(x, ..., n = 10, width = getOption("width"))
 }
 \arguments{
-\item{x}{A result of \code{\link[=druid]{druid()}} or \code{\link[=evaluate_rules]{evaluate_rules()}}.}
+\item{x}{A result of \code{\link[=druid]{druid()}}, \code{\link[=distinct_rules]{distinct_rules()}} or \code{\link[=evaluate_rules]{evaluate_rules()}}.}
 
 \item{...}{Passed on to tibble's method if \code{x} has lost a column that this one needs.}
 

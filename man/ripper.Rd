@@ -40,16 +40,16 @@ are frequencies or importance weights; see the section on data in \code{\link[=r
 A \link[=druid_classifier]{rule classifier}.
 }
 \description{
-RIPPER learns few, short rules and copes with noise, which makes it the learner to try first.
+RIPPER learns few, short rules and copes with noise, which makes it the decision list to try
+first. For a risk or a ranking, use \code{\link[=rule_ensemble]{rule_ensemble()}}.
 }
 \details{
 Classes are learned from the rarest; the commonest is the default. For each rule, the rows not
 yet covered are split at random. The rule is grown on two thirds by FOIL gain, and its last
 conditions are pruned on the other third. Rules are added until the description length of the
-rules and their errors is 64 bits over its lowest. Each
-optimisation pass then sets every rule against a replacement and a revision, keeps the one that
-gives the shortest description, and covers any rows that are left. Rules that lengthen the
-description are deleted.
+rules and their errors is 64 bits over its lowest. Each optimisation pass then sets every rule
+against a replacement and a revision, keeps the one that gives the shortest description, and
+covers any rows that are left. Rules that lengthen the description are deleted.
 
 Two details go beyond the paper. Pruning compares Laplace accuracies, since plain accuracy is
 undefined for a rule that covers no pruning row. And a rule is also deleted if it is wrong on
@@ -60,11 +60,11 @@ half of the rows that only it covers. Call \code{\link[=set.seed]{set.seed()}} f
 Give \code{formula} and \code{data} (in either order), or \code{x} and \code{y}. The class is a factor, text or
 logical, with up to 10,000 levels. Rows where it is missing are left out, with a message.
 
-Numbers, dates and date-times are compared with thresholds that the learner finds. Factors, text
-and logicals are tested with \code{==}, and ordered factors by runs of levels, with \code{\%in\%}. Rows with
-missing predictors are kept: a missing value satisfies no comparison, and a rule can ask for
-\code{is.na(x)} or \code{!is.na(x)}. From 20 rows on, a text or factor column with a different label in
-every row is left out, with a message.
+Numbers, dates, times and durations are compared with thresholds that the learner finds. Factors,
+text and logicals are tested with \code{==}, and ordered factors by runs of levels, with \code{\%in\%}. Rows
+with missing predictors are kept: a missing value satisfies no comparison, and a rule can ask for
+\code{is.na(x)} or \code{!is.na(x)}. Identifiers, as \code{\link[=druid]{druid()}} defines them, are left out with a message,
+unless the formula names them.
 
 \code{weights} are of two kinds. With \emph{frequencies}, as in a table of counts, a weight of 2 is two
 rows. \emph{Importance weights}, such as class or survey weights, say how much each row matters, and

@@ -50,8 +50,8 @@ named by class.}
 \item{default}{The class of a row that no rule covers. \code{NULL} takes the rule that the \code{default}
 column of \code{rules} marks, or else the commonest class.}
 
-\item{weights}{Case weights: a column of the data, or a vector. Whole numbers are frequencies, so
-a weight of 2 counts as two rows. Weights with fractions are scaled to average 1.}
+\item{weights}{Case weights: a column of the data, or a vector. They are frequencies or
+importance weights; see the section on data in \code{\link[=ripper]{ripper()}}.}
 
 \item{threads}{The most threads to use. The result does not depend on it.}
 }
@@ -61,7 +61,7 @@ A \link[=druid_classifier]{rule classifier}.
 \description{
 Turns rules that were written by hand, mined, or taken from another classifier's
 \link[=tidy.druid_classifier]{tidy()} into a classifier. \code{rule_classifier(tidy(model))} predicts as
-\code{model} does.
+\code{model} does, unless it is a \code{\link[=rule_ensemble]{rule_ensemble()}}, whose weights this function does not take.
 }
 \examples{
 rules <- data.frame(

@@ -20,17 +20,17 @@ rule_ensemble(
 \item{formula}{A formula of column names, such as \code{class ~ .}, \code{class ~ a + b},
 \code{class ~ . - id} or \code{factor(am) ~ .}.}
 
-\item{data}{A data frame.}
+\item{data}{A data frame, or a lazy table.}
 
 \item{...}{Must be empty.}
 
-\item{x, y}{A data frame or matrix of predictors, and the class of each row or the name of its
+\item{x, y}{A data frame or matrix of predictors, and the outcome of each row or the name of its
 column in \code{x}.}
 
 \item{max_rules}{The most rules. By default 20 for two classes or a number, and 10 for each class
-if there are more, up to 300.}
+if there are more, up to 300. There are never more than 1,000.}
 
-\item{max_length}{The most conditions in a rule.}
+\item{max_length}{The most conditions in a rule. There are never more than 8.}
 
 \item{weights}{Case weights: a column of \code{data}, which is then not a predictor, or a vector. They
 are frequencies or importance weights; see the section on data in \code{\link[=ripper]{ripper()}}.}
@@ -65,6 +65,7 @@ finds no rule at all unless one is significant. Nothing is random.
 Give \code{formula} and \code{data} (in either order), or \code{x} and \code{y}. The outcome is a factor, text or
 logical, with up to 250 classes, or a number. Rows where it is missing are left out, with a
 message. Rows with missing predictors are kept; a missing value satisfies no comparison.
+Identifiers and \code{weights} are treated as by \code{\link[=ripper]{ripper()}}.
 
 With a formula, \code{data} may be a lazy table from dbplyr or sparklyr, and \code{weights} one of its
 columns. Past \code{getOption("druid.max_rows")} distinct rows, a million by default, the model is

@@ -14,7 +14,8 @@ rule_quality(
 )
 }
 \arguments{
-\item{rules}{A data frame of \code{body} and \code{head} \link[=evaluate_rules]{text}, or a classifier.}
+\item{rules}{A data frame of \code{body} and \code{head} \link[=evaluate_rules]{text}, or a classifier whose
+outcome is not a number.}
 
 \item{data}{A data frame.}
 
@@ -22,8 +23,8 @@ rule_quality(
 
 \item{m}{The weight of the prior in the m-estimate, in rows. \code{NULL} is the number of classes.}
 
-\item{weights}{Case weights: a column of the data, or a vector. Whole numbers are frequencies, so
-a weight of 2 counts as two rows. Weights with fractions are scaled to average 1.}
+\item{weights}{Case weights: a column of the data, or a vector. They are frequencies or
+importance weights; see the section on data in \code{\link[=ripper]{ripper()}}.}
 
 \item{threads}{The most threads to use. The result does not depend on it.}
 }

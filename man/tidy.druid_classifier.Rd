@@ -34,7 +34,8 @@ three are \code{NA} for a classifier that was built without data or from a tree.
 }
 \description{
 \code{tidy()} lists the rules, and \code{\link[=rule_classifier]{rule_classifier()}} rebuilds the classifier from that table.
-\code{glance()} describes the whole classifier in one row.
+\code{glance()} describes the whole classifier in one row. An ensemble has
+\link[=tidy.druid_ensemble]{its own methods}.
 }
 \examples{
 rules <- data.frame(body = "Petal.Length < 2.5", head = 'Species == "setosa"')

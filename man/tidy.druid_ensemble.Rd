@@ -21,7 +21,7 @@ autoplot.druid_ensemble(object, ..., n = 20)
 \arguments{
 \item{x, object}{A result of \code{\link[=rule_ensemble]{rule_ensemble()}}.}
 
-\item{...}{Not used.}
+\item{...}{Must be empty, but is ignored by \code{print()}.}
 
 \item{n}{The most rules to show. Those that move the scores most come first.}
 

@@ -25,7 +25,8 @@ test_that("the template renders", {
   file <- file.path(withr::local_tempdir(), "report.Rmd")
   rmarkdown::draft(file, "compare", package = "druid", edit = FALSE)
   report <- readLines(rmarkdown::render(file, "md_document", quiet = TRUE, envir = new.env()))
-  expect_match(paste(report, collapse = " "), "key differences: survivors.*Sex = Female.*Every column")
+  report <- paste(report, collapse = " ")
+  expect_match(report, "key differences: survivors.*Sex = Female.*Every column")
 })
 
 test_that("every plot draws, with no rule, one or many", {
@@ -89,7 +90,9 @@ test_that("a chunk's render.args set the number of rules", {
   expect_match(knitr::knit(text = chunk, quiet = TRUE, envir = environment()), "shows the first 2")
 })
 
-saved_findings <- function(name) readRDS(test_path("fixtures", "differences-v2.rds"))[[name]]$result
+saved_findings <- function(name) {
+  readRDS(testthat::test_path("fixtures", "differences-v2.rds"))[[name]]$result
+}
 
 test_that("pandoc keeps the numbers of notes, the widths of columns and the names of functions", {
   skip_if_not_installed("rmarkdown")
