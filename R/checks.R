@@ -32,7 +32,7 @@ check_choice <- function(x, choices, arg = caller_arg(x), call = caller_env()) {
     return(choices[[1]])
   }
   if (!is_string(x, choices)) {
-    stop_argument(x, arg, paste0('"', choices, '"', collapse = " or "), call)
+    stop_argument(x, arg, list_words(string_text(choices), Inf, last = "or"), call)
   }
   x
 }

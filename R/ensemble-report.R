@@ -111,7 +111,8 @@ scorecard <- function(model, n, starts) {
 }
 
 format_points <- function(weights) {
-  decimals <- min(max(2 - floor(log10(max(abs(weights), 1e-6))), 0), 8)
+  largest <- if (any(weights != 0)) max(abs(weights)) else 1
+  decimals <- min(2 - floor(log10(largest)), 8)
   format_fixed(weights, decimals - (decimals == 3), "+")
 }
 

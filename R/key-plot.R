@@ -86,7 +86,8 @@ shares_plot <- function(details, labels, record) {
         colour = population_colours[[2]], size = 0.4
       ),
       ggplot2::geom_text(
-        ggplot2::aes(label = .data$name), named, vjust = -0.9, size = 2.8, check_overlap = TRUE
+        ggplot2::aes(label = .data$name), named,
+        hjust = "inward", vjust = -0.9, size = 2.8, check_overlap = TRUE
       )
     )
   }
@@ -183,7 +184,8 @@ close_up_plot <- function(row, finding, record) {
       x = "Share of each population's rows", y = NULL, fill = NULL
     ) +
     plot_theme(
-      panel.grid.major.y = ggplot2::element_blank(), panel.spacing = ggplot2::unit(1.5, "lines")
+      panel.grid.major.y = ggplot2::element_blank(), panel.spacing = ggplot2::unit(1.5, "lines"),
+      legend.key.size = ggplot2::unit(0.8, "lines")
     )
 }
 

@@ -17,6 +17,8 @@ plot_theme <- function(...) {
       panel.grid.minor = ggplot2::element_blank(),
       plot.title.position = "plot",
       plot.caption.position = "plot",
+      # Room for the last figure on the axis.
+      plot.margin = ggplot2::margin(5.5, 12, 5.5, 5.5),
       ...
     )
 }

@@ -50,6 +50,15 @@ rule_classifier <- function(rules, data = NULL, ..., conflict = NULL,
   engine <- engine(threads)
   order <- check_choice(order, eval(formals()$order))
   table <- read_rule_table(rules, call)
+  if (is.null(conflict) && identical(table$conflict, "sum")) {
+    stop_druid(
+      c(
+        "{.arg rules} is an ensemble, whose weights {.fn rule_classifier} does not take.",
+        i = "To keep an ensemble, use {.fn saveRDS}."
+      ),
+      "rules", call
+    )
+  }
   conflict <- check_choice(conflict %||% table$conflict %||% "first", conflict_methods, "conflict")
   parsed <- parse_pairs(table$body, table$head)
   heads <- read_heads(parsed$head, call)
@@ -84,6 +93,11 @@ read_rule_table <- function(rules, call, heads = TRUE) {
     rules <- tidy(rules)
   }
   body <- rule_column(rules, "body", call = call)
+  is_of_means <- !has_shares(record_of(rules)) ||
+    ("sum" %in% rules[["conflict"]] && is.null(rules[["class"]]))
+  if (heads && is_of_means) {
+    stop_druid("The heads in {.arg rules} must be classes or shares, not a mean.", "rules", call)
+  }
   is_default <- as.character(rules[["default"]] %||% logical(length(body))) %in% "TRUE"
   if (any(is_default & !body %in% "TRUE")) {
     stop_druid("The default rule in {.arg rules} must have the body {.code TRUE}.", "rules", call)

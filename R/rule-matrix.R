@@ -8,7 +8,7 @@
 #' @param data A data frame with the columns that the rules mention.
 #' @param part `"both"` marks the rows that satisfy the body and the head, which are a rule's hits.
 #'   `"body"` and `"head"` mark those that satisfy that part. The default is `"body"` for a
-#'   classifier, whose heads are the outcome, and otherwise `"both"`.
+#'   classifier or for key differences in a mean, and otherwise `"both"`.
 #' @inheritParams druid
 #' @return A `dgCMatrix` of 0 and 1, from the Matrix package. Its columns are named by the R code
 #'   that they stand for. A row where that code gives `NA` has 0.
@@ -47,7 +47,7 @@ rule_matrix <- function(rules, data, ..., part = NULL,
 #' matches neither a column called `wage` nor a value `"age"`.
 #'
 #' @param text Rule text: the `body` or `head` column of a table of rules. Or the table itself, to
-#'   look in both; or a classifier, to look in the bodies of its `tidy()` table.
+#'   look in both. Of a classifier, or of key differences in a mean, only the bodies are read.
 #' @param columns The names of columns, as strings.
 #' @param ... Must be empty.
 #' @param match Whether a rule must mention `"any"` of the columns, `"all"` of them, or `"only"`

@@ -62,7 +62,7 @@ head_columns <- function(heads) {
 # parts were joined, the result keeps the given `text`.
 read_rules <- function(x, part, arg, call) {
   is_classifier <- inherits(x, "druid_classifier")
-  part <- part %||% if (is_classifier) "body" else "both"
+  part <- part %||% if (is_classifier || !has_shares(record_of(x))) "body" else "both"
   part <- check_choice(part, c("both", "body", "head"), call = call)
   if (is.character(x) || is.factor(x) || is.logical(x)) {
     text <- as.character(x)

@@ -8,7 +8,7 @@ mentions(text, columns, ..., match = c("any", "all", "only"))
 }
 \arguments{
 \item{text}{Rule text: the \code{body} or \code{head} column of a table of rules. Or the table itself, to
-look in both; or a classifier, to look in the bodies of its \code{tidy()} table.}
+look in both. Of a classifier, or of key differences in a mean, only the bodies are read.}
 
 \item{columns}{The names of columns, as strings.}
 

@@ -17,7 +17,7 @@ its columns.}
 
 \item{part}{\code{"both"} marks the rows that satisfy the body and the head, which are a rule's hits.
 \code{"body"} and \code{"head"} mark those that satisfy that part. The default is \code{"body"} for a
-classifier, whose heads are the outcome, and otherwise \code{"both"}.}
+classifier or for key differences in a mean, and otherwise \code{"both"}.}
 }
 \value{
 A list with an expression for each rule, to inject with \verb{!!} or \verb{!!!}.

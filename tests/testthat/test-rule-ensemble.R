@@ -109,3 +109,16 @@ test_that("it prints as a scorecard, and plots", {
   expect_silent(plot(rule_ensemble(Species ~ ., iris)))
   expect_silent(plot(rule_ensemble(mpg ~ ., mtcars, max_rules = 0)))
 })
+
+test_that("verbs on rules read the bodies of means, or say why they cannot", {
+  model <- rule_ensemble(len ~ ., ToothGrowth)
+  means <- key_differences(ToothGrowth, by = supp, outcome = len)
+  expect_equal(mentions(means, "dose"), means$length > 0)
+  expect_equal(Matrix::colSums(rule_matrix(means, ToothGrowth))[["TRUE"]], 60)
+  for (rules in list(model, tidy(model), means)) {
+    expect_error(rule_quality(rules, ToothGrowth), "not a mean", class = "druid_error_rules")
+  }
+  table <- tidy(rule_ensemble(Species ~ ., iris))
+  expect_error(rule_classifier(table, iris), "is an ensemble", class = "druid_error_rules")
+  expect_equal(format_points(0), "+0.00")
+})
