@@ -45,8 +45,9 @@ classifier_plot <- function(model, n, call) {
       ggplot2::aes(1.03, label = format_count(.data$cases)), rules, hjust = 0, size = 3
     ) +
     ggplot2::scale_x_continuous(
-      breaks = 0:2 / 2, labels = format_share, expand = ggplot2::expansion(add = c(0.02, 0.2))
+      breaks = 0:2 / 2, labels = format_share, expand = ggplot2::expansion(add = c(0.02, 0.25))
     ) +
+    ggplot2::coord_cartesian(clip = "off") +
     ggplot2::scale_y_discrete(limits = levels(rules$label)) +
     ggplot2::scale_fill_manual(values = attr(shares, "colours")) +
     classifier_titles(model, paste("The training rows that each rule", verb), n) +

@@ -86,9 +86,12 @@ shares_plot <- function(details, labels, record) {
         colour = population_colours[[2]], size = 0.4
       ),
       ggplot2::geom_text(
-        ggplot2::aes(label = .data$name), named,
-        hjust = "inward", vjust = -0.9, size = 2.8, check_overlap = TRUE
-      )
+        ggplot2::aes(label = paste("", .data$name, "")), named,
+        vjust = -0.9, size = 2.8, check_overlap = TRUE
+      ),
+      # A name over 100% reaches past the panel.
+      ggplot2::expand_limits(x = 1.08 * max(named$value, 0, na.rm = TRUE)),
+      ggplot2::coord_cartesian(clip = "off")
     )
   }
   ggplot2::ggplot(points, ggplot2::aes(.data$value, .data$finding)) +
