@@ -71,7 +71,7 @@ std::vector<bool> cpp_select_among(const Rcpp::LogicalMatrix& bodies,
   const druid::BodyIndex index(vocabulary, lattice, runtime);
   druid::Selector selector(
       lattice, index, {druid::PreferTest::kBinomial, 0.05}, runtime,
-      {static_cast<std::size_t>(cache_entries), static_cast<druid::Node>(least_followed)});
+      {static_cast<std::size_t>(cache_entries), static_cast<druid::Node>(least_followed), 0});
   std::vector<bool> outstanding(rules.size());
   for (const druid::Selector::Candidate& candidate : selector.select(rules)) {
     for (std::size_t r = 0; r < rules.size(); ++r) {

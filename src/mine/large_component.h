@@ -17,9 +17,6 @@ class LargeComponent {
   LargeComponent(const RuleGraph& graph, const LiveNodes& live, const Preference& preference,
                  Runtime& runtime, Node root, const std::vector<Node>& peaks);
 
-  // Following a component takes time for every live node, so it must hold a share of them.
-  static std::size_t least_size(const LiveNodes& live) { return live.size / 24; }
-
   bool is_gone() const { return !live_.set.contains(root_); }
 
   // A live node that reaches the component from outside, or kNoNode if it is a source.

@@ -77,7 +77,7 @@ void RootPaths::update(std::size_t n_seeds) {
 
   n_spread_ = 0;
   spread([&] { return links_.size() >= n_seeds; });
-  constexpr std::size_t kWorkPerSeed = 16;
+  constexpr std::size_t kWorkPerSeed = 48;
   turn_ = (n_seeds + 1) * kWorkPerSeed;
   turn_end_ = work_ + turn_;
 }
@@ -87,8 +87,7 @@ bool RootPaths::has_path(Node node) {
     if (work_ < turn_end_) {
       seek(node);
     } else {
-      // Spreading makes more tests in the same time.
-      spread([this, end = work_ + 3 * turn_] { return work_ >= end; });
+      spread([this, end = work_ + turn_] { return work_ >= end; });
       turn_ += turn_ / 2;
       turn_end_ = work_ + turn_;
     }

@@ -65,12 +65,12 @@ void Selector::close_up_graph() {
 
 void Selector::search_from(Node start) {
   if (arcs_.is_full()) arcs_.reset();
-  const std::size_t least_followed =
-      std::max<std::size_t>(tuning_.least_followed, LargeComponent::least_size(live_));
+  const std::size_t work_limit =
+      work_ + static_cast<std::size_t>(tuning_.work_before_following * as_double(live_.size));
   push(start);
   while (!path_.empty()) {
     const Node next = next_unvisited();
-    if (stack_.size() - path_[root_].rank >= least_followed) {
+    if (work_ >= work_limit && stack_.size() - path_[root_].rank >= tuning_.least_followed) {
       follow_open_component();
     } else if (next != kNoNode) {
       push(next);
@@ -95,8 +95,8 @@ void Selector::push(Node node) {
 void Selector::note_work(std::size_t work) {
   constexpr std::size_t kWorkBetweenChecks = 1U << 12U;
   work_ += work;
-  if (work_ < kWorkBetweenChecks) return;
-  work_ = 0;
+  if (work_ - work_at_check_ < kWorkBetweenChecks) return;
+  work_at_check_ = work_;
   runtime_.check();
 }
 

@@ -17,7 +17,10 @@ namespace druid {
 struct SelectorTuning {
   std::size_t cache_entries = std::size_t{1} << 26U;
   // A component must be known to have this many nodes before it is followed as a large one.
-  Node least_followed = 64;
+  Node least_followed = 160;
+  // Following it takes time for every live node, so the search must first have met this many
+  // neighbours for each.
+  double work_before_following = 0.6;
 };
 
 // Selects the outstanding rules of one head after another.
@@ -90,7 +93,8 @@ class Selector {
 
   std::vector<Node> taken_;
   Node lowest_removed_rank_ = kNoNode;
-  std::size_t work_ = 0;
+  std::size_t work_ = 0;  // Mostly neighbours met.
+  std::size_t work_at_check_ = 0;
 };
 
 }  // namespace druid
