@@ -121,6 +121,10 @@ cpp_test_preference <- function(counts, fisher, alpha) {
     .Call(`_druid_cpp_test_preference`, counts, fisher, alpha)
 }
 
+cpp_translate_codes <- function(codes, values) {
+    .Call(`_druid_cpp_translate_codes`, codes, values)
+}
+
 cpp_run_kernels <- function(first, second) {
     .Call(`_druid_cpp_run_kernels`, first, second)
 }

@@ -382,6 +382,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_translate_codes
+Rcpp::List cpp_translate_codes(const std::vector<int>& codes, const Rcpp::IntegerVector& values);
+RcppExport SEXP _druid_cpp_translate_codes(SEXP codesSEXP, SEXP valuesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type codes(codesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type values(valuesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_translate_codes(codes, values));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_run_kernels
 Rcpp::List cpp_run_kernels(const Rcpp::LogicalVector& first, const Rcpp::LogicalVector& second);
 RcppExport SEXP _druid_cpp_run_kernels(SEXP firstSEXP, SEXP secondSEXP) {
@@ -521,6 +532,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_druid_cpp_fold_overlaps", (DL_FUNC) &_druid_cpp_fold_overlaps, 6},
     {"_druid_cpp_select_among", (DL_FUNC) &_druid_cpp_select_among, 5},
     {"_druid_cpp_test_preference", (DL_FUNC) &_druid_cpp_test_preference, 3},
+    {"_druid_cpp_translate_codes", (DL_FUNC) &_druid_cpp_translate_codes, 2},
     {"_druid_cpp_run_kernels", (DL_FUNC) &_druid_cpp_run_kernels, 2},
     {"_druid_cpp_learn", (DL_FUNC) &_druid_cpp_learn, 4},
     {"_druid_cpp_search_items", (DL_FUNC) &_druid_cpp_search_items, 1},

@@ -100,6 +100,20 @@ Rcpp::List cpp_test_preference(const Rcpp::NumericMatrix& counts, bool fisher, d
   return Rcpp::List::create(Rcpp::Named("p") = p, Rcpp::Named("significant") = significant);
 }
 
+// What each instruction set that this processor has makes of `codes`, which count from 1.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_translate_codes(const std::vector<int>& codes, const Rcpp::IntegerVector& values) {
+  const std::vector<std::uint32_t> table(values.begin(), values.end());
+  Rcpp::List results;
+  for (const druid::Kernels& kernels : druid::supported_kernels()) {
+    std::vector<std::uint32_t> out(codes.size());
+    kernels.translate(codes.data(), codes.size(),
+                      {table.data(), 1, static_cast<std::uint32_t>(table.size() - 1)}, out.data());
+    results[kernels.name] = out;
+  }
+  return results;
+}
+
 // What each instruction set that this processor has makes of two sets of rows. Word w weighs
 // 2^(w mod 3).
 // [[Rcpp::export(rng = false)]]

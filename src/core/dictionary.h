@@ -41,7 +41,8 @@ class Dictionary {
     return add(key, slot);
   }
 
-  std::uint32_t add(const std::uint64_t* key, std::size_t slot) {
+  // Kept apart, so that the search for a known key is small enough to be inlined.
+  [[gnu::noinline]] std::uint32_t add(const std::uint64_t* key, std::size_t slot) {
     keys_.insert(keys_.end(), key, key + width_);
     slots_[slot] = ++size_;
     // A small table is kept nearly empty, which makes the first probe predictable.

@@ -1,7 +1,8 @@
 #include "core/encoded_table.h"
 
-#include <algorithm>
 #include <cmath>
+
+#include "core/kernels.h"
 
 namespace druid {
 namespace {
@@ -37,10 +38,12 @@ void EncodedColumn::read_as(RowSpan rows, const std::uint32_t* slot_values,
   const double* cuts = points.data();
   const std::size_t n_cuts = points.size();
   if (!numeric) {
-    const auto offset = static_cast<std::uint32_t>(first_code);
-    convert_rows(cells.integers, rows, out, [=](int code) {
-      return slot_values[std::min(static_cast<std::uint32_t>(code) - offset, missing)];
-    });
+    const CodeTable table{slot_values, static_cast<std::uint32_t>(first_code), missing};
+    if (rows.picked == nullptr) {
+      kernels().translate(cells.integers + rows.first, rows.size, table, out);
+    } else {
+      convert_rows(cells.integers, rows, out, table);
+    }
   } else if (cells.integers != nullptr) {
     convert_rows(cells.integers, rows, out, [=](int number) {
       const std::size_t slot = number_slot(cuts, n_cuts, number);

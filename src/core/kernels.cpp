@@ -1,6 +1,7 @@
 #include "core/kernels.h"
 
 #include <array>
+#include <cstring>
 
 #if defined(__x86_64__)
 #include <immintrin.h>
@@ -95,6 +96,11 @@ void compress(const Word* set, const Word* mask, const std::uint32_t* starts, st
   compress_loop(set, mask, starts, words, out);
 }
 
+void translate(const int* codes, std::size_t n, CodeTable table, std::uint32_t* out) {
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < n; ++i) out[i] = table(codes[i]);
+}
+
 }  // namespace portable
 
 #if defined(__x86_64__)
@@ -170,6 +176,26 @@ DRUID_AVX2 void compress(const Word* set, const Word* mask, const std::uint32_t*
   for (std::size_t w = 0; w < words; ++w) {
     pending = append_bits(pending, _pext_u64(set[w], mask[w]), starts[w], starts[w + 1], out);
   }
+}
+
+// A table that fits in a register is looked up by a shuffle.
+DRUID_AVX2 void translate(const int* codes, std::size_t n, CodeTable table, std::uint32_t* out) {
+  constexpr std::size_t kCodes = 2 * kLanes;
+  std::size_t i = 0;
+  if (table.last < kCodes) {
+    __m256i values = _mm256_setzero_si256();
+    std::memcpy(&values, table.values, (table.last + 1) * sizeof(std::uint32_t));
+    const __m256i first = _mm256_set1_epi32(static_cast<int>(table.first_code));
+    const __m256i last = _mm256_set1_epi32(static_cast<int>(table.last));
+    for (; i + kCodes <= n; i += kCodes) {
+      const __m256i own = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(codes + i));
+      const __m256i places = _mm256_min_epu32(_mm256_sub_epi32(own, first), last);
+      _mm256_storeu_si256(reinterpret_cast<__m256i*>(out + i),
+                          _mm256_permutevar8x32_epi32(values, places));
+    }
+    _mm256_zeroupper();
+  }
+  portable::translate(codes + i, n - i, table, out + i);
 }
 
 }  // namespace avx2
@@ -249,17 +275,34 @@ DRUID_AVX512 std::size_t find_common(const Word* const* sets, std::size_t n_sets
   return n_found;
 }
 
+DRUID_AVX512 void translate(const int* codes, std::size_t n, CodeTable table, std::uint32_t* out) {
+  using Codes = std::uint32_t __attribute__((vector_size(64)));
+  constexpr std::size_t kCodes = 2 * kVectorWords;
+  std::size_t i = 0;
+  if (table.last < 2 * kCodes) {
+    __m512i values[2] = {};  // NOLINT(modernize-avoid-c-arrays): std::array drops the attributes
+    std::memcpy(values, table.values, (table.last + 1) * sizeof(std::uint32_t));
+    for (; i + kCodes <= n; i += kCodes) {
+      const Codes own = reinterpret_cast<Codes>(_mm512_loadu_si512(codes + i)) - table.first_code;
+      const auto places = reinterpret_cast<__m512i>(own < table.last ? own : table.last);
+      _mm512_storeu_si512(out + i, _mm512_permutex2var_epi32(values[0], places, values[1]));
+    }
+    _mm256_zeroupper();
+  }
+  portable::translate(codes + i, n - i, table, out + i);
+}
+
 }  // namespace avx512
 #endif
 
 std::vector<Kernels> detect_kernels() {
   std::vector<Kernels> found{{"portable", portable::intersect, portable::count_common,
                               portable::count_weighted, portable::find_common, portable::compress,
-                              20}};
+                              20, portable::translate}};
 #if defined(__x86_64__)
   if (!__builtin_cpu_supports("popcnt")) return found;
   found.push_back({"popcnt", portable::intersect, popcnt::count_common, popcnt::count_weighted,
-                   portable::find_common, popcnt::compress, 30});
+                   portable::find_common, popcnt::compress, 30, portable::translate});
 #endif
 #if defined(DRUID_VECTOR_KERNELS)
   if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2")) return found;
@@ -267,12 +310,12 @@ std::vector<Kernels> detect_kernels() {
   const bool slow_pext = __builtin_cpu_is("amdfam15h") || __builtin_cpu_is("amdfam17h");
   found.push_back({"avx2", avx2::intersect, popcnt::count_common, avx2::count_weighted,
                    portable::find_common, slow_pext ? popcnt::compress : avx2::compress,
-                   slow_pext ? 50.0 : 8.0});
+                   slow_pext ? 50.0 : 8.0, avx2::translate});
   if (!__builtin_cpu_supports("avx512f") || !__builtin_cpu_supports("avx512vpopcntdq")) {
     return found;
   }
   found.push_back({"avx512", avx512::intersect, avx512::count_common, avx512::count_weighted,
-                   avx512::find_common, avx2::compress, 24});
+                   avx512::find_common, avx2::compress, 24, avx512::translate});
 #endif
   return found;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -19,7 +20,18 @@ struct CommonWord {
   Word bits;
 };
 
-// The inner loops on bit sets, for one instruction set.
+// The value of each code from `first_code` on. Any other code has that at the place `last`.
+struct CodeTable {
+  const std::uint32_t* values;
+  std::uint32_t first_code;
+  std::uint32_t last;
+
+  std::uint32_t operator()(int code) const {
+    return values[std::min(static_cast<std::uint32_t>(code) - first_code, last)];
+  }
+};
+
+// The inner loops, for one instruction set.
 struct Kernels {
   const char* name;
   void (*intersect)(const Word* a, const Word* b, std::size_t words, Word* out);
@@ -37,6 +49,7 @@ struct Kernels {
                    std::size_t words, Word* out);
   // How many counting passes over a set cost as much as compressing it.
   double compress_cost;
+  void (*translate)(const int* codes, std::size_t n, CodeTable table, std::uint32_t* out);
 };
 
 // What this processor can run, the portable kernels first and the fastest last.

@@ -48,7 +48,10 @@ class RowSet {
   }
 
   // Empties the set and makes it span n_rows, keeping its memory.
-  void reset(std::size_t n_rows) { words_.assign(words_for(n_rows), 0); }
+  void reset(std::size_t n_rows) {
+    std::fill_n(words(), std::min(n_words(), words_for(n_rows)), 0);
+    words_.resize(words_for(n_rows));
+  }
 
   bool contains(std::size_t row) const { return (words_[row / kWordBits] & bit(row)) != 0; }
   void insert(std::size_t row) { words_[row / kWordBits] |= bit(row); }

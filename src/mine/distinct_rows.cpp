@@ -6,30 +6,46 @@
 namespace druid {
 namespace {
 
-// Where each column's code lies in a row's key. The key's lowest bit is the population.
+// Where each column's code lies in a row's key. The key's lowest bit is the population. It is put
+// together in half words, of which a vector holds twice as many.
 struct KeyLayout {
   struct Field {
-    std::size_t word;
+    std::size_t half;
     unsigned shift;
   };
 
   explicit KeyLayout(const ItemCodes& codes) {
+    std::size_t half = 0;
     unsigned used = 1;
     for (const ItemCodes::Column& column : codes.columns()) {
       unsigned bits = 1;
       while (column.items.size() >> bits != 0) ++bits;
-      if (used + bits > kWordBits) {
-        ++width;
+      if (used + bits > kWordBits / 2) {
+        ++half;
         used = 0;
       }
-      fields.push_back({width - 1, used});
+      fields.push_back({half, used});
       used += bits;
     }
+    width = half / 2 + 1;
+    n_bits = half * kWordBits / 2 + used;
   }
 
-  std::size_t width = 1;
+  std::size_t width = 0;  // In words.
+  std::size_t n_bits = 0;
   std::vector<Field> fields;
 };
+
+// Compilers vectorise a loop whose length they know.
+constexpr std::size_t kUnit = 32;
+
+void add_field(const CodeBuffer& codes, std::size_t n, unsigned shift,
+               std::uint32_t* __restrict keys) {
+  for (std::size_t unit = 0; unit < n / kUnit; ++unit) {
+    for (std::size_t i = 0; i < kUnit; ++i)
+      keys[unit * kUnit + i] |= codes[unit * kUnit + i] << shift;
+  }
+}
 
 // Distinct keys, each with one row that has it and the total frequency of all such rows.
 class alignas(64) RowTally {
@@ -40,27 +56,51 @@ class alignas(64) RowTally {
     std::uint64_t frequency;
   };
 
-  explicit RowTally(const KeyLayout& layout) : layout_(&layout), keys_(layout.width) {}
+  explicit RowTally(const KeyLayout& layout) : layout_(&layout), keys_(layout.width) {
+    constexpr std::size_t kShortBits = 12;
+    if (layout.n_bits <= kShortBits) short_ids_.assign(std::size_t{1} << layout.n_bits, kUnseen);
+  }
 
   void add_rows(const ItemCodes& codes, std::uint32_t t, RowSpan rows) {
     const Part& part = codes.parts()[t];
     const std::size_t width = layout_->width;
-    block_.assign(rows.size * width, 0);
-    for (std::size_t i = 0; i < rows.size; ++i) block_[i * width] = part.population(rows.first + i);
-    CodeBuffer buffer;
+    const std::size_t stride = round_up(rows.size, kUnit);
+    halves_.clear();
+    halves_.resize(stride * 2 * width);
+    CodeBuffer buffer{};
+    if (part.is_mixed) {
+      for (std::size_t i = 0; i < rows.size; ++i) buffer[i] = part.population(rows.first + i);
+    } else {
+      buffer.fill(part.population(0));
+    }
+    add_field(buffer, stride, 0, halves_.data());
     for (std::size_t c = 0; c < codes.columns().size(); ++c) {
       codes.read(codes.columns()[c], part, rows, buffer);
       const KeyLayout::Field field = layout_->fields[c];
-      std::uint64_t* words = &block_[field.word];
-#pragma GCC unroll 4
-      for (std::size_t i = 0; i < rows.size; ++i) {
-        words[i * width] |= std::uint64_t{buffer[i]} << field.shift;
-      }
+      add_field(buffer, stride, field.shift, &halves_[field.half * stride]);
     }
-    for (std::size_t i = 0; i < rows.size; ++i) {
-      const auto row = static_cast<std::uint32_t>(rows.first + i);
-      const std::uint32_t id = width == 1 ? keys_.id(block_[i]) : keys_.id(&block_[i * width]);
-      add(id, {t, row, part.frequency(row)});
+    const auto word = [halves = halves_.data(), stride](std::size_t i, std::size_t w) {
+      return halves[2 * w * stride + i] | Word{halves[(2 * w + 1) * stride + i]} << kWordBits / 2;
+    };
+    const auto add_each = [&](auto id_of) {
+      for (std::size_t i = 0; i < rows.size; ++i) {
+        const auto row = static_cast<std::uint32_t>(rows.first + i);
+        add(id_of(i), {t, row, part.frequency(row)});
+      }
+    };
+    if (!short_ids_.empty()) {
+      add_each([&, keys = halves_.data(), ids = short_ids_.data()](std::size_t i) {
+        std::uint32_t& id = ids[keys[i]];
+        return id != kUnseen ? id : id = keys_.id(keys[i]);
+      });
+    } else if (width == 1) {
+      add_each([&](std::size_t i) { return keys_.id(word(i, 0)); });
+    } else {
+      std::vector<Word> key(width);
+      add_each([&](std::size_t i) {
+        for (std::size_t w = 0; w < width; ++w) key[w] = word(i, w);
+        return keys_.id(key.data());
+      });
     }
   }
 
@@ -74,6 +114,8 @@ class alignas(64) RowTally {
   const std::vector<Row>& rows() const { return rows_; }
 
  private:
+  static constexpr std::uint32_t kUnseen = ~std::uint32_t{0};
+
   void add(std::uint32_t id, Row row) {
     if (id == rows_.size()) {
       rows_.push_back(row);
@@ -84,8 +126,9 @@ class alignas(64) RowTally {
 
   const KeyLayout* layout_;
   Dictionary keys_;
+  std::vector<std::uint32_t> short_ids_;  // By key, if keys are short. It spares the hashing.
   std::vector<Row> rows_;
-  std::vector<std::uint64_t> block_;
+  std::vector<std::uint32_t> halves_;  // Of the keys of a block of rows, one half after another.
 };
 
 }  // namespace

@@ -19,6 +19,16 @@ test_that("every instruction set's kernels agree with R", {
   }
 })
 
+test_that("every instruction set translates codes, and takes any stray one as missing", {
+  withr::local_seed(1)
+  for (n_values in c(1, 7, 8, 9, 16, 17, 32, 33, 100)) {
+    values <- sample(1000, n_values)
+    codes <- sample(c(NA, -1:(n_values + 2)), 1003, replace = TRUE)
+    expected <- values[match(codes, seq_len(n_values), nomatch = n_values)]
+    for (found in cpp_translate_codes(codes, values)) expect_equal(found, expected)
+  }
+})
+
 # A longer rule's cases and hits, then those of a shorter one, mostly near the edge of significance.
 random_pairs <- function(n, most) {
   all_n <- ceiling(exp(runif(n, 0, log(most))))
