@@ -93,6 +93,10 @@ cpp_find_segments <- function(encoded, loss, options, engine) {
     .Call(`_druid_cpp_find_segments`, encoded, loss, options, engine)
 }
 
+cpp_confirm_segments <- function(encoded, loss, n_given, alpha, engine) {
+    .Call(`_druid_cpp_confirm_segments`, encoded, loss, n_given, alpha, engine)
+}
+
 cpp_fit_ensemble <- function(encoded, max_rules, max_length, engine) {
     .Call(`_druid_cpp_fit_ensemble`, encoded, max_rules, max_length, engine)
 }

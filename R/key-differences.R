@@ -199,18 +199,13 @@ find_segments <- function(study, options, engine, call) {
   columns$status <- replace(uses[found$uses[columns$position]], nrow(columns), "outcome")
   columns$contribution <- signif(found$contributions[columns$position], stable_digits)
   record <- key_record(study, options, encoded$schemes, found$coverage, columns)
-  for (i in seq_along(details)) {
-    estimates <- rbind(found$raw[i, ], found$adjusted[i, ], found$elsewhere[i, ])
-    dimnames(estimates) <- list(c("raw", "adjusted", "elsewhere"), c("value", "error", "degrees"))
-    details[[i]]$estimates <- signif(estimates, stable_digits)
-    details[[i]]$log_adjusted <- estimates[["adjusted", "value"]]
-    details[[i]]$head <- study$outcome$head
-    # Wald's test agrees with the interval that is shown. Where there is none, the core has tested.
-    t <- -abs(estimates[1:2, "value"]) / estimates[1:2, "error"]
-    wald <- log(2) + stats::pt(t, estimates[1:2, "degrees"], log.p = TRUE)
-    log_p <- ifelse(is.na(found$evidence[i, c(1, 5)]), wald, found$evidence[i, c(1, 5)])
-    details[[i]]$log_p <- log_p[[1]]
-    if (i == 1) details[[i]]$log_p_adjusted <- log_p[[2]]
+  details <- lapply(with_effects(details, found), replace, "head", study$outcome$head)
+  confirmed <- if (can_confirm(study)) {
+    scores <- found$scores
+    scores$text <- found_rule_text(scores$rules, encoded$schemes, study$columns$names)
+    confirm_segments(details, record, scores, study, engine, call)
   }
-  differences_table(details, record)
+  result <- confirmed %||% list(details = details, record = record)
+  report_left_out(sum(result$record$n_missing_outcomes), study$roles$outcome, "missing_outcome")
+  differences_table(result$details, result$record)
 }

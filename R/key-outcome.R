@@ -32,7 +32,6 @@ drop_missing_outcomes <- function(study, call) {
       "outcome", call
     )
   }
-  report_left_out(sum(n_missing), study$roles$outcome, "missing_outcome")
   if (sum(n_missing) > 0) {
     study$parts <- Map(function(part, is_dropped) {
       part$left_out <- which(is_dropped)
@@ -82,10 +81,16 @@ read_key_outcome <- function(study, call) {
     )
   }
   if (!all(is.finite(distinct))) {
-    refuse("is infinite in some rows, so it has no mean.")
+    stop_endless_outcome(name, call)
   }
   loss <- if (distinct[[1]] < 0) "squared" else "poisson"
   list(name = name, loss = loss, head = name_text(name), values = values)
+}
+
+stop_endless_outcome <- function(name, call) {
+  stop_druid(
+    "The outcome, {.val {name}}, is infinite in some rows, so it has no mean.", "outcome", call
+  )
 }
 
 # TRUE, 1, or else the rarer of two sorted values.

@@ -1,23 +1,36 @@
-# Findings from a sample of a lazy table, counted and tested on its other rows.
-#
-# The database counts all rows by the findings' bodies and heads, and the sample's counts are taken
-# away. So the two are disjoint, even on an engine that could not draw the same sample twice.
+# Findings from a sample of a lazy table, counted and tested on its other rows (see R/key-cells.R).
+
+# The other rows share the sample's clusters, so they could not confirm anything. And a cell's sums
+# can stand in for its weights or for its outcomes, but not for both.
+can_confirm <- function(study) {
+  is_summed_twice <- !is.null(study$roles$weights) && isTRUE(study$outcome$loss != "logistic")
+  !is.null(study$whole) && is.null(study$roles$clusters) && !is_summed_twice
+}
 
 # The table of the findings in `details`, less any that the rows outside a sample do not bear out.
 confirm_differences <- function(details, record, study, engine, call) {
-  if (is.null(study$whole) || length(details) == 0 || !is.null(study$roles$clusters)) {
+  if (!can_confirm(study) || length(details) == 0) {
     return(differences_table(details, record))
   }
   field <- function(name, type) vapply(details, `[[`, type, name)
   given <- read_given(field("body", ""), field("head", ""), record, call)
-  cells <- cells_outside_sample(given, study, engine, call)
-  separates <- field("separates", NA)
-  found <- cpp_confirm_differences(encode_cells(cells), separates, record$alpha, engine)
+  cells <- cells_outside_sample(
+    finding_states(given), study, engine, call, if (!is.null(study$roles$weights)) "weights"
+  )
+  rows <- rows_of_cells(cells)
+  columns <- unlist(recursive = FALSE, lapply(seq_along(details), function(i) {
+    list(rows$keys[, i] >= 4, c(FALSE, TRUE, NA)[rows$keys[, i] %% 4 + 1])
+  }))
+  encoded <- encode_cell_rows(rows, columns, rep(TRUE, length(columns)), engine, call)
+  found <- cpp_confirm_differences(encoded, field("separates", NA), record$alpha, engine)
   tested <- found$evidence[, 1]
   counted <- lapply(seq_along(tested), function(i) {
-    recounted_details(
-      details[[tested[[i]]]], found$figures[[i]], found$evidence[i, ], found$log_odds[i, ]
-    )
+    finding <- recounted_details(details[[tested[[i]]]], found$figures[[i]])
+    utils::modifyList(finding, list(
+      log_p = found$evidence[i, 2], log_p_adjusted = found$evidence[i, 3],
+      price = found$evidence[i, 4],
+      log_adjusted = -diff(found$log_odds[i, compared_ends(finding$inside[, "value"])])
+    ))
   })
   agrees <- as.logical(Map(runs_alike, details[tested], counted))
   record$sample$n_dropped <- sum(record$sample$n_dropped, length(details) - sum(agrees))
@@ -27,29 +40,70 @@ confirm_differences <- function(details, record, study, engine, call) {
     return(confirm_differences(details[tested[agrees]], record, study, engine, call))
   }
   if (length(counted) > 0) {
-    sums <- rowsum(cells$sums, cells$keys$population)
-    record$sample$is_set_aside <- TRUE
-    record$sizes <- unname(sums[, 1])
-    record$rows <- as.integer(replace(record$sizes, record$sizes > .Machine$integer.max, NA))
-    record$effective_sizes <- signif(unname(sums[, 2]^2 / sums[, 3]), stable_digits)
-    record$masses <- signif(unname(sums[, 2]) / sum(sums[, 2]), stable_digits)
+    record <- record_outside_sample(record, rows, study)
     record$auc <- signif(found$auc, stable_digits)
   }
   differences_table(counted, record)
 }
 
-recounted_details <- function(finding, figures, evidence, log_odds) {
-  shares <- lapply(figures[c("support", "inside", "outside")], function(matrix) {
-    dimnames(matrix) <- dimnames(finding$inside)
-    matrix[, 3:5] <- signif(matrix[, 3:5], 14)
-    matrix
-  })
-  utils::modifyList(finding, list(
-    support = shares$support[, "value"], rows = shares$support[, "hits"], inside = shares$inside,
-    outside = shares$outside, log_p_fisher = figures$log_p_fisher, log_p = evidence[[2]],
-    log_p_adjusted = evidence[[3]], price = evidence[[4]],
-    log_adjusted = -diff(log_odds[compared_ends(shares$inside[, "value"])])
-  ))
+# A key for each finding: 4 in its body, plus 1 if its head holds, or 2 if that is unknown.
+finding_states <- function(given) {
+  n <- length(given$body$length)
+  field <- function(name) unlist(lapply(given[c("body", "head", "unknown")], `[[`, name))
+  new_scoring(
+    new_rules(given$body$terms, unname(field("term")), unname(field("length"))),
+    points = c(rep(c(4, 1), each = n), 2 * (given$unknown$length > 0)), key = rep(seq_len(n), 3)
+  )
+}
+
+# The same for the overall gap and the segments. The other rows are adjusted for two scores, which
+# the sample's models of the outcome and of the population give each row by their `score_rules`.
+# NULL if those scores tell the populations apart, so that they cannot be adjusted for.
+confirm_segments <- function(details, record, score_rules, study, engine, call) {
+  is_binary <- has_shares(record)
+  centre <- if (is_binary) 0 else mean(details[[1]]$inside[, "value"])
+  summed <- if (!is_binary) "outcome" else if (!is.null(study$roles$weights)) "weights"
+  n <- length(details) - 1
+  bodies <- vapply(details[-1], `[[`, "", "body")
+  is_missing <- sprintf("is.na(%s)", name_text(study$roles$outcome))
+  # One key holds both scores, so that the database tests each row's columns once.
+  base <- 2^20
+  scoring <- new_scoring(
+    parse_rules(c(bodies, is_missing, if (is_binary) study$outcome$head else is_missing,
+                  "TRUE", score_rules$text), call = call),
+    points = c(rep(1, n), 2, is_binary, base / 2, score_rules$points %*% c(base, 1)),
+    key = c(seq_len(n), n + 1, n + 1, rep(n + 2, 1 + length(score_rules$text))),
+    choice = c(-seq_len(n + 3), score_rules$rules$column[score_rules$rules$item])
+  )
+  cells <- cells_outside_sample(scoring, study, engine, call, summed, centre)
+  is_known <- cells$keys[, n + 1] < 2
+  record$n_missing_outcomes <- sum_weights(
+    cells$keys[!is_known, n + 3], 2, cells$sums[!is_known, 1]
+  )
+  cells[c("keys", "sums")] <- lapply(cells[c("keys", "sums")], vctrs::vec_slice, is_known)
+  rows <- rows_of_cells(cells)
+  if (!is_binary && cells$lowest < 0) {
+    record$outcome$loss <- "squared"
+  }
+  outcomes <- if (is_binary) rows$keys[, n + 1] else rows$values
+  scores <- rows$keys[, n + 2]
+  columns <- c(
+    lapply(seq_len(n), function(i) rows$keys[, i] == 1),
+    list(scores %/% base, scores %% base, outcomes)
+  )
+  in_bodies <- seq_along(columns) %in% (n + 1:2)
+  encoded <- encode_cell_rows(rows, columns, in_bodies, engine, call, outcomes)
+  found <- cpp_confirm_segments(encoded, record$outcome$loss, n, record$alpha, engine)
+  if (!found$is_adjusted) {
+    return(NULL)
+  }
+  counted <- Map(recounted_details, details[found$given + 1], found$figures)
+  record$sample$n_dropped <- length(details) - length(counted)
+  list(details = with_effects(counted, found), record = record_outside_sample(record, rows, study))
+}
+
+recounted_details <- function(finding, figures) {
+  utils::modifyList(finding, counted_details(figures))
 }
 
 # Whether the populations that had the higher shares in the sample have them in the other rows.
@@ -63,99 +117,6 @@ renumber_findings <- function(columns, kept) {
   columns$status[is.na(number) & !is.na(columns$finding)] <- "unconfirmed"
   columns$finding <- number
   columns
-}
-
-# The rows outside the sample, in cells. The `keys` are each finding's state (0 to 2 for a head that
-# is unknown, false or true, plus 3 in its body) and the population. The `sums` are of 1, of the
-# weights and of their squares.
-cells_outside_sample <- function(given, study, engine, call) {
-  all <- count_states_lazily(given, study)
-  part <- study$parts[[1]]
-  compiled <- compile_rules(given$body, one_frame(part$frame, part$arg), engine, call)
-  holds <- function(rules, i) {
-    rows <- cpp_rule_rows(with_rules(compiled, pick_rules(rules, i)), engine)$i
-    replace(logical(nrow(part$frame)), rows + 1L, TRUE)
-  }
-  states <- lapply(seq_along(given$body$length), function(i) {
-    is_known <- if (given$unknown$length[[i]] > 0) !holds(given$unknown, i) else TRUE
-    3L * holds(given$body, i) + is_known + holds(given$head, i)
-  })
-  keys <- vctrs::new_data_frame(set_names(c(states, list(part$population)), names(all$keys)))
-  cell <- vctrs::vec_match(keys, all$keys)
-  if (anyNA(cell)) {
-    stop_changed(study$whole$db)
-  }
-  weights <- as.double(part$roles$weights %||% 1)
-  sampled <- lapply(0:2, function(power) {
-    sum_weights(cell, nrow(all$keys), part$frequencies * weights^power)
-  })
-  sums <- all$sums - do.call(cbind, sampled)
-  if (any(sums[, 1] < 0)) {
-    stop_changed(study$whole$db)
-  }
-  is_left <- sums[, 1] > 0
-  list(keys = vctrs::vec_slice(all$keys, is_left), sums = pmax(sums[is_left, , drop = FALSE], 0))
-}
-
-count_states_lazily <- function(given, study) {
-  source <- study$whole
-  db <- source$db
-  db$engine$progress("Counting the findings", 0)
-  used <- match(text_key(unique(given$body$terms$column)), text_key(source$names))
-  columns <- lapply(used, lazy_source_column, source = source)
-  holds <- lapply(given, rule_sql, db = db, columns, vapply(columns, `[[`, "", "value_sql"))
-  states <- sprintf(
-    "CASE WHEN %s THEN 3 ELSE 0 END + CASE WHEN %s THEN 2 WHEN %s THEN 0 ELSE 1 END",
-    holds$body, holds$head, replace(holds$unknown, given$unknown$length == 0, "1 = 0")
-  )
-  weighted <- !is.null(study$roles$weights)
-  w <- if (weighted) name_sql(db, column_aliases(source$names)[[length(source$names)]]) else "1"
-  aliases <- c(column_aliases(states), "population")
-  sums <- c(
-    weight = size_sql(db, source$is_weighted),
-    if (weighted) {
-      terms <- c("[w]", "[w] * [w]", "CASE WHEN [w] >= 0 THEN 0 ELSE 1 END")
-      terms <- vapply(paste("[weight] *", terms), write_sql, "", db = db)
-      set_names(sum_sql(db, terms), c("masses", "squares", "faults"))
-    }
-  )
-  cells <- fetch_rows(source, write_sql(
-    db, "SELECT %1$s, %2$s FROM (SELECT %3$s, [population], [weight] FROM %4$s) AS [states]
-         GROUP BY %1$s",
-    toString(name_sql(db, aliases)), select_sql(db, sums),
-    select_sql(db, c(cast_sql(states, db$integer), w), c(column_aliases(states), "w")), source$from
-  ))
-  check_lazy_sizes(source, cells)
-  if (weighted && (any(cells$faults > 0) || !all(is.finite(cells$squares)))) {
-    stop_druid(
-      "The weights, {.val {study$roles$weights}}, are missing, negative or infinite in some rows.",
-      "weights", db$call
-    )
-  }
-  list(
-    keys = vctrs::new_data_frame(lapply(.subset(cells, aliases), as.integer)),
-    sums = cbind(cells$weight, cells$masses %||% cells$weight, cells$squares %||% cells$weight)
-  )
-}
-
-# Cells as rows for the core, which uses only the number of the weights, their sum and that of their
-# squares. One heavy row, and the rest alike, have the same three.
-encode_cells <- function(cells) {
-  n <- cells$sums[, 1]
-  mean <- cells$sums[, 2] / n
-  spread <- sqrt(pmax(cells$sums[, 3] / n - mean^2, 0))
-  counts <- c(rep(1, length(n)), n - 1)
-  weights <- c(mean + spread * sqrt(n - 1), pmax(mean - spread / sqrt(n - 1), 0))[counts > 0]
-  keys <- vctrs::vec_slice(cells$keys, rep(seq_along(n), 2)[counts > 0])
-  scheme <- list(kind = "text", n_values = 2L, missing = "omit")
-  encode <- function(codes) encode_codes(codes, scheme)
-  columns <- unlist(lapply(keys[-length(keys)], function(state) {
-    list(encode(state %/% 3L + 1L), encode(c(NA, 1L, 2L)[state %% 3L + 1L]))
-  }), recursive = FALSE, use.names = FALSE)
-  part <- encoded_part(columns, nrow(keys), keys$population, counts[counts > 0])
-  part$design <- new_design(weights = if (any(weights != 1)) weights / max(weights))
-  every <- rep(TRUE, length(columns))
-  list(parts = list(part), ordered = !every, in_bodies = every, in_heads = every)
 }
 
 describe_sample <- function(record) {

@@ -103,12 +103,15 @@ describe_segments <- function(record) {
   if (record$max_length == 0 || (n == 0 && is.na(record$n_tests))) {
     "No segment was searched."
   } else if (n == 0 && !record$has_more) {
-    if (has_too_few_clusters(record)) {
+    if (isTRUE(record$sample$n_dropped > 0)) {
+      "No segment of the sample held in the other rows."
+    } else if (has_too_few_clusters(record)) {
       "These are too few clusters for any segment to be significant."
     } else {
       paste(
-        "In no segment does the gap differ significantly from the gap elsewhere; a small",
-        "segment or a modest difference could have been missed."
+        if (is.null(record$sample)) "In no segment" else "In no segment of the sample",
+        "does the gap differ significantly from the gap elsewhere; a small segment or a modest",
+        "difference could have been missed."
       )
     }
   } else {

@@ -32,23 +32,46 @@ key_record <- function(study, options, schemes, coverage, columns) {
 }
 
 finding_details <- function(found, schemes, names) {
-  shares <- function(matrix) {
-    colnames(matrix) <- c("cases", "hits", "mass", "value", "error")
-    matrix[, 3:5] <- signif(matrix[, 3:5], 14)
-    matrix
-  }
   lapply(seq_along(found$figures), function(i) {
     own <- found$figures[[i]]
     text <- found_rule_text(own$rules, schemes, names)
     evidence <- found$evidence[i, ]
-    list(
+    c(counted_details(own), list(
       body = text[[1]], head = text[[2]], length = own$rules$length[[1]],
-      support = shares(own$support)[, "value"], rows = shares(own$support)[, "hits"],
-      inside = shares(own$inside), outside = shares(own$outside),
       bins = text[-(1:2)], bins_inside = own$bins_inside, bins_outside = own$bins_outside,
-      log_p_fisher = own$log_p_fisher, log_p = evidence[[1]], log_p_adjusted = evidence[[2]],
-      log_p_body = evidence[[3]], price = evidence[[4]]
-    )
+      log_p = evidence[[1]], log_p_adjusted = evidence[[2]], log_p_body = evidence[[3]],
+      price = evidence[[4]]
+    ))
+  })
+}
+
+counted_details <- function(figures) {
+  shares <- lapply(figures[c("support", "inside", "outside")], function(matrix) {
+    colnames(matrix) <- c("cases", "hits", "mass", "value", "error")
+    matrix[, 3:5] <- signif(matrix[, 3:5], 14)
+    matrix
+  })
+  list(
+    support = shares$support[, "value"], rows = shares$support[, "hits"], inside = shares$inside,
+    outside = shares$outside, log_p_fisher = figures$log_p_fisher
+  )
+}
+
+# The details of the overall gap and of the segments, with the effects that the core `found`.
+with_effects <- function(details, found) {
+  lapply(seq_along(details), function(i) {
+    estimates <- rbind(found$raw[i, ], found$adjusted[i, ], found$elsewhere[i, ])
+    dimnames(estimates) <- list(c("raw", "adjusted", "elsewhere"), c("value", "error", "degrees"))
+    # Wald's test agrees with the interval that is shown. Where there is none, the core has tested.
+    t <- -abs(estimates[1:2, "value"]) / estimates[1:2, "error"]
+    wald <- log(2) + stats::pt(t, estimates[1:2, "degrees"], log.p = TRUE)
+    evidence <- found$evidence[i, ]
+    log_p <- ifelse(is.na(evidence[c(1, 5)]), wald, evidence[c(1, 5)])
+    utils::modifyList(details[[i]], list(
+      estimates = signif(estimates, stable_digits), log_adjusted = estimates[["adjusted", "value"]],
+      log_p = log_p[[1]], log_p_adjusted = if (i == 1) log_p[[2]] else evidence[[2]],
+      price = evidence[[4]]
+    ))
   })
 }
 

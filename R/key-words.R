@@ -23,7 +23,14 @@ labelled_record <- function(record) {
 }
 
 format_values <- function(values, record) {
-  if (has_shares(record)) format_shares(values) else format_figure(values)
+  if (has_shares(record)) format_shares(values) else format_figure(values, telling_digits(values, 0))
+}
+
+# The significant digits that reach the size of the gap between figures, and some `more`.
+telling_digits <- function(x, more = 1) {
+  x <- x[is.finite(x)]
+  needed <- if (length(unique(x)) > 1) ceiling(log10(max(abs(x)) / diff(range(x))))
+  min(max(needed + more, 3), 7)
 }
 
 effect_name <- function(record) {
@@ -36,9 +43,9 @@ format_effect <- function(interval, record) {
     return("too few events to estimate")
   }
   text <- if (is_ratio(record) && all(ends > 0.05 & ends < 100)) {
-    sprintf("%.2f", ends)
+    sprintf("%.*f", telling_digits(ends) - 1, ends)
   } else {
-    format_figure(ends)
+    format_figure(ends, telling_digits(ends))
   }
   sprintf("%s (%s to %s)", text[[1]], text[[2]], text[[3]])
 }

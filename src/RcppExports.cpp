@@ -291,6 +291,20 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_confirm_segments
+Rcpp::List cpp_confirm_segments(const Rcpp::List& encoded, const std::string& loss, int n_given, double alpha, const Rcpp::List& engine);
+RcppExport SEXP _druid_cpp_confirm_segments(SEXP encodedSEXP, SEXP lossSEXP, SEXP n_givenSEXP, SEXP alphaSEXP, SEXP engineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type encoded(encodedSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type loss(lossSEXP);
+    Rcpp::traits::input_parameter< int >::type n_given(n_givenSEXP);
+    Rcpp::traits::input_parameter< double >::type alpha(alphaSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_confirm_segments(encoded, loss, n_given, alpha, engine));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_fit_ensemble
 Rcpp::List cpp_fit_ensemble(const Rcpp::List& encoded, int max_rules, int max_length, const Rcpp::List& engine);
 RcppExport SEXP _druid_cpp_fit_ensemble(SEXP encodedSEXP, SEXP max_rulesSEXP, SEXP max_lengthSEXP, SEXP engineSEXP) {
@@ -525,6 +539,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_druid_cpp_find_differences", (DL_FUNC) &_druid_cpp_find_differences, 3},
     {"_druid_cpp_confirm_differences", (DL_FUNC) &_druid_cpp_confirm_differences, 4},
     {"_druid_cpp_find_segments", (DL_FUNC) &_druid_cpp_find_segments, 4},
+    {"_druid_cpp_confirm_segments", (DL_FUNC) &_druid_cpp_confirm_segments, 5},
     {"_druid_cpp_fit_ensemble", (DL_FUNC) &_druid_cpp_fit_ensemble, 4},
     {"_druid_cpp_evaluate_rules", (DL_FUNC) &_druid_cpp_evaluate_rules, 3},
     {"_druid_cpp_count_rules", (DL_FUNC) &_druid_cpp_count_rules, 2},

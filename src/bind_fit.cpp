@@ -1,4 +1,5 @@
 // key_differences() and rule_ensemble(). `encoded` comes from `encode_for_fit()` in R/fit-input.R.
+#include <algorithm>
 #include <cmath>
 #include <string>
 
@@ -136,6 +137,35 @@ Rcpp::List wrap_terms(const fit::Dataset& data, const std::vector<fit::ModelTerm
   return wrapped;
 }
 
+Rcpp::List wrap_segments(const fit::Dataset& data, const std::vector<fit::Segment>& segments,
+                         druid::Runtime& runtime) {
+  const Rcpp::List figures = wrap_figures(data, fit::figures_of(data, segments, runtime));
+  const auto estimates = [&](fit::Effect fit::Segment::*effect) {
+    return wrap_matrix(segments, 3, [&](const fit::Segment& own) -> std::vector<double> {
+      const fit::Estimate& estimate = (own.*effect).estimate;
+      return {estimate.value, estimate.error, estimate.degrees};
+    });
+  };
+  const auto evidence = [](const fit::Segment& own) -> std::vector<double> {
+    return {own.raw.log_p, own.log_p_adjusted, own.log_p_body, own.price, own.adjusted.log_p};
+  };
+  return Rcpp::List::create(
+      _["figures"] = figures, _["evidence"] = wrap_matrix(segments, 5, evidence),
+      _["raw"] = estimates(&fit::Segment::raw), _["adjusted"] = estimates(&fit::Segment::adjusted),
+      _["elsewhere"] = estimates(&fit::Segment::elsewhere));
+}
+
+Rcpp::List wrap_scores(const fit::Dataset& data, const std::vector<fit::ScoreRule>& rules) {
+  std::vector<std::vector<Condition>> bodies;
+  bodies.reserve(rules.size());
+  for (const fit::ScoreRule& rule : rules) bodies.push_back({rule.condition});
+  const auto points = [](const fit::ScoreRule& rule) {
+    return std::vector<double>(rule.points.begin(), rule.points.end());
+  };
+  return Rcpp::List::create(_["rules"] = wrap_rules(data, bodies, false),
+                            _["points"] = wrap_matrix(rules, 2, points));
+}
+
 }  // namespace
 
 // `values` holds a column's cells in each of `parts`, whose tables have no columns.
@@ -202,24 +232,31 @@ Rcpp::List cpp_find_segments(const Rcpp::List& encoded, const std::string& loss,
   const std::vector<fit::Observations> parts = as_observations(encoded);
   const fit::Dataset data(parts, as_roles(encoded), runtime);
   const fit::Segments found = fit::find_segments(data, as_loss(loss), as_options(options), runtime);
-  const Rcpp::List figures = wrap_figures(data, fit::figures_of(data, found.findings, runtime));
-  const auto estimates = [&](auto get) {
-    return wrap_matrix(found.findings, 3, [&](const fit::Segment& own) -> std::vector<double> {
-      return {get(own).estimate.value, get(own).estimate.error, get(own).estimate.degrees};
-    });
-  };
-  const auto evidence = [](const fit::Segment& own) -> std::vector<double> {
-    return {own.raw.log_p, own.log_p_adjusted, own.log_p_body, own.price, own.adjusted.log_p};
-  };
-  return Rcpp::List::create(
-      _["figures"] = figures, _["evidence"] = wrap_matrix(found.findings, 5, evidence),
-      _["raw"] = estimates([](const fit::Segment& own) { return own.raw; }),
-      _["adjusted"] = estimates([](const fit::Segment& own) { return own.adjusted; }),
-      _["elsewhere"] = estimates([](const fit::Segment& own) { return own.elsewhere; }),
-      _["uses"] =
-          wrap_each<INTSXP>(found.uses, [](fit::Use use) { return static_cast<int>(use) + 1; }),
-      _["contributions"] = found.contributions, _["columns"] = wrap_columns(data, parts, runtime),
-      _["coverage"] = wrap_coverage(found.coverage));
+  Rcpp::List wrapped = wrap_segments(data, found.findings, runtime);
+  wrapped["uses"] =
+      wrap_each<INTSXP>(found.uses, [](fit::Use use) { return static_cast<int>(use) + 1; });
+  wrapped["contributions"] = found.contributions;
+  wrapped["scores"] = wrap_scores(data, found.score_rules);
+  wrapped["columns"] = wrap_columns(data, parts, runtime);
+  wrapped["coverage"] = wrap_coverage(found.coverage);
+  return wrapped;
+}
+
+// The columns are the `n_given` segments, which are logical, the two scores and the outcome.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_confirm_segments(const Rcpp::List& encoded, const std::string& loss, int n_given,
+                                double alpha, const Rcpp::List& engine) {
+  druid::Runtime runtime = druid::as_runtime(engine);
+  const fit::Dataset data(as_observations(encoded), as_roles(encoded), runtime);
+  const fit::Segments kept = fit::confirm_segments(data, as_loss(loss), n_given, alpha, runtime);
+  Rcpp::List wrapped = wrap_segments(data, kept.findings, runtime);
+  wrapped["given"] = wrap_each<INTSXP>(kept.findings, [](const fit::Segment& own) {
+    return own.body.empty() ? 0 : own.body.front().column + 1;
+  });
+  wrapped["is_adjusted"] = std::all_of(kept.uses.begin(), kept.uses.end(), [](fit::Use use) {
+    return use == fit::Use::kAdjusted || use == fit::Use::kUnused;
+  });
+  return wrapped;
 }
 
 // The classes are the parts' populations, unless they have outcomes.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 #include <utility>
 
@@ -88,6 +89,38 @@ class Residuals {
   RuleSearch of_population_;
 };
 
+// What a term adds to the model's score at a code.
+double score_at(const Model& model, std::size_t t, std::size_t code) {
+  const Term& term = model.term(t);
+  if (term.slots[code] == 0) return 0;
+  return model.weights(t, 0)[term.slots[code] - 1] * (term.values.empty() ? 1 : term.values[code]);
+}
+
+// The last known code scores nothing, so rare labels, and those never seen, need no rule.
+void add_score_rules(std::uint32_t column, const Predictor& predictor,
+                     const std::vector<std::array<double, 2>>& scores,
+                     std::vector<ScoreRule>& rules) {
+  const Level n = predictor.n_codes();
+  const auto points_at = [&](Level code) {
+    constexpr double kMostScore = 10;
+    const auto in_points = [&](std::size_t k) {
+      const double score = scores[code][k] - scores[n - 1][k];
+      return static_cast<int>(std::lround(16 * std::clamp(score, -kMostScore, kMostScore)));
+    };
+    return std::array{in_points(0), in_points(1)};
+  };
+  const std::size_t first = rules.size();
+  for (Level code = 0; code <= n; ++code) {
+    const std::array<int, 2> points = points_at(code);
+    if (points == std::array{0, 0} || predictor.rows_of(static_cast<Code>(code)) == 0) continue;
+    if (code < n && rules.size() > first && points == points_at(code - 1)) {
+      rules.back().condition.bounds.back() = code + 1;
+    } else {
+      rules.push_back({{column, {code, code + 1}}, points});
+    }
+  }
+}
+
 }  // namespace
 
 Adjustment adjust(const Dataset& data, Loss loss, Runtime& runtime) {
@@ -153,17 +186,32 @@ std::vector<double> contributions(const Adjustment& adjustment, const Model& ful
   std::vector<double> gaps(data.predictors().size());
   for (std::size_t t = 0; t < adjustment.term_columns.size(); ++t) {
     const std::uint32_t column = adjustment.term_columns[t];
-    const Term& term = full.term(t + 1);
     const std::vector<std::vector<double>> masses = group_masses(data, data[column], data.all());
     for (std::size_t code = 0; code < masses.size(); ++code) {
-      if (term.slots[code] == 0) continue;
       const double gap =
           masses[code][0] / data.group_mass(0) - masses[code][1] / data.group_mass(1);
-      gaps[column] += gap * full.weights(t + 1, 0)[term.slots[code] - 1] *
-                      (term.values.empty() ? 1 : term.values[code]);
+      gaps[column] += gap * score_at(full, t + 1, code);
     }
   }
   return gaps;
+}
+
+std::vector<ScoreRule> score_rules(const Adjustment& adjustment, const Model& full) {
+  const Dataset& data = full.data();
+  std::map<std::uint32_t, std::vector<std::array<double, 2>>> by_column;
+  for (std::size_t t = 0; t < adjustment.term_columns.size(); ++t) {
+    const std::uint32_t column = adjustment.term_columns[t];
+    std::vector<std::array<double, 2>>& scores = by_column[column];
+    scores.resize(data[column].n_codes() + 1);
+    for (std::size_t code = 0; code < scores.size(); ++code) {
+      scores[code][0] += score_at(full, t + 1, code);
+      scores[code][1] += score_at(adjustment.population, t, code);
+    }
+  }
+  std::vector<ScoreRule> rules;
+  for (const auto& [column, scores] : by_column)
+    add_score_rules(column, data[column], scores, rules);
+  return rules;
 }
 
 }  // namespace druid::fit

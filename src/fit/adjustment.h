@@ -1,6 +1,7 @@
 // Additive models of an outcome, and of the population, on the other columns.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -32,5 +33,14 @@ Adjustment adjust(const Dataset& data, Loss loss, Runtime& runtime);
 // How much of the gap in the outcome between the populations each column accounts for, on the scale
 // of the link.
 std::vector<double> contributions(const Adjustment& adjustment, const Model& full);
+
+// What a condition adds to a row's two scores, the outcome's and the population's, in sixteenths on
+// the scale of the link. A column's conditions exclude each other.
+struct ScoreRule {
+  Condition condition;
+  std::array<int, 2> points;
+};
+// The adjustment in a form that a database can apply to other rows.
+std::vector<ScoreRule> score_rules(const Adjustment& adjustment, const Model& full);
 
 }  // namespace druid::fit

@@ -6,14 +6,6 @@
 #include "fit/gap_test.h"
 
 namespace druid::fit {
-namespace {
-
-Clause where_true(const Dataset& data, std::uint32_t column) {
-  const Level code = data[column].level_codes()[1];
-  return {{column, {code, code + 1}}};
-}
-
-}  // namespace
 
 std::vector<Difference> confirm(const Dataset& data, const std::vector<bool>& separates,
                                 double alpha, Runtime& runtime) {

@@ -19,6 +19,11 @@ std::vector<Rule> shortlist(const std::vector<Rule>& rules, std::size_t each_len
   return listed;
 }
 
+Clause where_true(const Dataset& data, std::uint32_t column) {
+  const Level code = data[column].level_codes()[1];
+  return {{column, {code, code + 1}}};
+}
+
 bool asks_if_missing(const Condition& condition, const Predictor& predictor) {
   const Level n = predictor.n_codes();
   return condition.bounds.front() == n || condition.bounds == std::vector<Level>{0, n};

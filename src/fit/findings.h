@@ -36,6 +36,9 @@ Condition other_side(const Condition& condition, const Predictor& predictor);
 // Whether the search could have chosen it: a set of labels must be short, and name no rare one.
 bool is_offered(const Condition& condition, const Predictor& predictor);
 
+// Of a logical column.
+Clause where_true(const Dataset& data, std::uint32_t column);
+
 bool asks_if_missing(const Condition& condition, const Predictor& predictor);
 
 // The mass of each group at each code.

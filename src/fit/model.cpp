@@ -34,8 +34,12 @@ Target Target::outcome(const Dataset& data, Loss loss) {
     return sum / data.total_mass();
   };
   const double mean = average([](double y) { return y; });
+  // A fit's tolerance is in log likelihood, so the noise must not be far under what the loss
+  // expects.
   const double size =
-      loss == Loss::kPoisson ? mean : average([&](double y) { return std::abs(y - mean); });
+      loss == Loss::kPoisson
+          ? std::min(mean, average([&](double y) { return (y - mean) * (y - mean); }) / mean)
+          : average([&](double y) { return std::abs(y - mean); });
   if (loss != Loss::kLogistic && size > 0) target.scale_ = 1 / size;
   target.means_ = {mean * target.scale_};
   return target;

@@ -21,7 +21,7 @@ class Target {
   Loss loss() const { return loss_; }
   std::size_t n_outputs() const { return means_.size(); }
   double mean(std::size_t output) const { return means_[output]; }
-  // The outcome is multiplied by this, which brings it to about 1.
+  // The outcome is multiplied by this, which brings its noise to about 1 or more.
   double scale() const { return scale_; }
   double operator()(Row row, std::size_t output) const {
     return outcomes_ != nullptr ? scale_ * outcomes_[row]

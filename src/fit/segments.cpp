@@ -29,15 +29,16 @@ class SegmentFinder {
     for (std::uint32_t c = 0; c < adjustment_.uses.size(); ++c) {
       if (adjustment_.uses[c] == Use::kSeparates) search_.set_aside(c);
     }
+    result_.uses = adjustment_.uses;
+    result_.findings.push_back(describe(std::vector<Condition>(), data_.all(),
+                                        effects_in(data_.all(), adjustment_.outcome)));
   }
 
   Segments run() {
     result_.coverage.least_price = search_.least_price();
-    result_.uses = adjustment_.uses;
+    result_.score_rules = score_rules(adjustment_, model_);
     result_.contributions = contributions(adjustment_, model_);
     for (double& part : result_.contributions) part = unscaled(part);
-    result_.findings.push_back(
-        describe({}, data_.all(), effects_in(data_.all(), adjustment_.outcome)));
     const std::size_t most_rounds = 3 * options_.most_findings + 10;
     runtime_.begin_stage("Finding segments", options_.most_findings);
     for (std::size_t round = 0; options_.max_length > 0; ++round) {
@@ -51,6 +52,21 @@ class SegmentFinder {
       }
     }
     result_.coverage.crosses_all_pairs = search_.crosses_all_pairs();
+    return std::move(result_);
+  }
+
+  Segments confirm(std::size_t n_given) {
+    for (std::uint32_t column = 0; column < n_given; ++column) {
+      if (data_[column].n_codes() < 2) continue;
+      aim();
+      Rule rule{{}, where_true(data_, column)};
+      RowSet rows = data_.rows_of(rule.conditions());
+      rule.gain = statistic(rows, data_.all());
+      rule.price = std::log(as_double(n_given));
+      if (!(log_p_adjusted(rule) < log_alpha_)) continue;
+      result_.findings.push_back(describe(rule, rows, effects_in(rows, adjustment_.outcome)));
+      absorb(std::move(rows));
+    }
     return std::move(result_);
   }
 
@@ -149,6 +165,14 @@ class SegmentFinder {
     return {std::move(body), effects_in(rows, empty_).back(), adjusted.back(), adjusted.front()};
   }
 
+  Segment describe(const Rule& rule, const RowSet& rows,
+                   const std::array<Effect, 2>& adjusted) const {
+    Segment segment = describe(rule.conditions(), rows, adjusted);
+    segment.log_p_adjusted = log_p_adjusted(rule);
+    segment.price = rule.price;
+    return segment;
+  }
+
   // One condition and its other side are one finding. It is told by a small side, or else by the
   // side with the larger gap.
   Segment better_side(Rule& rule, RowSet& rows) const {
@@ -169,10 +193,7 @@ class SegmentFinder {
         std::swap(effects[0], effects[1]);
       }
     }
-    Segment segment = describe(rule.conditions(), rows, effects);
-    segment.log_p_adjusted = log_p_adjusted(rule);
-    segment.price = rule.price;
-    return segment;
+    return describe(rule, rows, effects);
   }
 
   // The same columns tell a new fact only about other labels.
@@ -196,10 +217,14 @@ class SegmentFinder {
       told_.emplace_back(rule.columns(), rows);
       runtime_.advance(1);
     }
+    absorb(std::move(rows));
+    return true;
+  }
+
+  void absorb(RowSet rows) {
     model_.add(Term::indicator(rows, kAdjustmentRidge));
     model_.add(Term::indicator(rows &= first_, kAdjustmentRidge));
     model_.fit_all();
-    return true;
   }
 
   const Dataset& data_;
@@ -222,6 +247,11 @@ class SegmentFinder {
 Segments find_segments(const Dataset& data, Loss loss, const FindingOptions& options,
                        Runtime& runtime) {
   return SegmentFinder(data, loss, options, runtime).run();
+}
+
+Segments confirm_segments(const Dataset& data, Loss loss, std::size_t n_given, double alpha,
+                          Runtime& runtime) {
+  return SegmentFinder(data, loss, {n_given, 0, alpha}, runtime).confirm(n_given);
 }
 
 }  // namespace druid::fit

@@ -29,10 +29,16 @@ struct Segments {
   std::vector<Segment> findings;  // All rows first.
   std::vector<Use> uses;
   std::vector<double> contributions;
+  std::vector<ScoreRule> score_rules;
   Coverage coverage;
 };
 
 Segments find_segments(const Dataset& data, Loss loss, const FindingOptions& options,
                        Runtime& runtime);
+
+// Tests segments on rows that the search never saw. The first `n_given` columns say which rows are
+// in each. Keeps those that are significant given the ones before them, allowing for their number.
+Segments confirm_segments(const Dataset& data, Loss loss, std::size_t n_given, double alpha,
+                          Runtime& runtime);
 
 }  // namespace druid::fit

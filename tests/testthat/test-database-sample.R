@@ -45,6 +45,45 @@ test_that("past the limit, the figures are those of the rows outside the sample"
   })
 })
 
+test_that("past the limit, an outcome is counted and adjusted in the rows outside the sample", {
+  withr::local_options(druid.max_rows = 3000)
+  withr::local_seed(2)
+  data <- orders(30000)
+  data$side <- ifelse(runif(30000) < plogis(data$noise + (data$region == "east")), "a", "b")
+  score <- with(data, noise + (region == "east") + 2 * (side == "a" & region == "north"))
+  data$bought <- replace(as.double(runif(30000) < plogis(score - 1)), 1:50, NA)
+  data$price <- exp(score / 3) * rexp(30000)
+  table <- put_table(local_sqlite(), data)
+  others <- rows_outside_sample(table, data)
+  run <- function(table, ...) {
+    suppressMessages(key_differences(table, by = side, body_cols = c(region, noise), ...))
+  }
+  counted <- c("body", "cases1", "cases2", "effect", "p_value")
+  for (design in list(list(outcome = "bought"), list(outcome = "bought", weights = "w"),
+                      list(outcome = "price"))) {
+    found <- do.call(run, c(list(table), design))
+    expected <- do.call(run, c(list(others), design))
+    expect_identical(found$body, c("TRUE", 'region == "north"'))
+    expect_equal(as.data.frame(found)[counted], as.data.frame(expected)[counted], tolerance = 1e-6)
+    expect_equal(tidy(found)$std.error, tidy(expected)$std.error)
+    expect_equal(found$adjusted_effect, expected$adjusted_effect, tolerance = 0.03)
+    expect_gt(found$effect[[1]], 1.2 * found$adjusted_effect[[1]])
+  }
+  expect_message(key_differences(table, by = side, outcome = bought), "Left out 50 rows")
+
+  # Values that the sample lacks.
+  late <- match(others$noise[[1]], data$noise)
+  data$price[late] <- -1
+  expect_output(print(run(put_table(local_sqlite(), data), outcome = price)), "The difference is")
+  data$price[late] <- Inf
+  expect_error(run(put_table(local_sqlite(), data), outcome = price), class = "druid_error_outcome")
+
+  data$price <- rnorm(30000) + (score - data$noise) * !data$noise %in% others$noise
+  found <- run(put_table(local_sqlite(), data), outcome = price)
+  expect_identical(found$body, "TRUE")
+  expect_output(print(found, width = 500), "Dropped, for failing outside the sample")
+})
+
 test_that("a finding that only the sample has is dropped", {
   withr::local_options(druid.max_rows = 3000)
   con <- local_sqlite()
@@ -71,7 +110,9 @@ test_that("a sample thins counts, keeps a rare population, and is named in every
   table <- dplyr::select(table, !n)
   segments <- key_differences(table, by = side, outcome = price)
   expect_identical(segments$body[[2]], 'region == "north"')
-  expect_output(print(segments, width = 500), "drawn from 12,000")
+  expect_output(print(segments, width = 500), "other rows was searched")
+  weighted <- key_differences(table, by = side, outcome = price, weights = w)
+  expect_output(print(weighted, width = 500), "drawn from 12,000")
   clustered <- key_differences(table, by = side, clusters = shop)
   expect_output(print(clustered, width = 500), "drawn from")
   expect_output(print(rule_ensemble(side ~ . - shop, table), width = 500), "the table's 12,000")

@@ -196,3 +196,16 @@ test_that("bad weights, clusters and outcomes get an answer, a message or an err
   expect_lt(no_events$p_adjusted[[1]], 0.001)
   expect_output(print(no_events), "too few events")
 })
+
+test_that("a number that hardly varies, as a temperature, is adjusted and printed as any other", {
+  withr::local_seed(3)
+  data <- data.frame(age = rnorm(4000), ward = sample(c("east", "west"), 4000, TRUE))
+  data$arm <- ifelse(runif(4000) < plogis(2 * data$age), "a", "b")
+  data$kelvin <- with(
+    data, 310 + 0.1 * age + 0.1 * (arm == "a" & ward == "east") + rnorm(4000, sd = 0.1)
+  )
+  found <- key_differences(data, by = arm, outcome = kelvin)
+  expect_identical(found$body, c("TRUE", 'ward == "east"'))
+  expect_output(print(found, width = 200), "Allowing for age removes most")
+  expect_output(print(found, width = 200), "1[.]000[1-9][0-9]* [(]1[.]000[1-9]")
+})
