@@ -1,6 +1,5 @@
 # predict_types() in the database: a lazy table of the predictions, and then the columns `keep`.
 predict_lazily <- function(model, table, types, call, keep = character()) {
-  check_classifier(model, call)
   db <- database_of(table, NULL, call)
   query <- prediction_sql(db, model, table, types, keep)
   with_database(db, dplyr::tbl(db$con, dbplyr::sql(query)))
@@ -93,12 +92,11 @@ class_sql <- function(db, model) {
     return(by_first_rule_sql(db, labels[classes]))
   }
   votes <- name_sql(db, score_names(length(labels)))
-  if (model$conflict == "sum") {
-    priority <- order(text_key(model$outcome$levels), method = "radix")
-    return(case_sql(is_highest_sql(votes[priority]), labels[priority]))
-  }
   priority <- class_priority(model)
   wins <- is_highest_sql(votes[priority])
+  if (model$conflict == "sum") {
+    return(case_sql(wins, labels[priority]))
+  }
   no_votes <- paste(paste(votes, collapse = " + "), "= 0")
   case_sql(c(no_votes, wins), labels[c(classes[[length(classes)]], priority)])
 }

@@ -39,7 +39,7 @@ read_training <- function(formula, data, x, y, weights, call, read = read_exampl
     query_frequencies(examples)
   }
   data <- one_frame(examples$frame, arg, if (examples$are_frequencies) examples$weights)
-  is_kept <- screen_columns(data, predictors, roles$named, "the formula", call)
+  is_kept <- screen_columns(data, predictors, roles$named, "a formula", call)
   replace(examples, "frame", list(examples$frame[is_kept]))
 }
 
