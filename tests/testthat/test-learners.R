@@ -90,25 +90,10 @@ test_that("different seeds give different RIPPER rules", {
 })
 
 test_that("a learner shows progress and stops at Ctrl-C", {
-  skip_on_cran()
-  skip_on_os("windows")
-  skip_if_not_installed("callr")
-  session <- callr::r_bg(args = list(mixed_examples(1e5, 3)), function(data) {
-    options(cli.progress_show_after = 0, cli.dynamic = TRUE)
-    tryCatch(
-      druid::cn2(class ~ ., data, alpha = 1, beam = 500),
-      interrupt = function(condition) "stopped"
-    )
-  })
-  withr::defer(session$kill())
-  shown <- ""
-  while (session$is_alive() && !grepl("Learning rules", shown)) {
-    session$poll_io(1000)
-    shown <- paste(shown, session$read_error())
-  }
-  session$interrupt()
-  session$wait(10000)
-  expect_identical(session$get_result(), "stopped")
+  expect_interrupted(
+    quote(druid::cn2(class ~ ., data, alpha = 1, beam = 500)), mixed_examples(1e5, 3),
+    "Learning rules"
+  )
 })
 
 test_that("a learner keeps to the memory limit", {

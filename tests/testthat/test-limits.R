@@ -122,3 +122,15 @@ test_that("it works in forked workers, after threads have run in the parent", {
   expected <- run()
   expect_identical(parallel::mclapply(1:2, run, mc.cores = 2), list(expected, expected))
 })
+
+test_that("the key differences and the ensemble show progress and stop at Ctrl-C", {
+  withr::local_seed(1)
+  data <- as.data.frame(matrix(rnorm(2e6), 5000))
+  data$side <- runif(5000) < plogis(rowSums(data[1:100]) / 2)
+  expect_interrupted(
+    quote(druid::key_differences(data, by = side, n = 100)), data, "Finding differences"
+  )
+  expect_interrupted(
+    quote(druid::rule_ensemble(side ~ ., data, max_rules = 300)), data, "Fitting rules"
+  )
+})
