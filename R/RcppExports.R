@@ -129,6 +129,10 @@ cpp_translate_codes <- function(codes, values) {
     .Call(`_druid_cpp_translate_codes`, codes, values)
 }
 
+cpp_add_bits <- function(bits, weight) {
+    .Call(`_druid_cpp_add_bits`, bits, weight)
+}
+
 cpp_run_kernels <- function(first, second) {
     .Call(`_druid_cpp_run_kernels`, first, second)
 }

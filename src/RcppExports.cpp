@@ -407,6 +407,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_add_bits
+Rcpp::List cpp_add_bits(const Rcpp::LogicalMatrix& bits, int weight);
+RcppExport SEXP _druid_cpp_add_bits(SEXP bitsSEXP, SEXP weightSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::LogicalMatrix& >::type bits(bitsSEXP);
+    Rcpp::traits::input_parameter< int >::type weight(weightSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_add_bits(bits, weight));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_run_kernels
 Rcpp::List cpp_run_kernels(const Rcpp::LogicalVector& first, const Rcpp::LogicalVector& second);
 RcppExport SEXP _druid_cpp_run_kernels(SEXP firstSEXP, SEXP secondSEXP) {
@@ -548,6 +559,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_druid_cpp_select_among", (DL_FUNC) &_druid_cpp_select_among, 5},
     {"_druid_cpp_test_preference", (DL_FUNC) &_druid_cpp_test_preference, 3},
     {"_druid_cpp_translate_codes", (DL_FUNC) &_druid_cpp_translate_codes, 2},
+    {"_druid_cpp_add_bits", (DL_FUNC) &_druid_cpp_add_bits, 2},
     {"_druid_cpp_run_kernels", (DL_FUNC) &_druid_cpp_run_kernels, 2},
     {"_druid_cpp_learn", (DL_FUNC) &_druid_cpp_learn, 4},
     {"_druid_cpp_search_items", (DL_FUNC) &_druid_cpp_search_items, 1},

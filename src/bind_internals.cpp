@@ -114,6 +114,27 @@ Rcpp::List cpp_translate_codes(const std::vector<int>& codes, const Rcpp::Intege
   return results;
 }
 
+// For each instruction set, `weight` times the sum of each row of `bits`, which has one for each bit
+// of a vector.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_add_bits(const Rcpp::LogicalMatrix& bits, int weight) {
+  constexpr std::size_t kDigits = 30;
+  constexpr std::size_t kBits = druid::kVectorWords * druid::kWordBits;
+  const druid::RowSet all = as_row_set(bits);
+  std::vector<const druid::Word*> rows(bits.ncol());
+  for (std::size_t r = 0; r < rows.size(); ++r) rows[r] = all.words() + r * druid::kVectorWords;
+  Rcpp::List results;
+  for (const druid::Kernels& kernels : druid::supported_kernels()) {
+    druid::RowSet digits(kDigits * kBits);
+    kernels.add_rows({rows.data(), rows.size(), 0, static_cast<std::uint64_t>(weight)}, kDigits,
+                     digits.words());
+    std::vector<int> sums(kBits);
+    digits.for_each([&](std::size_t bit) { sums[bit % kBits] += 1 << bit / kBits; });
+    results[kernels.name] = sums;
+  }
+  return results;
+}
+
 // What each instruction set that this processor has makes of two sets of rows. Word w weighs
 // 2^(w mod 3).
 // [[Rcpp::export(rng = false)]]

@@ -56,6 +56,59 @@ DRUID_INLINE void compress_loop(const Word* set, const Word* mask, const std::ui
   }
 }
 
+// Adds `other` and `carry` to `sum`, bit by bit, and leaves the next carry.
+template <typename Digit>
+DRUID_INLINE void add_digits(Digit& sum, const Digit& other, Digit& carry) {
+  const Digit odd = sum ^ other;
+  const Digit both = sum & other;
+  sum = odd ^ carry;
+  carry = both | (odd & carry);
+}
+
+// Harley and Seal's tree of adders: adds 2^kDigits rows to that many digits.
+template <std::size_t kDigits, typename Digit>
+DRUID_INLINE void add_group(const Word* const* rows, std::size_t word, Digit* sums, Digit& carry) {
+  if constexpr (kDigits == 0) {
+    std::memcpy(&carry, *rows + word, sizeof carry);
+  } else {
+    Digit first{};
+    add_group<kDigits - 1>(rows, word, sums, first);
+    add_group<kDigits - 1>(rows + (1U << (kDigits - 1)), word, sums, carry);
+    add_digits(sums[kDigits - 1], first, carry);
+  }
+}
+
+// A Digit is as much of a vector as a register holds.
+template <typename Digit>
+DRUID_INLINE void add_rows_loop(WeightedRows added, std::size_t n_digits, Word* sums) {
+  constexpr std::size_t kLowDigits = 4;
+  static_assert(1U << kLowDigits == kRowsAddedAtOnce);
+  const std::size_t n_own = bit_width(added.size);
+  for (std::size_t w = 0; w < kVectorWords; w += sizeof(Digit) / sizeof(Word)) {
+    // NOLINTBEGIN(modernize-avoid-c-arrays): std::array drops the attributes
+    Digit low[kLowDigits] = {};
+    Digit own[kWordBits];
+    // NOLINTEND(modernize-avoid-c-arrays)
+    for (std::size_t d = 0; d < std::max(n_own, n_digits); ++d) own[d] = Digit{};
+    for (std::size_t first = 0; first < added.size; first += kRowsAddedAtOnce) {
+      Digit carry{};
+      add_group<kLowDigits>(added.rows + first, added.word + w, low, carry);
+      for (std::size_t d = kLowDigits; d < n_own; ++d) add_digits(own[d], Digit{}, carry);
+    }
+#pragma GCC unroll 4
+    for (std::size_t d = 0; d < kLowDigits; ++d) own[d] = low[d];
+    for (Word rest = added.weight; rest != 0; rest &= rest - 1) {
+      Digit carry{};
+      for (std::size_t d = lowest_bit(rest), from = 0; d < n_digits; ++d, ++from) {
+        Digit sum{};
+        std::memcpy(&sum, sums + d * kVectorWords + w, sizeof sum);
+        add_digits(sum, own[from], carry);
+        std::memcpy(sums + d * kVectorWords + w, &sum, sizeof sum);
+      }
+    }
+  }
+}
+
 namespace portable {
 
 void intersect(const Word* a, const Word* b, std::size_t words, Word* out) {
@@ -99,6 +152,11 @@ void compress(const Word* set, const Word* mask, const std::uint32_t* starts, st
 void translate(const int* codes, std::size_t n, CodeTable table, std::uint32_t* out) {
 #pragma GCC unroll 4
   for (std::size_t i = 0; i < n; ++i) out[i] = table(codes[i]);
+}
+
+void add_rows(WeightedRows added, std::size_t n_digits, Word* sums) {
+  using Digit = Word __attribute__((vector_size(16)));
+  add_rows_loop<Digit>(added, n_digits, sums);
 }
 
 }  // namespace portable
@@ -198,6 +256,11 @@ DRUID_AVX2 void translate(const int* codes, std::size_t n, CodeTable table, std:
   portable::translate(codes + i, n - i, table, out + i);
 }
 
+DRUID_AVX2 void add_rows(WeightedRows added, std::size_t n_digits, Word* sums) {
+  using Digit = Word __attribute__((vector_size(32)));
+  add_rows_loop<Digit>(added, n_digits, sums);
+}
+
 }  // namespace avx2
 
 namespace avx512 {
@@ -292,17 +355,22 @@ DRUID_AVX512 void translate(const int* codes, std::size_t n, CodeTable table, st
   portable::translate(codes + i, n - i, table, out + i);
 }
 
+DRUID_AVX512 void add_rows(WeightedRows added, std::size_t n_digits, Word* sums) {
+  using Digit = Word __attribute__((vector_size(64)));
+  add_rows_loop<Digit>(added, n_digits, sums);
+}
+
 }  // namespace avx512
 #endif
 
 std::vector<Kernels> detect_kernels() {
   std::vector<Kernels> found{{"portable", portable::intersect, portable::count_common,
                               portable::count_weighted, portable::find_common, portable::compress,
-                              20, portable::translate}};
+                              20, portable::translate, portable::add_rows}};
 #if defined(__x86_64__)
   if (!__builtin_cpu_supports("popcnt")) return found;
   found.push_back({"popcnt", portable::intersect, popcnt::count_common, popcnt::count_weighted,
-                   portable::find_common, popcnt::compress, 30, portable::translate});
+                   portable::find_common, popcnt::compress, 30, portable::translate, portable::add_rows});
 #endif
 #if defined(DRUID_VECTOR_KERNELS)
   if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2")) return found;
@@ -310,12 +378,12 @@ std::vector<Kernels> detect_kernels() {
   const bool slow_pext = __builtin_cpu_is("amdfam15h") || __builtin_cpu_is("amdfam17h");
   found.push_back({"avx2", avx2::intersect, popcnt::count_common, avx2::count_weighted,
                    portable::find_common, slow_pext ? popcnt::compress : avx2::compress,
-                   slow_pext ? 50.0 : 8.0, avx2::translate});
+                   slow_pext ? 50.0 : 8.0, avx2::translate, avx2::add_rows});
   if (!__builtin_cpu_supports("avx512f") || !__builtin_cpu_supports("avx512vpopcntdq")) {
     return found;
   }
   found.push_back({"avx512", avx512::intersect, avx512::count_common, avx512::count_weighted,
-                   avx512::find_common, avx2::compress, 24, avx512::translate});
+                   avx512::find_common, avx2::compress, 24, avx512::translate, avx512::add_rows});
 #endif
   return found;
 }

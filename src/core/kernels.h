@@ -31,6 +31,15 @@ struct CodeTable {
   }
 };
 
+// The vector from `word` on in each of `size` rows of bits, a multiple of kRowsAddedAtOnce.
+struct WeightedRows {
+  const Word* const* rows;
+  std::size_t size;
+  std::size_t word;
+  std::uint64_t weight;
+};
+constexpr std::size_t kRowsAddedAtOnce = 16;
+
 // The inner loops, for one instruction set.
 struct Kernels {
   const char* name;
@@ -50,6 +59,9 @@ struct Kernels {
   // How many counting passes over a set cost as much as compressing it.
   double compress_cost;
   void (*translate)(const int* codes, std::size_t n, CodeTable table, std::uint32_t* out);
+  // For each bit of a vector, adds the weight of the rows that have it to its sum. `sums` holds a
+  // vector for each of their binary digits, the lowest first.
+  void (*add_rows)(WeightedRows added, std::size_t n_digits, Word* sums);
 };
 
 // What this processor can run, the portable kernels first and the fastest last.
@@ -61,6 +73,7 @@ inline const Kernels& kernels() {
 }
 
 inline unsigned lowest_bit(Word word) { return static_cast<unsigned>(__builtin_ctzll(word)); }
+inline unsigned bit_width(Word word) { return word == 0 ? 0 : kWordBits - __builtin_clzll(word); }
 inline unsigned bit_count(Word word) { return static_cast<unsigned>(__builtin_popcountll(word)); }
 
 }  // namespace druid

@@ -1,10 +1,13 @@
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <utility>
 
 #include "mine/folding.h"
+#include "mine/item_sieve.h"
 
 namespace druid {
 namespace {
@@ -16,11 +19,11 @@ class HitShares {
  public:
   HitShares(const CompiledRules& compiled, Counts sizes, Runtime& runtime)
       : per_row_{1 / as_double(sizes[0]), 1 / as_double(sizes[1])},
-        with_item_(compiled.conditions.size()) {
+        with_item_(compiled.conditions.size()), every_item_(RowSet::all(with_item_.size())), runtime_(runtime) {
     std::mutex adding;
     for_each_block(compiled, with_item_.size(), runtime, [&](const MatchedBlock& block, unsigned) {
       runtime.charge(as_double(with_item_.size() * block.items.n_words() * sizeof(Word)));
-      Block copy{block.items, {}};
+      Block copy{block.items, {}, block.shift};
       const std::lock_guard<std::mutex> lock(adding);
       blocks_.push_back(std::move(copy));
     });
@@ -36,6 +39,28 @@ class HitShares {
       rows += block.items.count(block.hits);
     }
     return share(rows);
+  }
+
+  // Some items, among which are all that have at least this share with the rule. Ruling out the
+  // others is worth it only if it spares counting `n_to_count` of them.
+  const RowSet& items_that_may_reach(double least, std::size_t n_to_count) {
+    constexpr std::size_t kFewItems = 128;
+    if (n_to_count < kFewItems) return every_item_;
+    std::size_t n_hits = 0;
+    std::size_t n_words = 0;
+    for (const Block& block : blocks_) {
+      n_hits += block.hits.count();
+      n_words += block.hits.n_words() + kVectorWords;
+    }
+    if (ItemSieve::cost(n_hits, blocks_.size(), with_item_.size()) > n_to_count * n_words) {
+      return every_item_;
+    }
+    if (!sieve_) {
+      std::vector<ItemSieve::Block> weighted = weighted_blocks();
+      if (ItemSieve::bytes(weighted, with_item_.size()) > runtime_.bytes_left()) return every_item_;
+      sieve_.emplace(std::move(weighted), with_item_.size(), runtime_);
+    }
+    return sieve_->sift(static_cast<std::uint64_t>(least / unit()));
   }
 
   double with(Item item) {
@@ -77,8 +102,24 @@ class HitShares {
   struct Block {
     ItemRows items;
     RowSet hits;
+    unsigned shift;
   };
 
+  // The sieve's weights are whole multiples of this, rounded up.
+  double unit() const {
+    const auto [light, heavy] = std::minmax(per_row_[0], per_row_[1]);
+    return std::max(light / 32, heavy / 0x1p20);
+  }
+  std::vector<ItemSieve::Block> weighted_blocks() const {
+    std::vector<ItemSieve::Block> weighted;
+    weighted.reserve(blocks_.size());
+    for (const Block& block : blocks_) {
+      const double units = std::ceil(per_row_[block.shift / Counts::kBits] / unit());
+      weighted.push_back({block.items, block.hits,
+                          static_cast<std::uint64_t>(units) << block.shift % Counts::kBits});
+    }
+    return weighted;
+  }
   static Counts count(const Block& block, const RowSet& rows, Item item) {
     Counts counted;
     block.items.count(rows, &item, 1, &counted);
@@ -93,6 +134,9 @@ class HitShares {
   std::vector<std::pair<std::size_t, double>> with_item_;
   std::size_t turn_ = 0;
   RowSet common_;
+  RowSet every_item_;
+  Runtime& runtime_;
+  std::optional<ItemSieve> sieve_;
 };
 
 // Whether `whole` has every condition of `part`, in its body or as its head, and more.
@@ -104,20 +148,25 @@ bool is_part_of(const GivenRule& part, const GivenRule& whole) {
          std::all_of(part.body.begin(), part.body.end(), is_in_whole);
 }
 
-// The kept rules of one direction, by head, in the order of each head's first rule.
+// The kept rules of one direction, by head.
 struct KeptRules {
-  std::vector<Item> heads;
-  std::vector<std::vector<std::size_t>> rules;
-  std::map<Item, std::size_t> places;
+  struct Rule {
+    std::uint32_t number;
+    Item item;  // One of its own, by which most rules are ruled out unread.
+  };
 
-  void add(Item head, std::size_t rule) {
-    const auto [place, is_new] = places.try_emplace(head, heads.size());
-    if (is_new) {
-      heads.push_back(head);
-      rules.emplace_back();
-    }
-    rules[place->second].push_back(rule);
+  explicit KeptRules(std::size_t n_items) : heads(n_items), by_head(n_items) {}
+
+  void add(const GivenRule& rule, std::size_t number) {
+    n_heads += by_head[rule.head].empty() ? 1 : 0;
+    heads.insert(rule.head);
+    by_head[rule.head].push_back(
+        {static_cast<std::uint32_t>(number), rule.body.empty() ? rule.head : rule.body.back()});
   }
+
+  RowSet heads;
+  std::size_t n_heads = 0;
+  std::vector<std::vector<Rule>> by_head;
 };
 
 }  // namespace
@@ -133,6 +182,8 @@ std::vector<Fold> fold_overlaps(const CompiledRules& compiled, const std::vector
   std::vector<Fold> folds(rules.size());
   std::vector<double> shares(rules.size());
   std::map<int, KeptRules> by_direction;
+  RowSet likely_heads;
+  std::vector<Item> heads;
   std::array<double, kBatch> with_heads{};
   runtime.begin_stage("Folding rules", rules.size());
   for (std::size_t r = 0; r < rules.size(); ++r) {
@@ -151,20 +202,24 @@ std::vector<Fold> fold_overlaps(const CompiledRules& compiled, const std::vector
       const bool is_alike = both >= least * (own + shares[other] - both);
       if (both > 0 && (is_alike || (has_own_head && both >= needed))) fold = {other, !is_alike};
     };
-    KeptRules& kept = by_direction[directions[r]];
-    for (std::size_t first = 0; first < kept.heads.size() && kept.rules[first][0] < fold.into;
-         first += kBatch) {
-      const std::size_t n_heads = std::min(kBatch, kept.heads.size() - first);
-      hits.with(&kept.heads[first], n_heads, with_heads.data());
+    KeptRules& kept =
+        by_direction.try_emplace(directions[r], compiled.conditions.size()).first->second;
+    const RowSet& likely = hits.items_that_may_reach(least * own, kept.n_heads);
+    likely_heads.assign_intersection(likely, kept.heads);
+    heads.clear();
+    likely_heads.for_each([&](std::size_t head) { heads.push_back(static_cast<Item>(head)); });
+    for (std::size_t first = 0; first < heads.size(); first += kBatch) {
+      const std::size_t n_heads = std::min(kBatch, heads.size() - first);
+      hits.with(&heads[first], n_heads, with_heads.data());
       for (std::size_t h = 0; h < n_heads; ++h) {
         if (with_heads[h] < least * own) continue;
-        for (const std::size_t other : kept.rules[first + h]) {
-          if (other > fold.into) break;
-          try_rule(other, with_heads[h]);
+        for (const KeptRules::Rule other : kept.by_head[heads[first + h]]) {
+          if (other.number > fold.into) break;
+          if (likely.contains(other.item)) try_rule(other.number, with_heads[h]);
         }
       }
     }
-    if (fold.into == r) kept.add(rules[r].head, r);
+    if (fold.into == r) kept.add(rules[r], r);
     runtime.advance(1);
     runtime.check();
   }

@@ -3,41 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/transpose.h"
+
 namespace druid {
-namespace {
-
-// Swaps ever smaller blocks across the diagonal.
-void transpose_whole(std::array<Word, kWordBits>& rows) {
-  Word mask = 0xffffffff;
-#pragma GCC unroll 6
-  for (std::size_t half = kWordBits / 2; half > 0; half /= 2) {
-    for (std::size_t block = 0; block < kWordBits; block += 2 * half) {
-      for (std::size_t r = block; r < block + half; ++r) {
-        const Word swapped = (rows[r] >> half ^ rows[r + half]) & mask;
-        rows[r] ^= swapped << half;
-        rows[r + half] ^= swapped;
-      }
-    }
-    mask ^= mask << (half / 2);
-  }
-}
-
-// Of the first n rows. Moving single bits is quicker if they are few.
-void transpose(std::array<Word, kWordBits>& rows, std::size_t n) {
-  constexpr std::size_t kFewRows = 16;
-  if (n > kFewRows) {
-    transpose_whole(rows);
-    return;
-  }
-  std::array<Word, kWordBits> columns{};
-  for (std::size_t r = 0; r < n; ++r) {
-    for (Word rest = rows[r]; rest != 0; rest &= rest - 1)
-      columns[lowest_bit(rest)] |= Word{1} << r;
-  }
-  rows = columns;
-}
-
-}  // namespace
 
 RuleGraph::RuleGraph(const Lattice& lattice, const BodyIndex& index)
     : lattice_(lattice), index_(index), node_of_body_(lattice.size(), kNoNode) {}
@@ -80,7 +48,7 @@ void RuleGraph::index_signatures() {
   stride_ = RowSet::words_for(size()) | kVectorWords;
   planes_.resize(stride_ * kWordBits);
   summaries_.assign(divide_up(stride_, kGroupWords), {});
-  std::array<Word, kWordBits> block{};
+  BitSquare block{};
   Word in_vector = 0;
   for (std::size_t word = 0; word * kWordBits < size(); ++word) {
     const std::size_t n = std::min(kWordBits, size() - word * kWordBits);

@@ -38,6 +38,25 @@ test_that("every rule is kept or has a stand-in, and no two kept rules overlap",
   expect_equal(bare(kept), bare(rules[na.omit(given), ]))
 })
 
+test_that("no two kept rules overlap among hundreds of heads, with counts and unequal groups", {
+  withr::local_seed(1)
+  group <- rep(c("x", "y"), c(700, 1100))
+  columns <- matrix(rnorm(1800 * 120), 1800) + 1.5 * rnorm(1800) * (group == "x")
+  near_copies <- columns + rnorm(1800 * 120, sd = 0.3)
+  data <- data.frame(cbind(columns, near_copies), group, n = sample(1:3, 1800, replace = TRUE))
+  rules <- druid(data, by = group, counts = n, body_cols = c(X1, X121), max_length = 1)
+  short <- distinct_rules(rules, data, by = group, counts = n)
+  short <- short[short$confidence1 > short$confidence2 & short$length == 1, ]
+  expect_gt(length(unique(short$head)), 128)
+
+  weight <- data$n / ave(data$n, group, FUN = sum)
+  hits <- sapply(paste(short$body, "&", short$head), holds_in, data)
+  both <- crossprod(hits * weight, hits)
+  jaccard <- both / (outer(diag(both), diag(both), "+") - both)
+  expect_lt(max(jaccard[upper.tri(jaccard)]), 0.7)
+  expect_gt(max(jaccard[upper.tri(jaccard)]), 0.68)
+})
+
 test_that("rules past the cliff, and mirror images, fold into the one finding", {
   withr::local_seed(1)
   data <- as.data.frame(matrix(sample(c("a", "b"), 4000 * 6, replace = TRUE), 4000))

@@ -29,6 +29,14 @@ test_that("every instruction set translates codes, and takes any stray one as mi
   }
 })
 
+test_that("every instruction set adds up rows of bits", {
+  withr::local_seed(1)
+  for (n in c(0, 16, 48, 256, 1008)) {
+    bits <- matrix(runif(512 * n) < 0:511 / 511, 512)
+    for (sums in cpp_add_bits(bits, 37)) expect_equal(sums, 37 * rowSums(bits))
+  }
+})
+
 # A longer rule's cases and hits, then those of a shorter one, mostly near the edge of significance.
 random_pairs <- function(n, most) {
   all_n <- ceiling(exp(runif(n, 0, log(most))))
