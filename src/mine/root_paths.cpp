@@ -76,7 +76,8 @@ void RootPaths::update(std::size_t n_seeds) {
   links_.resize(n_kept);
 
   n_spread_ = 0;
-  spread([&] { return links_.size() >= n_seeds; });
+  // Spreading starts again from the root, so it waits until many seeds are gone.
+  if (links_.size() < n_seeds / 2) spread([&] { return links_.size() >= n_seeds; });
   constexpr std::size_t kWorkPerSeed = 48;
   turn_ = (n_seeds + 1) * kWorkPerSeed;
   turn_end_ = work_ + turn_;

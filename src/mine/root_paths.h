@@ -23,8 +23,8 @@ class RootPaths {
   RootPaths(const RuleGraph& graph, const LiveNodes& live, const Preference& preference,
             Runtime& runtime, Node root, Way way);
 
-  // Call it after any removal, while the root is live. It searches from the root until `n_seeds`
-  // nodes have a path.
+  // Call it after any removal, while the root is live. It searches from the root so that about
+  // `n_seeds` nodes have a path.
   void update(std::size_t n_seeds);
   bool has_path(Node node);
 
