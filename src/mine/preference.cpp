@@ -21,15 +21,6 @@ double normal_deviations(double p) {
   return low;
 }
 
-// Whether the longer rule has no hits, or no misses, and that alone has a probability above
-// exp(-surprise). The probability is at least exp(-cases * odds).
-bool is_likely_extreme(Sample longer, Sample shorter, double surprise) {
-  if (longer.hits != 0 && longer.hits != longer.cases) return false;
-  const std::uint64_t absent = longer.hits == 0 ? shorter.hits : shorter.cases - shorter.hits;
-  return as_double(longer.cases) * as_double(absent) <
-         surprise * (1 - 1e-9) * as_double(shorter.cases - absent);
-}
-
 // Several times as quick as std::pow() for small exponents.
 double power(double base, std::uint64_t exponent) {
   double result = 1;
@@ -67,7 +58,7 @@ double short_central_mass(Sample longer, Sample shorter) {
 }  // namespace
 
 Preference::Preference(PreferTest test, double alpha)
-    : test_(test), alpha_(alpha), surprise_(-std::log(alpha)) {
+    : test_(test), alpha_(alpha) {
   constexpr double kSlack = 1e-9;
   // Bernstein's inequality: one tail is below exp(-surprise) from a gap g on, if g^2 is above
   // 2 surprise (variance + g / 3). It also holds for draws without replacement.
@@ -78,7 +69,7 @@ Preference::Preference(PreferTest test, double alpha)
   };
   if (test == PreferTest::kFisher) {
     // Fewer than 2^32 tables are summed, none likelier than the observed one's tail.
-    bound_tails(0, surprise_ + std::log(0x1p32));
+    bound_tails(0, std::log(0x1p32) - std::log(alpha));
     return;
   }
   // By Zubkov and Serov's inequalities, the tail from a gap g on lies between the normal tails at
@@ -90,7 +81,12 @@ Preference::Preference(PreferTest test, double alpha)
   bounds_.chebyshev = alpha * (1 - kSlack);
   // Within half a hit, no value lies between the tails.
   bounds_.least_gap = 0.5 - kSlack;
-  // At most 2 gap + 1 values lie between them, none likelier than 1 / sqrt(2 e variance).
+  // Within one hit, at most one does. The characteristic function is at most exp(v (cos t - 1)) for
+  // a variance v, so the other values together hold at least v - 3 v^2 / 4, or 1/3 from v = 2/3 on.
+  if (3 * alpha < 1) bounds_.spread = 2 * alpha / (1 + std::sqrt(1 - 3 * alpha)) + kSlack;
+  // If a tail includes no rare outcome at all, it holds at least exp(-cases * odds).
+  bounds_.surprise = -std::log(alpha) * (1 - kSlack);
+  // At most 2 gap + 1 values lie between the tails, none likelier than 1 / sqrt(2 e variance).
   constexpr double kBelowHalfE = 1.359;
   bounds_.height = kBelowHalfE * (1 - alpha) * (1 - alpha);
 }
@@ -117,7 +113,6 @@ bool Preference::is_significant(RuleCounts longer_rule, RuleCounts shorter_rule,
                                 unsigned population) const {
   const Sample longer = sample_of(longer_rule, population);
   const Sample shorter = sample_of(shorter_rule, population);
-  if (test_ == PreferTest::kBinomial && is_likely_extreme(longer, shorter, surprise_)) return false;
   double central =
       test_ == PreferTest::kBinomial ? short_central_mass(longer, shorter) : std::nan("");
   if (std::isnan(central)) central = central_mass(longer, shorter);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
+#include <limits>
 
 #include "core/counts.h"
 #include "core/exact_tests.h"
@@ -64,6 +65,10 @@ class Preference {
     double chebyshev = 0;
     // Not significant if gap <= least_gap,
     double least_gap = 0;
+    // or if gap <= 1 and variance > spread,
+    double spread = std::numeric_limits<double>::infinity();
+    // or if the rarer outcome is expected e >= gap times, and e < surprise Pr(the other outcome),
+    double surprise = 0;
     // or if (gap + 1/2)^2 < height variance,
     double height = 0;
     // or if gap + 1 < variance and (gap + 1)(gap + 1 + deviance / 2) < deviance variance.
@@ -78,10 +83,12 @@ class Preference {
                                                     longer.cases[p] * shorter.hits[p]);
       return std::abs(excess);
     });
-    const Counts misses = shorter.cases - shorter.hits;
-    const Pair variance = both([&](unsigned p) { return longer.cases[p]; }) *
-                          both([&](unsigned p) { return shorter.hits[p] * misses[p]; });
     const Pair one = both([&](unsigned p) { return shorter.cases[p]; });
+    const Pair hits = both([&](unsigned p) { return shorter.hits[p]; });
+    const Pair rare = hits < one - hits ? hits : one - hits;
+    const Pair common = one - rare;
+    const Pair expected = both([&](unsigned p) { return longer.cases[p]; }) * rare;
+    const Pair variance = expected * common;
 
     const Bounds& by = bounds_;
     const Pair past_far = gap - by.far * one;
@@ -90,7 +97,7 @@ class Preference {
         (by.chebyshev * gap * gap > variance);
     const Pair half_on = gap + 0.5 * one;
     const Pair one_on = gap + one;
-    const Verdicts is_no = (gap <= by.least_gap * one) |
+    const Verdicts is_no = (gap <= by.least_gap * one) | ((gap <= one) & (variance > by.spread * one * one)) | ((gap <= expected) & (expected < by.surprise * common)) |
                            (half_on * half_on < by.height * variance) |
                            ((one_on * one < variance) &
                             (one_on * (one_on + by.deviance / 2 * one) < by.deviance * variance));
@@ -101,7 +108,6 @@ class Preference {
 
   PreferTest test_;
   double alpha_;
-  double surprise_;  // -log(alpha)
   Bounds bounds_;
 };
 
