@@ -52,7 +52,12 @@ encode_names <- function(names) {
 }
 
 string_text <- function(x) {
-  encodeString(x, quote = '"')
+  if (length(x) < 100) {
+    return(encodeString(x, quote = '"'))
+  }
+  # encodeString() is slow, and leaves most labels as they are.
+  is_special <- is.na(x) | grepl('[^ -~]|["\\\\]', x, perl = TRUE, useBytes = TRUE)
+  replace(paste0('"', x, '"'), is_special, encodeString(x[is_special], quote = '"'))
 }
 
 # The fewest digits that R's own parser reads back exactly.
