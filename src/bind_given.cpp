@@ -63,12 +63,10 @@ SEXP cpp_evaluate_rules(const Rcpp::List& compiled, const std::vector<double>& c
                         const Rcpp::List& engine) {
   druid::Runtime runtime = druid::as_runtime(engine);
   const BoundRules bound(compiled);
-  const druid::CompiledRules& given = bound.compiled;
-  const std::vector<druid::GivenRule>& rules = bound.rules;
-  const druid::GivenCounts counts(given, rules, true, runtime);
+  const druid::GivenCounts counts(bound.compiled, bound.rules, true, runtime);
   return Rcpp::List::create(
       _["evidence"] = druid::wrap_evidence(counts.weigh({corrections}, runtime)),
-      _["length"] = wrap_each<INTSXP>(rules, [](auto& rule) { return rule.body.size(); }));
+      _["length"] = wrap_each<INTSXP>(bound.rules, [](auto& rule) { return rule.body.size(); }));
 }
 
 // The counts alone.
@@ -76,12 +74,10 @@ SEXP cpp_evaluate_rules(const Rcpp::List& compiled, const std::vector<double>& c
 SEXP cpp_count_rules(const Rcpp::List& compiled, const Rcpp::List& engine) {
   druid::Runtime runtime = druid::as_runtime(engine);
   const BoundRules bound(compiled);
-  const druid::CompiledRules& given = bound.compiled;
-  const std::vector<druid::GivenRule>& rules = bound.rules;
-  const druid::GivenCounts counts(given, rules, false, runtime);
+  const druid::GivenCounts counts(bound.compiled, bound.rules, false, runtime);
   std::vector<druid::RuleEvidence> counted;
-  counted.reserve(rules.size());
-  for (std::size_t r = 0; r < rules.size(); ++r) {
+  counted.reserve(bound.rules.size());
+  for (std::size_t r = 0; r < bound.rules.size(); ++r) {
     counted.push_back({counts.counts(r), counts.support(r)});
   }
   return druid::wrap_counts(counted);
@@ -93,15 +89,13 @@ SEXP cpp_shorten_rules(const Rcpp::List& compiled, const std::vector<double>& co
                        double alpha, bool stay_given, const Rcpp::List& engine) {
   druid::Runtime runtime = druid::as_runtime(engine);
   const BoundRules bound(compiled);
-  const druid::CompiledRules& given = bound.compiled;
-  const std::vector<druid::GivenRule>& rules = bound.rules;
-  const druid::Shortened left =
-      druid::drop_needless_conditions(given, rules, {corrections}, alpha, stay_given, runtime);
+  const druid::Shortened left = druid::drop_needless_conditions(
+      bound.compiled, bound.rules, {corrections}, alpha, stay_given, runtime);
   std::vector<druid::Item> items;
   for (const druid::Shortened::Rule& own : left.rules) {
     items.insert(items.end(), own.rule.body.begin(), own.rule.body.end());
   }
-  const auto column = [&](druid::Item item) { return given.conditions[item].column + 1; };
+  const auto column = [&](druid::Item item) { return bound.compiled.conditions[item].column + 1; };
   return Rcpp::List::create(
       _["into"] = wrap_each<INTSXP>(left.into, [](std::size_t place) { return place + 1; }),
       _["from"] = wrap_each<INTSXP>(left.rules, [](auto& own) { return own.from + 1; }),
@@ -117,10 +111,9 @@ SEXP cpp_fold_overlaps(const Rcpp::List& compiled, const std::vector<int>& direc
                        double overlap, const Rcpp::List& engine) {
   druid::Runtime runtime = druid::as_runtime(engine);
   const BoundRules bound(compiled);
-  const druid::CompiledRules& given = bound.compiled;
-  const std::vector<druid::GivenRule>& rules = bound.rules;
-  const std::vector<druid::Fold> folds = druid::fold_overlaps(
-      given, rules, directions, needs_body, druid::as_counts(sizes), overlap, runtime);
+  const std::vector<druid::Fold> folds =
+      druid::fold_overlaps(bound.compiled, bound.rules, directions, needs_body,
+                           druid::as_counts(sizes), overlap, runtime);
   return Rcpp::List::create(
       _["into"] = wrap_each<INTSXP>(folds, [](auto& fold) { return fold.into + 1; }),
       _["is_narrower"] = wrap_each<LGLSXP>(folds, [](auto& fold) { return fold.is_narrower; }));

@@ -114,8 +114,8 @@ Rcpp::List cpp_translate_codes(const std::vector<int>& codes, const Rcpp::Intege
   return results;
 }
 
-// For each instruction set, `weight` times the sum of each row of `bits`, which has one for each bit
-// of a vector.
+// For each instruction set, `weight` times the sum of each row of `bits`, which has one for each
+// bit of a vector.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_add_bits(const Rcpp::LogicalMatrix& bits, int weight) {
   constexpr std::size_t kDigits = 30;

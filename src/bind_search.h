@@ -33,7 +33,8 @@ struct BoundSearch {
   std::unique_ptr<CountSource> source;
 };
 
-// The numeric columns that `rule_table()` in R/rule-table.R starts from, and the counts among them.
+// The numeric columns that `rule_columns()` in R/rule-table.R starts from, and the counts among
+// them.
 Rcpp::List wrap_counts(const std::vector<RuleEvidence>& evidence);
 Rcpp::List wrap_evidence(const std::vector<RuleEvidence>& evidence);
 

@@ -47,6 +47,11 @@ inline Counts lesser_of_each(Counts a, Counts b) {
 struct RuleCounts {
   Counts cases;
   Counts hits;
+
+  // A population's confidence, times the cases of both.
+  std::uint64_t scaled_confidence(unsigned population) const {
+    return hits[population] * cases[1 - population];
+  }
 };
 
 }  // namespace druid

@@ -4,6 +4,8 @@
 #include <array>
 #include <cstdint>
 
+#include "core/counts.h"
+
 namespace druid {
 
 // `hits` of `cases`.
@@ -11,6 +13,10 @@ struct Sample {
   std::uint64_t hits;
   std::uint64_t cases;
 };
+
+inline Sample sample_of(RuleCounts rule, unsigned population) {
+  return {rule.hits[population], rule.cases[population]};
+}
 
 // Sums run until what is left is below this share of what has been summed.
 constexpr double kFullPrecision = 1e-15;
@@ -27,6 +33,8 @@ double binomial_central_mass(Sample sample, Sample reference);
 class FisherTest {
  public:
   FisherTest(Sample a, Sample b);
+  // Of the two populations.
+  explicit FisherTest(RuleCounts rule) : FisherTest(sample_of(rule, 0), sample_of(rule, 1)) {}
 
   // The observed table's own probability is a cheap lower bound on the p-value. No table in the sum
   // is likelier, which gives the upper bound.

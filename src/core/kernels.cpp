@@ -370,7 +370,8 @@ std::vector<Kernels> detect_kernels() {
 #if defined(__x86_64__)
   if (!__builtin_cpu_supports("popcnt")) return found;
   found.push_back({"popcnt", portable::intersect, popcnt::count_common, popcnt::count_weighted,
-                   portable::find_common, popcnt::compress, 30, portable::translate, portable::add_rows});
+                   portable::find_common, popcnt::compress, 30, portable::translate,
+                   portable::add_rows});
 #endif
 #if defined(DRUID_VECTOR_KERNELS)
   if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2")) return found;

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/leave_one_out.h"
 #include "learn/condition_test.h"
 #include "learn/training_set.h"
 
@@ -34,22 +35,16 @@ Coverage drop_conditions(Rule& rule, const TrainingSet& data, const RowSet& rows
                          bool prunes = false) {
   std::vector<RowSet> passing;
   for (const Condition& condition : rule.body) passing.push_back(data.rows_of(condition));
-  // The rows that pass all the conditions before each one.
-  std::vector<RowSet> before(passing.size() + 1, rows);
-  RowSet after;
-  RowSet without;
+  LeaveOneOut conditions;
   for (std::size_t changed = 0;;) {
     const std::size_t n = passing.size();
-    for (std::size_t t = changed; t < n; ++t) {
-      before[t + 1].assign_intersection(before[t], passing[t]);
-    }
-    const Coverage whole = data.measure(before[n], rule.label);
+    conditions.assign(
+        rows, n, [&](std::size_t t) -> const RowSet& { return passing[t]; }, changed);
+    const Coverage whole = data.measure(conditions.with_all(), rule.label);
     const auto worth_of_whole = worth(whole);
     auto best = worth_of_whole;
     changed = n;
-    after = rows;
-    for (std::size_t t = n; t-- > 0;) {
-      without.assign_intersection(before[t], after);
+    conditions.for_each_without([&](std::size_t t, const RowSet& without) {
       const Coverage wider = data.measure(without, rule.label);
       const auto value = worth(wider);
       const bool may_go =
@@ -58,8 +53,7 @@ Coverage drop_conditions(Rule& rule, const TrainingSet& data, const RowSet& rows
         best = value;
         changed = t;
       }
-      after &= passing[t];
-    }
+    });
     if (changed == n) return whole;
     rule.body.erase(rule.body.begin() + static_cast<std::ptrdiff_t>(changed));
     passing.erase(passing.begin() + static_cast<std::ptrdiff_t>(changed));

@@ -4,8 +4,8 @@
 #include <map>
 #include <tuple>
 
+#include "core/exact_tests.h"
 #include "mine/evidence.h"
-#include "mine/preference.h"
 
 namespace druid {
 namespace {
@@ -18,8 +18,8 @@ std::vector<Level> levels_by_gap(const std::vector<Counts>& level_rows, Counts c
   for (Level level = 0; level + 1 < level_rows.size(); ++level) {
     const Counts hits = level_rows[level];
     if (hits[0] < least[0] && hits[1] < least[1]) continue;
-    const std::uint64_t first = hits[0] * cases[1];
-    const std::uint64_t second = hits[1] * cases[0];
+    const std::uint64_t first = RuleCounts{cases, hits}.scaled_confidence(0);
+    const std::uint64_t second = RuleCounts{cases, hits}.scaled_confidence(1);
     const Counts misses = cases - hits;
     by_gap.try_emplace({std::max(first, second) - std::min(first, second), misses[0] + misses[1],
                         first > second, hits.packed},
@@ -41,8 +41,7 @@ std::vector<Difference> largest_differences(const std::vector<ColumnProfile>& co
     const std::vector<Counts>& level_rows = columns[column].level_rows;
     const auto add_if_below = [&](Level level, Counts cases, double limit) {
       const RuleCounts counts{cases, level_rows[level]};
-      if (FisherTest(sample_of(counts, 0), sample_of(counts, 1)).least_log_p() >= limit)
-        return false;
+      if (FisherTest(counts).least_log_p() >= limit) return false;
       const double log_p = log_p_of_gap(counts);
       if (log_p < limit) found.push_back({column, level, counts, log_p});
       return log_p < limit;

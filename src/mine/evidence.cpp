@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "core/exact_tests.h"
-#include "mine/preference.h"
+#include "mine/settings.h"
 
 namespace druid {
 namespace {
@@ -66,8 +66,7 @@ double weakest_condition(RuleCounts counts, const RuleCounts* without_each, std:
 }  // namespace
 
 double log_p_of_gap(RuleCounts counts) {
-  const FisherTest gap(sample_of(counts, 0), sample_of(counts, 1));
-  return without_noise(gap.log_p(kReportedPrecision));
+  return without_noise(FisherTest(counts).log_p(kReportedPrecision));
 }
 
 double condition_p(RuleCounts with, RuleCounts without, double enough) {

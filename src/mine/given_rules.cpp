@@ -1,7 +1,8 @@
 #include "mine/given_rules.h"
 
-#include <algorithm>
 #include <array>
+
+#include "core/leave_one_out.h"
 
 namespace druid {
 
@@ -10,26 +11,13 @@ class alignas(64) GivenCounts::BlockCounter {
   std::vector<Tally> tallies;
 
   void count(const ItemRows& items, const GivenRule& rule, bool leave_out, Tally* out) {
-    // With the rows of each prefix and each suffix, leaving a condition out is one intersection.
-    const std::size_t length = rule.body.size();
-    prefixes_.resize(std::max(prefixes_.size(), length));
-    const auto prefix = [&](std::size_t n) -> const RowSet& {
-      return n == 0 ? items.all() : n == 1 ? items.entry(rule.body[0]).marked : prefixes_[n - 1];
-    };
-    for (std::size_t n = 2; n <= length; ++n) {
-      items.intersect(prefix(n - 1), rule.body[n - 1], prefixes_[n - 1]);
-    }
-    add(items, prefix(length), rule, out[0]);
-    for (std::size_t i = leave_out ? length : 0; i-- > 0;) {
-      if (i + 1 == length) {
-        add(items, prefix(i), rule, out[i + 1]);
-        continue;
-      }
-      const RowSet& next = items.entry(rule.body[i + 1]).marked;
-      suffix_.assign_intersection(i + 2 == length ? next : suffix_, next);
-      rows_.assign_intersection(prefix(i), suffix_);
-      add(items, rows_, rule, out[i + 1]);
-    }
+    conditions_.assign(items.all(), rule.body.size(), [&](std::size_t i) -> const RowSet& {
+      return items.entry(rule.body[i]).marked;
+    });
+    add(items, conditions_.with_all(), rule, out[0]);
+    if (!leave_out) return;
+    conditions_.for_each_without(
+        [&](std::size_t i, const RowSet& rows) { add(items, rows, rule, out[i + 1]); });
   }
 
  private:
@@ -42,9 +30,7 @@ class alignas(64) GivenCounts::BlockCounter {
     tally.unknown += counted[1];
   }
 
-  std::vector<RowSet> prefixes_;
-  RowSet suffix_;
-  RowSet rows_;
+  LeaveOneOut conditions_;
 };
 
 GivenCounts::GivenCounts(const CompiledRules& compiled, const std::vector<GivenRule>& rules,

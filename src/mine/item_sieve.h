@@ -33,7 +33,7 @@ class ItemSieve {
   std::vector<Block> blocks_;
   std::size_t row_words_;
   ScopedCharge charge_;
-  std::vector<AlignedWords> by_row_;            // For each block, `row_words_` for each row.
+  std::vector<AlignedWords> by_row_;              // For each block, `row_words_` for each row.
   std::vector<std::vector<const Word*>> picked_;  // For each block.
   AlignedWords no_items_;
   AlignedWords sums_;

@@ -19,7 +19,9 @@ class HitShares {
  public:
   HitShares(const CompiledRules& compiled, Counts sizes, Runtime& runtime)
       : per_row_{1 / as_double(sizes[0]), 1 / as_double(sizes[1])},
-        with_item_(compiled.conditions.size()), every_item_(RowSet::all(with_item_.size())), runtime_(runtime) {
+        with_item_(compiled.conditions.size()),
+        every_item_(RowSet::all(with_item_.size())),
+        runtime_(runtime) {
     std::mutex adding;
     for_each_block(compiled, with_item_.size(), runtime, [&](const MatchedBlock& block, unsigned) {
       runtime.charge(as_double(with_item_.size() * block.items.n_words() * sizeof(Word)));

@@ -57,8 +57,7 @@ double short_central_mass(Sample longer, Sample shorter) {
 
 }  // namespace
 
-Preference::Preference(PreferTest test, double alpha)
-    : test_(test), alpha_(alpha) {
+Preference::Preference(PreferTest test, double alpha) : test_(test), alpha_(alpha) {
   constexpr double kSlack = 1e-9;
   // Bernstein's inequality: one tail is below exp(-surprise) from a gap g on, if g^2 is above
   // 2 surprise (variance + g / 3). It also holds for draws without replacement.

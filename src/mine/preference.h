@@ -12,10 +12,6 @@
 
 namespace druid {
 
-inline Sample sample_of(RuleCounts rule, unsigned population) {
-  return {rule.hits[population], rule.cases[population]};
-}
-
 // The cases of the shorter rule that the longer one lacks.
 inline Sample other_cases(Sample longer, Sample shorter) {
   return {shorter.hits - longer.hits, shorter.cases - longer.cases};
@@ -97,7 +93,9 @@ class Preference {
         (by.chebyshev * gap * gap > variance);
     const Pair half_on = gap + 0.5 * one;
     const Pair one_on = gap + one;
-    const Verdicts is_no = (gap <= by.least_gap * one) | ((gap <= one) & (variance > by.spread * one * one)) | ((gap <= expected) & (expected < by.surprise * common)) |
+    const Verdicts is_no = (gap <= by.least_gap * one) |
+                           ((gap <= one) & (variance > by.spread * one * one)) |
+                           ((gap <= expected) & (expected < by.surprise * common)) |
                            (half_on * half_on < by.height * variance) |
                            ((one_on * one < variance) &
                             (one_on * (one_on + by.deviance / 2 * one) < by.deviance * variance));

@@ -13,8 +13,8 @@ namespace druid {
 // The smaller confidence over the larger, which is 1 - power. The denominator is 0 if there is no
 // hit, or if a population has no case.
 inline Fraction confidence_ratio(RuleCounts rule) {
-  const std::uint64_t first = rule.hits[0] * rule.cases[1];
-  const std::uint64_t second = rule.hits[1] * rule.cases[0];
+  const std::uint64_t first = rule.scaled_confidence(0);
+  const std::uint64_t second = rule.scaled_confidence(1);
   return {std::min(first, second), std::max(first, second)};
 }
 

@@ -7,7 +7,6 @@
 
 #include "core/exact_tests.h"
 #include "mine/folding.h"
-#include "mine/preference.h"
 
 namespace druid {
 namespace {
@@ -15,8 +14,8 @@ namespace {
 constexpr std::size_t kNone = std::numeric_limits<std::size_t>::max();
 
 int direction(RuleCounts rule) {
-  const std::uint64_t first = rule.hits[0] * rule.cases[1];
-  const std::uint64_t second = rule.hits[1] * rule.cases[0];
+  const std::uint64_t first = rule.scaled_confidence(0);
+  const std::uint64_t second = rule.scaled_confidence(1);
   return static_cast<int>(first > second) - static_cast<int>(first < second);
 }
 
@@ -33,7 +32,7 @@ std::size_t needless_condition(const GivenCounts& counts, std::size_t rule, doub
   for (std::size_t i = 0; i < length; ++i) {
     const RuleCounts without = counts.counts_without(rule, i);
     if (direction(without) != direction(own)) continue;
-    if (FisherTest(sample_of(without, 0), sample_of(without, 1)).least_log_p() > best) continue;
+    if (FisherTest(without).least_log_p() > best) continue;
     const double log_p = log_p_of_gap(without);
     if (log_p > best || condition_p(own, without, level) < level) continue;
     best = log_p;
