@@ -1,6 +1,7 @@
 // Tells a condition that pays for itself from one that fits noise.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
@@ -19,12 +20,17 @@ class ConditionTest {
 
   bool passes(Coverage kept, Coverage whole) const {
     if (bar_ <= 0) return true;
-    // The statistic is at most twice Pearson's, which spares most logs.
     const Coverage removed{whole.cases - kept.cases, whole.hits - kept.hits};
     const double excess = kept.hits * whole.cases - kept.cases * whole.hits;
-    const double spread = kept.cases * removed.cases * whole.hits * whole.errors();
-    return 2 * whole.cases * excess * excess > bar_ * spread &&
-           2 * std::log(2.0) * (bits(whole) - bits(kept) - bits(removed)) >= bar_;
+    // Pearson's statistic and the bar, on one scale. Bounds by the former spare most logs.
+    const double pearson = whole.cases * excess * excess;
+    const double bar = bar_ * (kept.cases * removed.cases * whole.hits * whole.errors());
+    if (2 * pearson <= bar) return false;
+    // If every cell is within a share t of its expected count, Pearson's is within t of this one.
+    const double t = kSlack + std::abs(excess) / (std::min(kept.cases, removed.cases) *
+                                                  std::min(whole.hits, whole.errors()));
+    if (std::abs(pearson - bar) > t * bar) return pearson > bar;
+    return 2 * std::log(2.0) * (bits(whole) - bits(kept) - bits(removed)) >= bar_;
   }
 
   // Whether a condition that keeps all of `sure` and any of `maybe` could pass. The statistic is
@@ -40,6 +46,7 @@ class ConditionTest {
 
  private:
   static constexpr double kPrice = 1.3;
+  static constexpr double kSlack = 1e-6;
 
   static double bits(Coverage rows) {
     const std::array<double, 2> counts{rows.hits, rows.errors()};
