@@ -66,3 +66,16 @@ show_table("Short, wide tables of noise", Map(function(rows, columns, is_binary)
     distinct_times_druid = cpu_seconds(distinct_rules(rules, data)) / mining
   )
 }, shapes$rows, shapes$columns, shapes$is_binary))
+
+# Columns that are correlated in one group alone give many rules that are significant and distinct.
+show_table("Wide tables with many real differences", Map(function(rows, columns) {
+  g <- rep_len(1:2, rows)
+  shared <- rnorm(rows) * (g == 1)
+  data <- data.frame((matrix(rnorm(rows * columns), rows) + shared) / sqrt(1 + (g == 1)), g)
+  mining <- cpu_seconds(rules <- suppressMessages(druid(data, by = "g")))
+  folding <- cpu_seconds(short <- distinct_rules(rules, data))
+  data.frame(
+    rows, columns, rules = nrow(rules), distinct = nrow(short), cpu_seconds = mining,
+    distinct_times_druid = folding / mining
+  )
+}, c(5000, 5000, 50000), c(200, 400, 200)))
