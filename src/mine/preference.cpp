@@ -1,14 +1,18 @@
 #include "mine/preference.h"
 
 #include <algorithm>
-#include <array>
-#include <cmath>
 #include <limits>
 
 namespace druid {
 namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+// Bernstein's inequality: past this gap, one tail is below exp(-surprise). It also holds for draws
+// without replacement.
+double bernstein_gap(double variance, double surprise) {
+  return surprise / 3 + std::sqrt(surprise * (surprise / 9 + 2 * variance));
+}
 
 // The deviations past which the two tails of the normal curve hold p.
 double normal_deviations(double p) {
@@ -19,6 +23,17 @@ double normal_deviations(double p) {
     (std::erfc(middle / std::sqrt(2.0)) > p ? low : high) = middle;
   }
   return low;
+}
+
+// Whether a tail includes the sample with none of the rarer outcome, and that alone has a
+// probability above exp(-surprise). The probability is at least exp(-cases * odds).
+bool has_likely_extreme(Sample longer, Sample shorter, double surprise) {
+  const bool is_flipped = 2 * shorter.hits > shorter.cases;
+  const std::uint64_t rare = is_flipped ? shorter.cases - shorter.hits : shorter.hits;
+  const std::uint64_t observed = is_flipped ? longer.cases - longer.hits : longer.hits;
+  const std::uint64_t expected = longer.cases * rare;
+  return observed * shorter.cases <= 2 * expected &&
+         as_double(expected) < surprise * (1 - 1e-9) * as_double(shorter.cases - rare);
 }
 
 // Several times as quick as std::pow() for small exponents.
@@ -57,37 +72,43 @@ double short_central_mass(Sample longer, Sample shorter) {
 
 }  // namespace
 
-Preference::Preference(PreferTest test, double alpha) : test_(test), alpha_(alpha) {
+Preference::Preference(PreferTest test, double alpha)
+    : test_(test), alpha_(alpha), surprise_(-std::log(alpha)) {
   constexpr double kSlack = 1e-9;
-  // Bernstein's inequality: one tail is below exp(-surprise) from a gap g on, if g^2 is above
-  // 2 surprise (variance + g / 3). It also holds for draws without replacement.
-  const auto bound_tails = [&](double shift, double surprise) {
-    bounds_.near = shift * (1 + kSlack);
-    bounds_.far = (shift + 2 * surprise / 3) * (1 + kSlack);
-    bounds_.bernstein = 2 * surprise * (1 + kSlack);
+  const auto bin_start = [](std::size_t bin) {
+    constexpr std::size_t kPerDoubling = 1U << kBinBits;
+    constexpr double kLowest = 1.0 / (1U << -kLowestExponent);
+    return (1 + as_double(bin % kPerDoubling) / kPerDoubling) * kLowest *
+           as_double(std::uint64_t{1} << (bin / kPerDoubling));
   };
-  if (test == PreferTest::kFisher) {
-    // Fewer than 2^32 tables are summed, none likelier than the observed one's tail.
-    bound_tails(0, std::log(0x1p32) - std::log(alpha));
-    return;
-  }
-  // By Zubkov and Serov's inequalities, the tail from a gap g on lies between the normal tails at
-  // r(g) and r(g - 1), where r^2 is the deviance. That is at least g^2 / (variance + g / 3), and
-  // at most g^2 / (variance - g / 2) while g <= variance. The other tail starts before g + 1.
   const double z = normal_deviations(alpha);
-  bound_tails(1, alpha > 0 ? z * z / 2 : kInfinity);
-  bounds_.deviance = z * z * (1 - kSlack);
-  bounds_.chebyshev = alpha * (1 - kSlack);
-  // Within half a hit, no value lies between the tails.
-  bounds_.least_gap = 0.5 - kSlack;
-  // Within one hit, at most one does. The characteristic function is at most exp(v (cos t - 1)) for
-  // a variance v, so the other values together hold at least v - 3 v^2 / 4, or 1/3 from v = 2/3 on.
-  if (3 * alpha < 1) bounds_.spread = 2 * alpha / (1 + std::sqrt(1 - 3 * alpha)) + kSlack;
-  // If a tail includes no rare outcome at all, it holds at least exp(-cases * odds).
-  bounds_.surprise = -std::log(alpha) * (1 - kSlack);
-  // At most 2 gap + 1 values lie between the tails, none likelier than 1 / sqrt(2 e variance).
-  constexpr double kBelowHalfE = 1.359;
-  bounds_.height = kBelowHalfE * (1 - alpha) * (1 - alpha);
+  const double z_surprise = alpha > 0 ? z * z / 2 : kInfinity;
+  for (std::size_t bin = 0; bin < kBins; ++bin) {
+    const double least = bin == 0 ? 0 : std::sqrt(bin_start(bin) * (1 - kSlack));
+    const double most = std::sqrt(bin_start(bin + 1) * (1 + kSlack));
+    SureGaps& sure = sure_gaps_[bin];
+    if (test == PreferTest::kFisher) {
+      // Fewer than 2^32 tables are summed, none likelier than the observed one's tail.
+      sure = {0, bernstein_gap(most * most, surprise_ + std::log(0x1p32)) * (1 + kSlack)};
+      continue;
+    }
+    // By Zubkov and Serov's inequalities, the tail from a gap g on lies between the normal tails at
+    // r(g) and r(g - 1), where r^2 is the deviance. That is at least g^2 / (variance + g / 3), and
+    // at most g^2 / (variance - g / 2) while g <= variance. The other tail starts before g + 1.
+    const double by_deviance =
+        std::min(z * std::sqrt(least * least + z * z / 16) - z * z / 4, least * least) - 1;
+    // At most 2 gap + 1 values lie between the tails, none likelier than 1 / sqrt(2 e variance).
+    constexpr double kRootTwoE = 2.3316;
+    const double by_height = (kRootTwoE * least * (1 - alpha) - 1) / 2;
+    const double by_chebyshev = most / std::sqrt(alpha);
+    // Within half a hit, no value lies between them, and within one hit at most one. For a variance
+    // v, the characteristic function is at most exp(v (cos t - 1)), so the others hold v - 3 v^2
+    // / 4.
+    const double v = std::min(least * least, 2.0 / 3);
+    const double by_neighbours = v - 0.75 * v * v > alpha ? 1 : 0.5;
+    sure.up_to = std::max({by_neighbours - kSlack, by_height, by_deviance - kSlack});
+    sure.above = (1 + kSlack) * std::min(by_chebyshev, 1 + bernstein_gap(most * most, z_surprise));
+  }
 }
 
 double Preference::p_value(Sample longer, Sample shorter, double precision) const {
@@ -112,6 +133,8 @@ bool Preference::is_significant(RuleCounts longer_rule, RuleCounts shorter_rule,
                                 unsigned population) const {
   const Sample longer = sample_of(longer_rule, population);
   const Sample shorter = sample_of(shorter_rule, population);
+  if (test_ == PreferTest::kBinomial && has_likely_extreme(longer, shorter, surprise_))
+    return false;
   double central =
       test_ == PreferTest::kBinomial ? short_central_mass(longer, shorter) : std::nan("");
   if (std::isnan(central)) central = central_mass(longer, shorter);
@@ -129,11 +152,11 @@ bool Preference::is_significant(RuleCounts longer_rule, RuleCounts shorter_rule,
 }
 
 bool Preference::differs(RuleCounts longer, RuleCounts shorter) const {
-  const Verdicts each = bound_each(longer, shorter);
-  const auto surest = static_cast<Verdict>(std::max<std::int64_t>(each[0], each[1]));
-  if (surest != Verdict::kUnsure) return surest == Verdict::kYes;
-  return (each[0] != 0 && is_significant(longer, shorter, 0)) ||
-         (each[1] != 0 && is_significant(longer, shorter, 1));
+  const Verdict first = bound(sample_of(longer, 0), sample_of(shorter, 0));
+  const Verdict second = bound(sample_of(longer, 1), sample_of(shorter, 1));
+  if (first == Verdict::kYes || second == Verdict::kYes) return true;
+  return (first == Verdict::kUnsure && is_significant(longer, shorter, 0)) ||
+         (second == Verdict::kUnsure && is_significant(longer, shorter, 1));
 }
 
 }  // namespace druid

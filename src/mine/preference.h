@@ -1,9 +1,8 @@
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
-#include <cstdlib>
-#include <limits>
+#include <array>
+#include <cmath>
+#include <cstring>
 
 #include "core/counts.h"
 #include "core/exact_tests.h"
@@ -40,73 +39,47 @@ class Preference {
 
   // What proven bounds alone say of prefers_longer(). It is cheap, and does not branch.
   Verdict bound(RuleCounts longer, RuleCounts shorter) const {
-    const Verdicts each = bound_each(longer, shorter);
-    return static_cast<Verdict>(std::max<std::int64_t>(each[0], each[1]) *
-                                static_cast<std::int64_t>(is_stronger(longer, shorter)));
+    const auto first = static_cast<unsigned>(bound(sample_of(longer, 0), sample_of(shorter, 0)));
+    const auto second = static_cast<unsigned>(bound(sample_of(longer, 1), sample_of(shorter, 1)));
+    return static_cast<Verdict>(std::max(first, second) *
+                                static_cast<unsigned>(is_stronger(longer, shorter)));
   }
 
  private:
-  // A number for each population, in one register. A comparison of two gives -1 where it holds.
-  using Pair = double __attribute__((vector_size(16)));
-  using Verdicts = decltype(Pair{} < Pair{});
-
-  // The coefficients of the bounds, in terms of the gap between the observed and expected hits and
-  // of their variance. The constructor has the proofs.
-  struct Bounds {
-    // Significant if gap > far and (gap - near)(gap - far) > bernstein variance,
-    double near = 0;
-    double far = 0;
-    double bernstein = 0;
-    // or if chebyshev gap^2 > variance.
-    double chebyshev = 0;
-    // Not significant if gap <= least_gap,
-    double least_gap = 0;
-    // or if gap <= 1 and variance > spread,
-    double spread = std::numeric_limits<double>::infinity();
-    // or if the rarer outcome is expected e >= gap times, and e < surprise Pr(the other outcome),
-    double surprise = 0;
-    // or if (gap + 1/2)^2 < height variance,
-    double height = 0;
-    // or if gap + 1 < variance and (gap + 1)(gap + 1 + deviance / 2) < deviance variance.
-    double deviance = 0;
+  // For the variances in one bin, gaps between observed and expected hits that surely are not, and
+  // surely are, significant.
+  struct SureGaps {
+    double up_to;
+    double above;
   };
+  // Bins follow the leading bits of a double. The first also takes all lower variances.
+  static constexpr int kLowestExponent = -10;
+  static constexpr int kBinBits = 4;
+  static constexpr int kBinShift = 52 - kBinBits;
+  static constexpr std::int64_t kFirstBin = (1023 + kLowestExponent) << kBinBits;
+  static constexpr std::size_t kBins = (32 - kLowestExponent) << kBinBits;
 
-  // Everything is scaled by the shorter rule's cases, which spares a division.
-  Verdicts bound_each(RuleCounts longer, RuleCounts shorter) const {
-    const auto both = [](auto get) { return Pair{as_double(get(0)), as_double(get(1))}; };
-    const Pair gap = both([&](unsigned p) {
-      const auto excess = static_cast<std::int64_t>(longer.hits[p] * shorter.cases[p] -
-                                                    longer.cases[p] * shorter.hits[p]);
-      return std::abs(excess);
-    });
-    const Pair one = both([&](unsigned p) { return shorter.cases[p]; });
-    const Pair hits = both([&](unsigned p) { return shorter.hits[p]; });
-    const Pair rare = hits < one - hits ? hits : one - hits;
-    const Pair common = one - rare;
-    const Pair expected = both([&](unsigned p) { return longer.cases[p]; }) * rare;
-    const Pair variance = expected * common;
-
-    const Bounds& by = bounds_;
-    const Pair past_far = gap - by.far * one;
-    const Verdicts is_yes =
-        ((past_far > 0) & ((gap - by.near * one) * past_far > by.bernstein * variance)) |
-        (by.chebyshev * gap * gap > variance);
-    const Pair half_on = gap + 0.5 * one;
-    const Pair one_on = gap + one;
-    const Verdicts is_no = (gap <= by.least_gap * one) |
-                           ((gap <= one) & (variance > by.spread * one * one)) |
-                           ((gap <= expected) & (expected < by.surprise * common)) |
-                           (half_on * half_on < by.height * variance) |
-                           ((one_on * one < variance) &
-                            (one_on * (one_on + by.deviance / 2 * one) < by.deviance * variance));
-    return 1 + is_no - is_yes;
+  Verdict bound(Sample longer, Sample shorter) const {
+    const std::uint64_t observed = longer.hits * shorter.cases;
+    const std::uint64_t expected = longer.cases * shorter.hits;
+    const double per_case = 1 / as_double(shorter.cases);
+    const double gap =
+        as_double(std::max(observed, expected) - std::min(observed, expected)) * per_case;
+    const double variance = as_double(longer.cases) * per_case * per_case *
+                            as_double(shorter.hits * (shorter.cases - shorter.hits));
+    std::int64_t bits = 0;
+    std::memcpy(&bits, &variance, sizeof bits);
+    const SureGaps sure = sure_gaps_[std::max((bits >> kBinShift) - kFirstBin, std::int64_t{0})];
+    return static_cast<Verdict>(static_cast<unsigned>(gap > sure.up_to) +
+                                static_cast<unsigned>(gap > sure.above));
   }
   double central_mass(Sample longer, Sample shorter) const;
   bool is_significant(RuleCounts longer, RuleCounts shorter, unsigned population) const;
 
   PreferTest test_;
   double alpha_;
-  Bounds bounds_;
+  double surprise_;  // -log(alpha)
+  std::array<SureGaps, kBins> sure_gaps_{};
 };
 
 }  // namespace druid
