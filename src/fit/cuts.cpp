@@ -49,7 +49,7 @@ int window_of(double share) {
   constexpr int kHalvings = 7;
   const double tail = std::min(share, 1 - share) * kEven;
   if (tail >= 1) return static_cast<int>(share * kEven);
-  const int depth = std::min(-std::ilogb(tail), kHalvings);
+  const int depth = -std::ilogb(std::max(tail, std::ldexp(1.0, -kHalvings)));
   return share < 0.5 ? -depth : kEven + depth;
 }
 
