@@ -31,7 +31,7 @@ arules_count <- function(populations, min_support, min_confidence, min_power, ma
 
 # For each of `runs`, the seconds that arules takes, at most `limit`, and its count if it finished.
 # The runs go side by side.
-time_arules <- function(runs, limit = 60) {
+time_arules <- function(runs, limit = 120) {
   suppressPackageStartupMessages(library(arules))
   jobs <- lapply(runs, function(run) {
     parallel::mcparallel({
