@@ -38,7 +38,7 @@ std::vector<double> contributions(const Adjustment& adjustment, const Model& ful
 // the scale of the link. A column's conditions exclude each other.
 struct ScoreRule {
   Condition condition;
-  std::array<int, 2> points;
+  std::array<int, 2> points{};
 };
 // The adjustment in a form that a database can apply to other rows.
 std::vector<ScoreRule> score_rules(const Adjustment& adjustment, const Model& full);

@@ -14,13 +14,14 @@ std::vector<Difference> confirm(const Dataset& data, const std::vector<bool>& se
   std::vector<Difference> kept;
   for (std::uint32_t f = 0; f < separates.size(); ++f) {
     Difference found;
-    found.rule.head = where_true(data, 2 * f + 1);
-    found.rule.body.push_back(where_true(data, 2 * f));
+    const std::uint32_t body = 2 * f;
+    found.rule.head = where_true(data, body + 1);
+    found.rule.body.push_back(where_true(data, body));
     found.rule.price = std::log(as_double(separates.size()));
     found.separates = separates[f];
     // A level that no row has shares the code of missing cells.
-    const bool has_body = found.rule.body.front().condition.bounds.front() < data[2 * f].n_codes();
-    if (!has_body || data[2 * f + 1].n_codes() < 2) continue;
+    const bool has_body = found.rule.body.front().condition.bounds.front() < data[body].n_codes();
+    if (!has_body || data[body + 1].n_codes() < 2) continue;
 
     RuleRows rows(data, found.rule);
     const std::vector<Feature> features{{&rows.cases}, {&rows.hits}};
