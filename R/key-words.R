@@ -23,7 +23,10 @@ labelled_record <- function(record) {
 }
 
 format_values <- function(values, record) {
-  if (has_shares(record)) format_shares(values) else format_figure(values, telling_digits(values, 0))
+  if (has_shares(record)) {
+    return(format_shares(values))
+  }
+  format_figure(values, telling_digits(values, 0))
 }
 
 # The significant digits that reach the size of the gap between figures, and some `more`.

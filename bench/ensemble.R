@@ -37,7 +37,9 @@ run_part("wide", {
     Ionosphere = with_outcome(get("Ionosphere"), "Class"),
     ad_data = with_outcome(modeldata::ad_data, "Class"),
     pd_speech = with_outcome(modeldata::pd_speech, "class"),
-    "5 of 1,000 matter" = data.frame(columns, outcome = factor(rowSums(columns[, 1:5]) > rnorm(200)))
+    "5 of 1,000 matter" = data.frame(
+      columns, outcome = factor(rowSums(columns[, 1:5]) > rnorm(200))
+    )
   )
   show_table("Short, wide tables: held-out AUC", with_mean(Map(function(data, name) {
     data.frame(data = name, cross_validate(data, function(is_training) {
