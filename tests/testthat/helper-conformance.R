@@ -14,6 +14,7 @@ late_or <- function(late, usual) {
   sprintf("CASE WHEN late = 1 THEN %s ELSE %s END", late, usual)
 }
 
+# nolint start: object_usage_linter. lintr does not see the other helper files.
 # A table with `side`, and a column for each of `types`, which are its type and then its SQL.
 typed_table <- function(con, types, rows = put_table(con, conformance_rows())) {
   name <- basename(tempfile("typed"))
@@ -25,6 +26,7 @@ typed_table <- function(con, types, rows = put_table(con, conformance_rows())) {
   ))
   dplyr::tbl(con, name)
 }
+# nolint end
 
 quietly <- function(code) {
   withCallingHandlers(

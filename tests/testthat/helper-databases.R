@@ -98,6 +98,7 @@ expect_same_explanations <- function(table) {
   expect_same(function(data) druid_sweep(data, by = "side", max_length = 2)[1:6])
 }
 
+# nolint start: object_usage_linter. lintr does not see the other helper files.
 expect_engine_agrees <- function(con, has_dates = TRUE) {
   table <- put_table(con, shoppers())
   expect_as_collected(table, by = "side", max_length = 2)
@@ -122,6 +123,7 @@ expect_same_ensembles <- function(table) {
     testthat::expect_equal(scored, expected, tolerance = 1e-12)
   }
 }
+# nolint end
 
 # Too many distinct rows for a limit of 3,000. In the north, `b` has far higher prices.
 orders <- function(n = 12000, seed = 7) {

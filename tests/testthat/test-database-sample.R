@@ -1,6 +1,6 @@
 # The rows of `data` that a search of its lazy `table` leaves out.
 rows_outside_sample <- function(table, data) {
-  populations <- read_populations(table, , list(by = quo(side)), NULL, NULL, engine(), NULL)
+  populations <- read_populations(table, , list(by = quo("side")), NULL, NULL, engine(), NULL)
   sampled <- fetch_study_rows(populations, "noise")$parts[[1]]$frame$noise
   data[!data$noise %in% sampled, ]
 }
