@@ -53,8 +53,8 @@
 #' `getOption("druid.max_rows")` distinct rows, a million by default. Past that, the database draws
 #' a sample of about that size for the search, and then counts the findings in all the other rows.
 #' The table's figures are of those rows, and a finding that is not significant there is dropped;
-#' `p_body`, `summary()` and the close-up plot are of the sample. With `clusters`, or with both
-#' `weights` and a numeric `outcome`, every figure is of the sample. The header says which. See
+#' `p_body`, `summary()` and the close-up plot are of the sample. With `clusters`, which the other
+#' rows share with the sample, every figure is of the sample. The header says which. See
 #' `vignette("databases", package = "druid")`.
 #'
 #' @inheritParams druid

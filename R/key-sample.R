@@ -1,10 +1,8 @@
 # Findings from a sample of a lazy table, counted and tested on its other rows (see R/key-cells.R).
 
-# The other rows share the sample's clusters, so they could not confirm anything. And a cell's sums
-# can stand in for its weights or for its outcomes, but not for both.
+# The other rows share the sample's clusters, so they could not confirm anything.
 can_confirm <- function(study) {
-  is_summed_twice <- !is.null(study$roles$weights) && isTRUE(study$outcome$loss != "logistic")
-  !is.null(study$whole) && is.null(study$roles$clusters) && !is_summed_twice
+  !is.null(study$whole) && is.null(study$roles$clusters)
 }
 
 # The table of the findings in `details`, less any that the rows outside a sample do not bear out.
@@ -54,52 +52,6 @@ finding_states <- function(given) {
     new_rules(given$body$terms, unname(field("term")), unname(field("length"))),
     points = c(rep(c(4, 1), each = n), 2 * (given$unknown$length > 0)), key = rep(seq_len(n), 3)
   )
-}
-
-# The same for the overall gap and the segments. The other rows are adjusted for two scores, which
-# the sample's models of the outcome and of the population give each row by their `score_rules`.
-# NULL if those scores tell the populations apart, so that they cannot be adjusted for.
-confirm_segments <- function(details, record, score_rules, study, engine, call) {
-  is_binary <- has_shares(record)
-  centre <- if (is_binary) 0 else mean(details[[1]]$inside[, "value"])
-  summed <- if (!is_binary) "outcome" else if (!is.null(study$roles$weights)) "weights"
-  n <- length(details) - 1
-  bodies <- vapply(details[-1], `[[`, "", "body")
-  is_missing <- sprintf("is.na(%s)", name_text(study$roles$outcome))
-  # One key holds both scores, so that the database tests each row's columns once.
-  base <- 2^20
-  scoring <- new_scoring(
-    parse_rules(c(bodies, is_missing, if (is_binary) study$outcome$head else is_missing,
-                  "TRUE", score_rules$text), call = call),
-    points = c(rep(1, n), 2, is_binary, base / 2, score_rules$points %*% c(base, 1)),
-    key = c(seq_len(n), n + 1, n + 1, rep(n + 2, 1 + length(score_rules$text))),
-    choice = c(-seq_len(n + 3), score_rules$rules$column[score_rules$rules$item])
-  )
-  cells <- cells_outside_sample(scoring, study, engine, call, summed, centre)
-  is_known <- cells$keys[, n + 1] < 2
-  record$n_missing_outcomes <- sum_weights(
-    cells$keys[!is_known, n + 3], 2, cells$sums[!is_known, 1]
-  )
-  cells[c("keys", "sums")] <- lapply(cells[c("keys", "sums")], vctrs::vec_slice, is_known)
-  rows <- rows_of_cells(cells)
-  if (!is_binary && cells$lowest < 0) {
-    record$outcome$loss <- "squared"
-  }
-  outcomes <- if (is_binary) rows$keys[, n + 1] else rows$values
-  scores <- rows$keys[, n + 2]
-  columns <- c(
-    lapply(seq_len(n), function(i) rows$keys[, i] == 1),
-    list(scores %/% base, scores %% base, outcomes)
-  )
-  in_bodies <- seq_along(columns) %in% (n + 1:2)
-  encoded <- encode_cell_rows(rows, columns, in_bodies, engine, call, outcomes)
-  found <- cpp_confirm_segments(encoded, record$outcome$loss, n, record$alpha, engine)
-  if (!found$is_adjusted) {
-    return(NULL)
-  }
-  counted <- Map(recounted_details, details[found$given + 1], found$figures)
-  record$sample$n_dropped <- length(details) - length(counted)
-  list(details = with_effects(counted, found), record = record_outside_sample(record, rows, study))
 }
 
 recounted_details <- function(finding, figures) {

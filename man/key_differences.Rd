@@ -134,8 +134,8 @@ A lazy table gives the collected table's result while it has at most
 \code{getOption("druid.max_rows")} distinct rows, a million by default. Past that, the database draws
 a sample of about that size for the search, and then counts the findings in all the other rows.
 The table's figures are of those rows, and a finding that is not significant there is dropped;
-\code{p_body}, \code{summary()} and the close-up plot are of the sample. With \code{clusters}, or with both
-\code{weights} and a numeric \code{outcome}, every figure is of the sample. The header says which. See
+\code{p_body}, \code{summary()} and the close-up plot are of the sample. With \code{clusters}, which the other
+rows share with the sample, every figure is of the sample. The header says which. See
 \code{vignette("databases", package = "druid")}.
 }
 

@@ -143,7 +143,9 @@ expect_sample_confirmed <- function(con) {
   record <- record_of(found)
   testthat::expect_identical(record$sizes + record$sample$sizes, c(6000, 6000))
   testthat::expect_equal(sum(record$sample$sizes), 3150, tolerance = 0.05)
-  segments <- key_differences(put_table(con, orders()), by = "side", outcome = "price")
+  segments <- key_differences(
+    put_table(con, orders()), by = "side", outcome = "price", weights = "w"
+  )
   testthat::expect_identical(segments$body, c("TRUE", 'region == "north"'))
   testthat::expect_equal(segments$cases1[[1]], 6000 - record_of(segments)$sample$sizes[[1]])
 }

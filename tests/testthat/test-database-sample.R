@@ -69,10 +69,22 @@ test_that("past the limit, an outcome is counted and adjusted in the rows outsid
     expect_equal(found$adjusted_effect, expected$adjusted_effect, tolerance = 0.03)
     expect_gt(found$effect[[1]], 1.2 * found$adjusted_effect[[1]])
   }
+  data$w <- exp(2 * data$w + data$price / 20) * (seq_len(30000) %% 50 > 0)
+  found <- tidy(run(put_table(local_sqlite(), data), outcome = price, weights = w))[1:2, ]
+  others$w <- data$w[match(others$noise, data$noise)]
+  expected <- tidy(run(others, outcome = price, weights = w))[1:2, ]
+  expect_equal(found$estimate, expected$estimate)
+  expect_equal(found$std.error / expected$std.error, c(1, 1), tolerance = 0.01)
+  expect_equal(found$adjusted_effect, expected$adjusted_effect, tolerance = 0.03)
   expect_message(key_differences(table, by = side, outcome = bought), "Left out 50 rows")
 
   # Values that the sample lacks.
   late <- match(others$noise[[1]], data$noise)
+  for (fault in c(NA, -1, Inf)) {
+    faulty <- put_table(local_sqlite(), transform(data, w = replace(w, late, fault)))
+    expect_error(run(faulty, weights = w), class = "druid_error_weights")
+    expect_error(run(faulty, outcome = price, weights = w), class = "druid_error_weights")
+  }
   data$price[late] <- -1
   expect_output(print(run(put_table(local_sqlite(), data), outcome = price)), "The difference is")
   data$price[late] <- Inf
@@ -111,8 +123,6 @@ test_that("a sample thins counts, keeps a rare population, and is named in every
   segments <- key_differences(table, by = side, outcome = price)
   expect_identical(segments$body[[2]], 'region == "north"')
   expect_output(print(segments, width = 500), "other rows was searched")
-  weighted <- key_differences(table, by = side, outcome = price, weights = w)
-  expect_output(print(weighted, width = 500), "drawn from 12,000")
   clustered <- key_differences(table, by = side, clusters = shop)
   expect_output(print(clustered, width = 500), "drawn from")
   expect_output(print(rule_ensemble(side ~ . - shop, table), width = 500), "the table's 12,000")
