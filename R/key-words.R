@@ -33,7 +33,7 @@ format_values <- function(values, record) {
 telling_digits <- function(x, more = 1) {
   x <- x[is.finite(x)]
   needed <- if (length(unique(x)) > 1) ceiling(log10(max(abs(x)) / diff(range(x))))
-  min(max(needed + more, 3), 7)
+  min(max(needed + more, 3), 10)
 }
 
 effect_name <- function(record) {

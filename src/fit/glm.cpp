@@ -31,21 +31,44 @@ void factorise(arma::mat& matrix) {
   }
 }
 
-// A cell's mean, and the cumulant whose derivative that is.
-struct Link {
-  double mean;
-  double cumulant;
-};
+// A cell's mean, and its log likelihood less a constant. For a number, that is the likelihood at
+// the overall mean, which would drown the rest if the number hardly varied.
+class Link {
+ public:
+  struct Fitted {
+    double mean;
+    double likelihood;
+  };
 
-Link invert(Loss loss, double eta) {
-  if (loss == Loss::kSquared) return {eta, eta * eta / 2};
-  if (loss == Loss::kPoisson) {
-    const double mean = std::exp(eta);
-    return {mean, mean};
+  Link(Loss loss, const std::vector<Response>& responses) : loss_(loss) {
+    if (loss == Loss::kLogistic) return;
+    Response all;
+    for (const Response own : responses) all = {all.mass + own.mass, all.total + own.total};
+    if (all.total != 0) centre_ = all.total / all.mass;
+    origin_ = loss == Loss::kPoisson ? std::log(centre_) : centre_;
   }
-  const double small = std::exp(-std::abs(eta));
-  return {(eta > 0 ? 1 : small) / (1 + small), std::max(eta, 0.0) + std::log(1 + small)};
-}
+
+  Fitted operator()(double eta, Response response) const {
+    const auto [mass, total] = response;
+    if (loss_ == Loss::kLogistic) {
+      const double small = std::exp(-std::abs(eta));
+      return {(eta > 0 ? 1 : small) / (1 + small),
+              total * eta - mass * (std::max(eta, 0.0) + std::log(1 + small))};
+    }
+    const double shift = eta - origin_;
+    // The further unit for each row keeps the sum larger than its rounding errors.
+    const double linear = (total - mass * centre_) * shift - mass;
+    if (loss_ == Loss::kSquared) return {eta, linear - mass * shift * shift / 2};
+    const double ratio = std::exp(shift);
+    const double excess = std::abs(shift) < 1e-3 ? std::expm1(shift) : ratio - 1;
+    return {centre_ * ratio, linear - mass * centre_ * (excess - shift)};
+  }
+
+ private:
+  Loss loss_;
+  double centre_ = 1;
+  double origin_ = 0;
+};
 
 }  // namespace
 
@@ -62,6 +85,7 @@ double Glm::evaluate(std::vector<double>& gradient, Runtime& runtime) {
   // Each chunk has a column: the information, then the gradient, then the log likelihood.
   arma::mat sums(p * p + p + 1, n_chunks, arma::fill::zeros);
   means_.resize(x.n_cells());
+  const Link link(loss, responses);
   const double cost = 20 * as_double(x.n_cells()) + 6 * as_double(x.features.size());
   runtime.for_each(n_chunks, cost, [&](std::size_t chunk, unsigned /*worker*/) {
     double* information = sums.colptr(chunk);
@@ -70,11 +94,11 @@ double Glm::evaluate(std::vector<double>& gradient, Runtime& runtime) {
     for (std::size_t c = chunk * chunk_cells; c < std::min((chunk + 1) * chunk_cells, x.n_cells());
          ++c) {
       const double eta = x.dot(c, coefficients) + (offsets.empty() ? 0 : offsets[c]);
-      const Link link = invert(loss, eta);
+      const Link::Fitted fitted = link(eta, responses[c]);
       const auto [mass, total] = responses[c];
-      means_[c] = link.mean;
-      likelihood += total * eta - mass * link.cumulant;
-      const double residual = total - mass * link.mean;
+      means_[c] = fitted.mean;
+      likelihood += fitted.likelihood;
+      const double residual = total - mass * fitted.mean;
       const double curvature = mass * variance(c);
       const std::uint16_t* features = x.features.data() + x.starts[c];
       const float* values = x.values.data() + x.starts[c];

@@ -11,7 +11,7 @@ namespace {
 
 // Keeps a coefficient finite where a feature decides the response.
 constexpr double kSlightRidge = 1e-6;
-constexpr double kHeldAtZero = 1e15;
+constexpr double kHeldAtZero = 1e60;
 constexpr double kEstimateTolerance = 1e-9;
 constexpr double kTestTolerance = 0.01;
 

@@ -208,4 +208,10 @@ test_that("a number that hardly varies, as a temperature, is adjusted and printe
   expect_identical(found$body, c("TRUE", 'ward == "east"'))
   expect_output(print(found, width = 200), "Allowing for age removes most")
   expect_output(print(found, width = 200), "1[.]000[1-9][0-9]* [(]1[.]000[1-9]")
+
+  for (offset in c(1e6, -1e6)) {
+    far <- key_differences(transform(data, kelvin = kelvin + offset), by = arm, outcome = kelvin)
+    expect_identical(far$body, found$body)
+    expect_equal(log(far$p_adjusted[[1]]), log(found$p_adjusted[[1]]), tolerance = 0.01)
+  }
 })
