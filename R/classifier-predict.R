@@ -12,7 +12,7 @@
 #'
 #' Rules look purer on their training rows than they are, so the counts are shrunk toward the shares
 #' of the classes among all the rules' counts, and no probability is 0 or 1. To `n` rows are added
-#' `2 / r + 40 * (1 - r) * k * n / N` with those shares, where `k` rules count `N` rows in all and
+#' `2 / r + (44 - 40 * r) * k * n / N` with those shares, where `k` rules count `N` rows in all and
 #' remove the share `r` of their Gini impurity. To votes that are not counts, one vote is added. So
 #' a small rule for a rare class can predict that class and yet not make it the likeliest. A
 #' classifier from [as_rule_classifier()] keeps its tree's probabilities.

@@ -39,7 +39,7 @@ vote_shrinkage <- function(model) {
 }
 
 # The `prior`, and its weight beside n rows: `fixed + rate * n`. Rules were chosen for their purity,
-# and more of it is luck where they explain little, the more so if they are many for the rows.
+# and more of it is luck where they explain little, or where there are many of them for the rows.
 shrinkage <- function(counts) {
   counts <- counts[rowSums(counts) > 0, , drop = FALSE]
   totals <- colSums(counts)
@@ -50,6 +50,6 @@ shrinkage <- function(counts) {
   list(
     prior = unname(prop.table(totals + 1)),
     fixed = 2 / max(explained, 1 / n_rows),
-    rate = 40 * (1 - explained) * nrow(counts) / n_rows
+    rate = (44 - 40 * explained) * nrow(counts) / n_rows
   )
 }

@@ -56,7 +56,7 @@ of the training rows that no rule covered. A rule with no training rows counts o
 
 Rules look purer on their training rows than they are, so the counts are shrunk toward the shares
 of the classes among all the rules' counts, and no probability is 0 or 1. To \code{n} rows are added
-\code{2 / r + 40 * (1 - r) * k * n / N} with those shares, where \code{k} rules count \code{N} rows in all and
+\code{2 / r + (44 - 40 * r) * k * n / N} with those shares, where \code{k} rules count \code{N} rows in all and
 remove the share \code{r} of their Gini impurity. To votes that are not counts, one vote is added. So
 a small rule for a rare class can predict that class and yet not make it the likeliest. A
 classifier from \code{\link[=as_rule_classifier]{as_rule_classifier()}} keeps its tree's probabilities.

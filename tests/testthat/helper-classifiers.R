@@ -23,7 +23,7 @@ shrunk <- function(votes, counts) {
   counts <- counts[rowSums(counts) > 0, ]
   gini <- function(x) 1 - sum(prop.table(x)^2)
   r <- 1 - weighted.mean(apply(counts, 1, gini), rowSums(counts)) / gini(colSums(counts))
-  m <- 2 / r + 40 * (1 - r) * nrow(counts) * rowSums(votes) / sum(counts)
+  m <- 2 / r + (44 - 40 * r) * nrow(counts) * rowSums(votes) / sum(counts)
   prop.table(votes + m %o% prop.table(colSums(counts) + 1), 1)
 }
 
