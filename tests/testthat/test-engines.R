@@ -167,7 +167,12 @@ test_that("Spark gives the answers of the collected table, in R and on its execu
   config$spark.sql.catalogImplementation <- "in-memory"
   config$spark.sql.session.timeZone <- summer_zone
   withr::local_dir(withr::local_tempdir())
-  con <- sparklyr::spark_connect("local[2]", config = config)
+  # The gateway can drop a connection made just as it starts, and sparklyr then gives up.
+  config$sparklyr.gateway.wait <- 1
+  connect <- function(port) {
+    sparklyr::spark_connect("local[2]", config = replace(config, "sparklyr.gateway.port", port))
+  }
+  con <- tryCatch(connect(8880), error = function(error) connect(8980))
   withr::defer(sparklyr::spark_disconnect(con))
 
   # Two values of `side` cannot fill three partitions.
