@@ -3,7 +3,8 @@
 # `class` is that of the connection. `double`, `integer` and `text` are types. `label` makes text
 # compare by its bytes. `flag`, `days`, `seconds` and `duration` give the number that R holds for a
 # logical, a date, a date-time and a time. `fence` keeps a subquery from being merged into its
-# parent. `step` looks a number up among sorted bounds, and `row` numbers the rows.
+# parent. `step` looks a number up among sorted bounds, and `row` numbers the rows. `whole` names
+# a function that changes just the numbers that are not whole.
 # An engine that is tested has a `read` of its own; see R/database-types.R.
 sql_dialects <- function() {
   mariadb <- list(
@@ -17,7 +18,7 @@ sql_dialects <- function() {
   list(
     sqlite = list(
       class = "SQLiteConnection", label = "%s COLLATE BINARY", infinity = "9e999",
-      fence = "LIMIT -1 OFFSET 0", declare = declare_sqlite, read = read_sqlite
+      fence = "LIMIT -1 OFFSET 0", whole = "ROUND", declare = declare_sqlite, read = read_sqlite
     ),
     duckdb = list(
       class = "duckdb_connection", label = '%s COLLATE "binary"', days = "%s - DATE '1970-01-01'",
@@ -70,7 +71,7 @@ dialect_of <- function(con) {
     label = "%s", flag = "CAST(%s AS INTEGER)", days = "DATE_PART('epoch', %s) / 86400",
     seconds = "DATE_PART('epoch', %s)", duration = "DATE_PART('epoch', %s)",
     infinity = "'Infinity'", fence = "", row = "ROW_NUMBER() OVER ()", remainder = "(%s %% %s)",
-    read = read_untested,
+    whole = "FLOOR", read = read_untested,
     declare = function(db, cells, from) character(length(cells))
   )
   utils::modifyList(standard, dialects[[name]])

@@ -60,9 +60,8 @@ lazy_counts <- function(db, part) {
     if (length(found) > 0) read_frequencies(as_collected(found, reading), name, part$arg, db$call)
   }
   check_first("1 = 1")
-  whole <- if (db$dialect == "sqlite") "ROUND" else "FLOOR"
   check_first(
-    sprintf("%1$s IS NULL OR %1$s < 0 OR %1$s <> %2$s(%1$s) OR %1$s > 1e300", reading$sql, whole)
+    sprintf("%1$s IS NULL OR %1$s < 0 OR %1$s <> %2$s(%1$s) OR %1$s > 1e300", reading$sql, db$whole)
   )
   reading$sql
 }

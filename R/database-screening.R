@@ -28,11 +28,10 @@ count_lazy_distinct <- function(db, tally, is_number) {
     distinct_within = sum_sql(db, name_sql(db, "within"))
   )
   if (is_number) {
-    whole <- if (db$dialect == "sqlite") "ROUND" else "FLOOR"
     figures <- c(
       figures,
       low = write_sql(db, "MIN([x])"), high = write_sql(db, "MAX([x])"),
-      fractions = sum_sql(db, write_sql(db, "CASE WHEN [x] <> %s([x]) THEN 1 END", whole))
+      fractions = sum_sql(db, write_sql(db, "CASE WHEN [x] <> %s([x]) THEN 1 END", db$whole))
     )
   }
   found <- lapply(ask(db, "SELECT %s FROM %s", select_sql(db, figures), tally), as.double)

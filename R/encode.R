@@ -65,6 +65,13 @@ encoded_part <- function(columns, n_rows, population = 1L, frequencies = NULL) {
   list(table = table, population = population, frequencies = frequencies)
 }
 
+# The `parts`, encoded with their rows alone, for a binding that takes one column's cells apart.
+without_columns <- function(parts) {
+  lapply(parts, function(part) {
+    encoded_part(list(), nrow(part$frame), part$population, part$frequencies)
+  })
+}
+
 # `encoded` with only some of its columns.
 pick_encoded <- function(encoded, columns) {
   for (p in seq_along(encoded$parts)) {

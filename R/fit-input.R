@@ -23,9 +23,7 @@ new_design <- function(outcomes = NULL, weights = NULL, clusters = NULL) {
 }
 
 cut_for_search <- function(parts, engine) {
-  rows <- lapply(parts, function(part) {
-    encoded_part(list(), nrow(part$frame), part$population, part$frequencies)
-  })
+  rows <- without_columns(parts)
   function(distribution, scheme) {
     cut_few_values(distribution, scheme) %||%
       cpp_choose_cuts(distribution$values, rows, scheme$kind, engine)

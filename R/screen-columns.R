@@ -92,10 +92,7 @@ screened_cells <- function(parts, cells, name, call) {
       is_recoded <- !vapply(codes, function(own) identical(own, seq_along(own)), NA)
       values[is_recoded] <- Map(`[`, codes[is_recoded], values[is_recoded])
     }
-    rows <- lapply(parts, function(part) {
-      encoded_part(list(), nrow(part$frame), part$population, part$frequencies)
-    })
-    cpp_count_distinct(values, rows, engine(1, call = call))
+    cpp_count_distinct(values, without_columns(parts), engine(1, call = call))
   }
   c(columns[[1]], list(count = count, list_labels = list_labels))
 }
