@@ -46,7 +46,7 @@ rule_quality <- function(rules, data, ..., m = NULL, weights = NULL,
   engine <- engine(threads)
   parsed <- parse_pairs(table$body, table$head)
   terms <- drop_unused_terms(parsed$head)$terms
-  if (all(parsed$head$length == 1, terms$operator == "==", terms$column == terms$column[1])) {
+  if (all(parsed$head$length == 1, terms$operator == "==") && length(unique(terms$column)) == 1) {
     heads <- read_heads(parsed$head, call)
     examples <- read_rule_examples(heads, data, enquo(weights), call)
     classes <- match_classes(heads$labels, examples$outcome, "rules", call)
@@ -76,11 +76,11 @@ measure_given <- function(given, heads, data, weights, engine, m, call) {
   groups <- vctrs::vec_group_loc(heads)$loc
   overall <- pick_given(given, which(!duplicated(heads)))
   totals <- by_class(replace(overall, "body", list(keep_uses(overall$body, NULL))))
-  measures <- Map(function(i, head) {
-    own <- measure_rules(counts[i, , drop = FALSE], rep(1L, length(i)), totals[head, ], m)
-    vctrs::new_data_frame(own)
-  }, groups, seq_along(groups))
-  vctrs::list_unchop(measures, indices = groups)
+  measure <- function(i, totals) {
+    vctrs::new_data_frame(measure_rules(counts[i, , drop = FALSE], rep(1L, length(i)), totals, m))
+  }
+  measures <- Map(function(i, head) measure(i, totals[head, ]), groups, seq_along(groups))
+  vctrs::list_unchop(measures, indices = groups, ptype = measure(integer(), c(1, 1)))
 }
 
 measure_bodies <- function(compiled, classes, examples, engine, m = NULL) {

@@ -22,3 +22,21 @@ test_that("the measures match the worked example", {
   expect_equal(quality$foil_gain, c(50 * (log2(50 / 55) - log2(0.375)), -2 * log2(0.375), 0))
   expect_equal(rule_quality(rules, data, weights = n, m = 8)$m_estimate[[2]], 5 / 10)
 })
+
+test_that("a table of no rules gives an empty result", {
+  model <- one_r(Species ~ ., iris)
+  none <- rule_quality(model, iris)[0, ]
+  tables <- list(
+    data.frame(body = character(), head = character()), tidy(model)[0, ], druid(iris, iris)
+  )
+  for (rules in tables) {
+    expect_identical(rule_quality(rules, iris), none)
+    expect_identical(rule_quality(rules, iris, m = 2, weights = Sepal.Width), none)
+    expect_error(rule_quality(rules, 1), class = "druid_error")
+    expect_equal(dim(rule_matrix(rules, iris)), c(150, 0))
+    expect_identical(mentions(rules, "Species"), logical())
+    expect_s3_class(check_rules(rules, iris), "tbl_df")
+    # No head names the class to predict.
+    expect_error(rule_classifier(rules, iris), "has no rows", class = "druid_error_rules")
+  }
+})
