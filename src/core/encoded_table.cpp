@@ -1,5 +1,6 @@
 #include "core/encoded_table.h"
 
+#include <array>
 #include <cmath>
 
 #include "core/kernels.h"
@@ -19,15 +20,45 @@ void convert_rows(const Cell* cells, RowSpan rows, std::uint32_t* out, Convert c
   }
 }
 
-// A binary search whose steps do not branch on the data.
-std::size_t number_slot(const double* points, std::size_t n_points, double number) {
-  if (n_points == 0) return 0;
-  std::size_t low = 0;
+// Binary searches whose steps do not branch on the data. Several at once share their waits for
+// memory.
+template <std::size_t kNumbers>
+std::array<std::size_t, kNumbers> number_slots(const double* points, std::size_t n_points,
+                                               const std::array<double, kNumbers>& numbers) {
+  std::array<std::size_t, kNumbers> lows{};
+  if (n_points == 0) return lows;
   for (std::size_t width = n_points; width > 1; width -= width / 2) {
-    low += static_cast<std::size_t>(points[low + width / 2] <= number) * (width / 2);
+    for (std::size_t i = 0; i < kNumbers; ++i) {
+      lows[i] += static_cast<std::size_t>(points[lows[i] + width / 2] <= numbers[i]) * (width / 2);
+    }
   }
-  return 2 * low + static_cast<std::size_t>(points[low] <= number) +
-         static_cast<std::size_t>(points[low] < number);
+  for (std::size_t i = 0; i < kNumbers; ++i) {
+    lows[i] = 2 * lows[i] + static_cast<std::size_t>(points[lows[i]] <= numbers[i]) +
+              static_cast<std::size_t>(points[lows[i]] < numbers[i]);
+  }
+  return lows;
+}
+
+std::size_t number_slot(const double* points, std::size_t n_points, double number) {
+  return number_slots<1>(points, n_points, {number})[0];
+}
+
+void read_among_many(const EncodedColumn& column, RowSpan rows, const std::uint32_t* slot_values,
+                     std::uint32_t* out) {
+  constexpr std::size_t kAtOnce = 32;
+  std::array<double, kAtOnce> numbers{};
+  for (std::size_t done = 0; done < rows.size; done += kAtOnce) {
+    const RowSpan part = rows.part(done, kAtOnce);
+    for (std::size_t i = 0; i < part.size; ++i) {
+      const std::size_t at = part.first + i;
+      numbers[i] = column.cells.number(part.picked == nullptr ? at : part.picked[at]);
+    }
+    const auto slots = number_slots(column.points.data(), column.points.size(), numbers);
+    for (std::size_t i = 0; i < part.size; ++i) {
+      out[done + i] =
+          slot_values[std::isnan(numbers[i]) ? column.slot_levels.size() - 1 : slots[i]];
+    }
+  }
 }
 
 }  // namespace
@@ -37,6 +68,7 @@ void EncodedColumn::read_as(RowSpan rows, const std::uint32_t* slot_values,
   const auto missing = static_cast<std::uint32_t>(slot_levels.size() - 1);
   const double* cuts = points.data();
   const std::size_t n_cuts = points.size();
+  constexpr std::size_t kManyPoints = 256;
   if (!numeric) {
     const CodeTable table{slot_values, static_cast<std::uint32_t>(first_code), missing};
     if (rows.picked == nullptr) {
@@ -44,6 +76,8 @@ void EncodedColumn::read_as(RowSpan rows, const std::uint32_t* slot_values,
     } else {
       convert_rows(cells.integers, rows, out, table);
     }
+  } else if (n_cuts > kManyPoints) {
+    read_among_many(*this, rows, slot_values, out);
   } else if (cells.integers != nullptr) {
     convert_rows(cells.integers, rows, out, [=](int number) {
       const std::size_t slot = number_slot(cuts, n_cuts, number);
