@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <limits>
 #include <vector>
 
 #include "learn/grow.h"
@@ -76,7 +77,9 @@ class ClassJudge {
   // Every measure rises with the hits and falls with the errors.
   Ceiling ceiling(const double* sure, const double* maybe, const double* parent) const {
     const std::array<double, 2> best{sure[0] + maybe[0], sure[1]};
-    return {score(best.data(), parent, {}).quality, accepts(best.data())};
+    return {score(best.data(), parent, {}).quality, accepts(best.data()),
+            is_relative() ? std::numeric_limits<double>::infinity()
+                          : score(Coverage{best[0], best[0]}).quality};
   }
 
   bool could_beat(const double* counts, Score best) const {

@@ -41,12 +41,14 @@ class Cn2Judge {
   Ceiling ceiling(const double* sure, const double* maybe, const double* /*parent*/) const {
     const double cases = sum_of(sure, width_);
     double quality = 0;
+    double refined = 0;
     for (std::size_t k = 0; k < width_ && !by_entropy(); ++k) {
       if (target_.value_or(k) != k) continue;
       const Coverage best{cases + maybe[k], sure[k] + maybe[k]};
       quality = std::max(quality, estimate(best, k));
+      refined = std::max(refined, estimate({best.hits, best.hits}, k));
     }
-    return {quality, true};
+    return {quality, true, refined};
   }
 
   // At best, a refinement keeps all the hits and nothing else.

@@ -22,10 +22,12 @@ Feature::Feature(const std::vector<Level>& levels, Level n_levels, bool ordered)
     marked_levels_.push_back(level);
   }
 
-  constexpr std::size_t kWideBins = 128;
+  // Finer bins rule out more rows, but each costs a little at every step.
+  const std::size_t n_wide_bins =
+      std::clamp<std::size_t>(levels.size() / 512, 128, kMostNarrowLevels - 1);
   bin_starts_.push_back(0);
   for (Level level = 1; level <= n_levels; ++level) {
-    const bool is_full = starts_[level] - bin_starts_.back() > levels.size() / kWideBins;
+    const bool is_full = starts_[level] - bin_starts_.back() > levels.size() / n_wide_bins;
     if (!is_wide() || is_full || level == n_levels) bin_starts_.push_back(starts_[level]);
   }
 

@@ -21,24 +21,11 @@
 #include <vector>
 
 #include "learn/condition_test.h"
+#include "learn/floors.h"
+#include "learn/score.h"
 #include "learn/tally.h"
 
 namespace druid::learn {
-
-// Of two rules with the same quality, the one that covers more is better.
-struct Score {
-  double quality = -std::numeric_limits<double>::infinity();
-  double cases = 0;
-
-  bool operator>(Score other) const {
-    return quality > other.quality || (quality == other.quality && cases > other.cases);
-  }
-};
-
-struct Ceiling {
-  double quality;
-  bool is_acceptable;
-};
 
 struct GrowLimits {
   std::size_t beam = 1;
@@ -151,13 +138,27 @@ class Grower {
       }
       return false;
     };
-    const auto may_matter = [&](const double* sure, const double* maybe, const Offer& offer) {
+    const auto may_matter = [&](const double* sure, const double* maybe, const Offer& offer,
+                                double floor) {
       const Ceiling ceiling = judge.ceiling(sure, maybe, parent);
       if (ceiling.quality == Score().quality) return false;
-      return (ceiling.quality >= offer.score.quality ||
-              (ceiling.quality >= winner_.score.quality && ceiling.is_acceptable)) &&
-             could_pass(sure, maybe);
+      const bool may_win = ceiling.quality >= winner_.score.quality && ceiling.is_acceptable &&
+                           (!judge.is_relative() || ceiling.quality >= floor);
+      const bool may_be_offered = ceiling.quality >= std::max(offer.score.quality, floor) &&
+                                  ceiling.refined >= winner_.score.quality;
+      return (may_win || may_be_offered) && could_pass(sure, maybe);
     };
+    const auto floors_of = [&](std::uint32_t c) {
+      if (!data_.feature(c).is_ordered() || !tally.has_full_bins(c)) return Floors();
+      return find_floors(tally, c, judge, passes, winner_.score.quality);
+    };
+    // If only the highest gain goes on, the highest floor serves every column.
+    const bool shares_floor = judge.is_relative() && limits_.beam == 1;
+    double shared_floor = Score().quality;
+    for (std::uint32_t c = 0; shares_floor && c < data_.n_columns(); ++c) {
+      const Floors floors = floors_of(c);
+      shared_floor = std::max({shared_floor, floors.lower, floors.upper});
+    }
     for (const std::uint32_t c : columns_) {
       const Feature& feature = data_.feature(c);
       if (!feature.is_ordered()) {
@@ -169,14 +170,16 @@ class Grower {
       // Neighbouring thresholds would fill the beam with near copies, so each side offers one.
       Offer lower = entry_bar();
       Offer upper = lower;
+      const Floors floors = shares_floor ? Floors{shared_floor, shared_floor} : floors_of(c);
       tally.for_each_cut(
           c, width,
           [&](Level cut, const double* below, const double* above) {
             consider({c, 0, cut}, below, lower);
             consider({c, cut, feature.n_levels()}, above, upper);
           },
-          [&](const double* below, const double* bin, const double* above) {
-            return may_matter(below, bin, lower) || may_matter(above, bin, upper);
+          [&](const Tally::Bin& bin) {
+            return may_matter(bin.below, bin.inside, lower, floors.lower) ||
+                   may_matter(bin.above, bin.inside, upper, floors.upper);
           });
       submit(lower);
       submit(upper);

@@ -73,18 +73,42 @@ void Tally::sort_places(const Feature& feature) {
   list_rows(marked_places_, places_);
 }
 
-Level Tally::list_places(const Feature& feature, std::size_t bin) {
-  std::uint32_t start = feature.first_place(bin);
+// A bin is scanned for its rows, until that has cost as much as sorting them all would.
+Tally::Places Tally::list_places(const Feature& feature, std::size_t bin) {
+  constexpr std::size_t kScansToASort = 4;
+  const std::uint32_t start = feature.first_place(bin);
   const std::uint32_t end = feature.first_place(bin + 1);
+  n_places_scanned_ += end - start;
+  if (!are_places_sorted_ && n_places_scanned_ > kScansToASort * n_current_) {
+    sort_places(feature);
+    are_places_sorted_ = true;
+  }
+  if (are_places_sorted_) {
+    const auto first = std::lower_bound(places_.begin(), places_.end(), start);
+    return {&*first, static_cast<std::size_t>(std::lower_bound(first, places_.end(), end) - first)};
+  }
   places_.resize(end - start);
   std::size_t n = 0;
   for (std::uint32_t place = start; place < end; ++place) {
     places_[n] = place;
     n += static_cast<std::size_t>(current_.contains(feature.row_at(place)));
   }
-  places_.resize(n);
-  while (start > 0 && !current_.contains(feature.row_at(start - 1))) --start;
-  return start == 0 ? 0 : feature.level_at(start - 1) + 1;
+  return {places_.data(), n};
+}
+
+Level Tally::level_before(const Feature& feature, Places places) const {
+  if (are_places_sorted_) return feature.level_at(*(places.first - 1));
+  std::uint32_t place = *places.first - 1;
+  while (!current_.contains(feature.row_at(place))) --place;
+  return feature.level_at(place);
+}
+
+void Tally::read_cases(const Feature& feature, Places places) {
+  cases_.resize(places.size);
+  for (std::size_t i = 0; i < places.size; ++i) {
+    const Row row = feature.row_at(places.first[i]);
+    cases_[i] = {feature.level_at(places.first[i]), labelling_.labels[row], labelling_.weight(row)};
+  }
 }
 
 }  // namespace druid::learn

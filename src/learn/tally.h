@@ -35,6 +35,14 @@ double sum_of(const double* counts, Width width) {
 // The weight of each label at each level of each column, among some rows.
 class Tally {
  public:
+  // The counts of a column's known rows below one bin, in it and above it.
+  struct Bin {
+    std::size_t index;
+    const double* below;
+    const double* inside;
+    const double* above;
+  };
+
   Tally(const TrainingSet& data, Labelling labelling);
 
   // The rows must be distinct.
@@ -58,7 +66,7 @@ class Tally {
       return;
     }
     sort_places(feature);
-    for_each_listed_level(feature, width, visit);
+    for_each_listed_level(feature, {places_.data(), places_.size()}, width, visit);
   }
 
   // Calls visit(cut, below, above) for each way to part the known rows at a level.
@@ -68,25 +76,42 @@ class Tally {
     for_each_level(column, width, sweep.visiting(visit));
   }
 
-  // The same, but it may skip the cuts in a bin unless is_promising(below, bin, above), which gets
-  // the counts below the bin, in it and above it.
+  // Whether the column has enough rows to a bin for skipping bins to pay.
+  bool has_full_bins(std::size_t column) const {
+    constexpr std::size_t kFewestRows = 1024;
+    return data_.feature(column).is_wide() && n_current_ >= kFewestRows;
+  }
+
+  // Calls visit(Bin) for each bin that has rows.
+  template <typename Width, typename Visit>
+  void for_each_bin(std::size_t column, Width width, Visit visit) const {
+    Sweep sweep{zero_counts(width), known(column, width)};
+    auto below = sweep.below;
+    for (std::size_t bin = 0; bin < data_.feature(column).n_bins(); ++bin) {
+      const double* inside = &counts_[offsets_[column] + bin * width];
+      if (sum_of(inside, width) == 0) continue;
+      below = sweep.below;
+      sweep.pass(inside);
+      visit(Bin{bin, below.data(), inside, sweep.above.data()});
+    }
+  }
+
+  // As for_each_cut(), but it may skip the cuts in a bin unless is_promising(Bin).
   template <typename Width, typename Visit, typename IsPromising>
   void for_each_cut(std::size_t column, Width width, Visit visit, IsPromising is_promising) {
-    constexpr std::size_t kSparsest = 32;
+    if (!has_full_bins(column)) return for_each_cut(column, width, visit);
     const Feature& feature = data_.feature(column);
-    if (!feature.is_wide() || n_current_ * kSparsest < data_.n_rows()) {
-      return for_each_cut(column, width, visit);
-    }
-    Sweep sweep{zero_counts(width), known(column, width)};
-    for (std::size_t bin = 0; bin < feature.n_bins(); ++bin) {
-      const double* counts = &counts_[offsets_[column] + bin * width];
-      if (sum_of(counts, width) == 0) continue;
-      Sweep inside = sweep;
-      sweep.pass(counts);
-      if (!is_promising(inside.below.data(), counts, sweep.above.data())) continue;
-      inside.gap_start = list_places(feature, bin);
-      for_each_listed_level(feature, width, inside.visiting(visit));
-    }
+    const Sweep whole{zero_counts(width), known(column, width)};
+    are_places_sorted_ = false;
+    n_places_scanned_ = 0;
+    for_each_bin(column, width, [&](const Bin& bin) {
+      if (!is_promising(bin)) return;
+      Sweep sweep = whole;
+      sweep.pass(bin.below);
+      const Places places = list_places(feature, bin.index);
+      if (sum_of(bin.below, width) > 0) sweep.gap_start = level_before(feature, places) + 1;
+      for_each_listed_level(feature, places, width, sweep.visiting(visit));
+    });
   }
 
   const double* missing(std::size_t column) const {
@@ -100,6 +125,18 @@ class Tally {
   }
 
  private:
+  struct Places {
+    const std::uint32_t* first;
+    std::size_t size;
+  };
+  struct Case {
+    Level level;
+    Label label;
+    double weight;
+  };
+  // Cases lie far apart in memory. Read in a loop of their own, they are waited for together.
+  static constexpr std::size_t kCasesAtOnce = 256;
+
   // Moves up through a column's levels.
   template <typename Counts>
   struct Sweep {
@@ -127,18 +164,22 @@ class Tally {
   };
 
   template <typename Width, typename Visit>
-  void for_each_listed_level(const Feature& feature, Width width, Visit visit) const {
+  void for_each_listed_level(const Feature& feature, Places places, Width width, Visit visit) {
+    if (places.size == 0) return;
     auto counts = zero_counts(width);
-    for (std::size_t i = 0, n = places_.size(); i < n;) {
-      const Level level = feature.level_at(places_[i]);
-      if (level == feature.n_levels()) break;
-      std::fill(counts.begin(), counts.end(), 0);
-      do {
-        const Row row = feature.row_at(places_[i]);
-        add_label(counts, labelling_.labels[row], labelling_.weight(row));
-      } while (++i < n && feature.level_at(places_[i]) == level);
-      visit(level, counts.data());
+    Level level = feature.level_at(*places.first);
+    for (std::size_t done = 0; done < places.size; done += kCasesAtOnce) {
+      read_cases(feature, {places.first + done, std::min(kCasesAtOnce, places.size - done)});
+      for (const Case& next : cases_) {
+        if (next.level != level) {
+          visit(level, counts.data());
+          std::fill(counts.begin(), counts.end(), 0);
+          level = next.level;
+        }
+        add_label(counts, next.label, next.weight);
+      }
     }
+    if (level < feature.n_levels()) visit(level, counts.data());
   }
 
   static void add_label(std::vector<double>& counts, Label label, double weight) {
@@ -151,10 +192,12 @@ class Tally {
   }
 
   void add(const std::vector<Row>& rows, double sign);
-  // These list the places of all the rows, or of those in one bin. The latter returns the level
-  // after that of the last row before the bin, or 0.
+  void read_cases(const Feature& feature, Places places);
+  // These list the places of all the rows, and of those in one bin.
   void sort_places(const Feature& feature);
-  Level list_places(const Feature& feature, std::size_t bin);
+  Places list_places(const Feature& feature, std::size_t bin);
+  // That of the last row before `places`. There must be one.
+  Level level_before(const Feature& feature, Places places) const;
 
   const TrainingSet& data_;
   Labelling labelling_;
@@ -165,9 +208,13 @@ class Tally {
   std::size_t n_current_ = 0;  // 0 if `current_` is not what has been tallied.
   std::vector<Row> rows_;      // Empty until `current_` has been listed.
   std::vector<std::uint32_t> places_;
+  // For the column in hand: whether `places_` has all its rows, and the work done short of that.
+  bool are_places_sorted_ = false;
+  std::size_t n_places_scanned_ = 0;
   std::vector<Row> changed_rows_;
   RowSet scratch_;
   RowSet marked_places_;
+  std::vector<Case> cases_;
 };
 
 void list_rows(const RowSet& rows, std::vector<Row>& out);
