@@ -142,6 +142,8 @@ Rcpp::List cpp_run_kernels(const Rcpp::LogicalVector& first, const Rcpp::Logical
   const druid::RowSet a = as_row_set(first);
   const druid::RowSet b = as_row_set(second);
   const std::size_t words = a.n_words();
+  std::vector<druid::CommonWord> some;  // The even rows of every third word.
+  for (std::size_t w = 0; w < words; w += 3) some.push_back({w, ~druid::Word{0} / 3});
   druid::AlignedWords shifts(words);
   std::vector<std::uint32_t> starts(words + 1);
   for (std::size_t w = 0; w < words; ++w) {
@@ -168,11 +170,14 @@ Rcpp::List cpp_run_kernels(const Rcpp::LogicalVector& first, const Rcpp::Logical
     for (const druid::CommonWord& word : common) found.words()[word.index] = word.bits;
     druid::RowSet compressed((words + 2) * druid::kWordBits);
     kernels.compress(a.words(), b.words(), starts.data(), words, compressed.words());
+    const druid::NestedCounts listed =
+        kernels.count_listed(some.data(), some.size(), a.words(), b.words());
     using Rcpp::_;
     results[kernels.name] = Rcpp::List::create(
         _["intersection"] = as_positions(both),
         _["count"] = kernels.count_common(a.words(), b.words(), words), _["weighted"] = weighted,
-        _["found"] = as_positions(found), _["compressed"] = as_positions(compressed));
+        _["found"] = as_positions(found), _["compressed"] = as_positions(compressed),
+        _["listed"] = Rcpp::NumericVector::create(listed.outer, listed.inner));
   }
   return results;
 }

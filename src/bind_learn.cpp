@@ -11,7 +11,7 @@ namespace learn = druid::learn;
 
 // The learners' own options have been checked in R. Labels count from 0.
 learn::RuleList run_learner(const std::string& name, const Rcpp::List& options,
-                            const learn::TrainingSet& data, druid::Runtime& runtime) {
+                            learn::TrainingSet& data, druid::Runtime& runtime) {
   const auto number = [&](const char* option) { return Rcpp::as<double>(options[option]); };
   const auto whole = [&](const char* option) { return static_cast<std::uint64_t>(number(option)); };
   const double min_cases = number("min_cases");
@@ -62,7 +62,7 @@ SEXP cpp_learn(const std::string& learner, const Rcpp::List& training, const Rcp
   const learn::Labelling classes{labels.data(), Rcpp::as<std::size_t>(training["n_labels"]),
                                  druid::as_weights(training["weights"]),
                                  Rcpp::as<bool>(training["are_frequencies"])};
-  const learn::TrainingSet data(druid::as_table(training["table"]),
-                                Rcpp::as<std::vector<bool>>(training["ordered"]), classes, runtime);
+  learn::TrainingSet data(druid::as_table(training["table"]),
+                          Rcpp::as<std::vector<bool>>(training["ordered"]), classes, runtime);
   return as_r_rules(run_learner(learner, options, data, runtime));
 }

@@ -30,6 +30,17 @@ DRUID_INLINE void count_weighted_loop(const Word* rows, const Word* shifts, std:
   }
 }
 
+DRUID_INLINE NestedCounts count_listed_loop(const CommonWord* listed, std::size_t n,
+                                            const Word* outer, const Word* inner) {
+  NestedCounts counts;
+  for (std::size_t i = 0; i < n; ++i) {
+    const Word bits = listed[i].bits & outer[listed[i].index];
+    counts.outer += popcount(bits);
+    counts.inner += popcount(bits & inner[listed[i].index]);
+  }
+  return counts;
+}
+
 // Writes `bits` at `start`, and returns what the word at `next_start` holds so far. Carrying that
 // word in a register keeps stores off the loop's critical path.
 DRUID_INLINE Word append_bits(Word pending, Word bits, std::uint32_t start,
@@ -159,6 +170,11 @@ void add_rows(WeightedRows added, std::size_t n_digits, Word* sums) {
   add_rows_loop<Digit>(added, n_digits, sums);
 }
 
+NestedCounts count_listed(const CommonWord* listed, std::size_t n, const Word* outer,
+                          const Word* inner) {
+  return count_listed_loop(listed, n, outer, inner);
+}
+
 }  // namespace portable
 
 #if defined(__x86_64__)
@@ -177,6 +193,11 @@ DRUID_POPCNT void count_weighted(const Word* rows, const Word* shifts, std::size
 DRUID_POPCNT void compress(const Word* set, const Word* mask, const std::uint32_t* starts,
                            std::size_t words, Word* out) {
   compress_loop(set, mask, starts, words, out);
+}
+
+DRUID_POPCNT NestedCounts count_listed(const CommonWord* listed, std::size_t n, const Word* outer,
+                                       const Word* inner) {
+  return count_listed_loop(listed, n, outer, inner);
 }
 
 }  // namespace popcnt
@@ -366,12 +387,12 @@ DRUID_AVX512 void add_rows(WeightedRows added, std::size_t n_digits, Word* sums)
 std::vector<Kernels> detect_kernels() {
   std::vector<Kernels> found{{"portable", portable::intersect, portable::count_common,
                               portable::count_weighted, portable::find_common, portable::compress,
-                              20, portable::translate, portable::add_rows}};
+                              20, portable::translate, portable::add_rows, portable::count_listed}};
 #if defined(__x86_64__)
   if (!__builtin_cpu_supports("popcnt")) return found;
   found.push_back({"popcnt", portable::intersect, popcnt::count_common, popcnt::count_weighted,
                    portable::find_common, popcnt::compress, 30, portable::translate,
-                   portable::add_rows});
+                   portable::add_rows, popcnt::count_listed});
 #endif
 #if defined(DRUID_VECTOR_KERNELS)
   if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2")) return found;
@@ -379,12 +400,13 @@ std::vector<Kernels> detect_kernels() {
   const bool slow_pext = __builtin_cpu_is("amdfam15h") || __builtin_cpu_is("amdfam17h");
   found.push_back({"avx2", avx2::intersect, popcnt::count_common, avx2::count_weighted,
                    portable::find_common, slow_pext ? popcnt::compress : avx2::compress,
-                   slow_pext ? 50.0 : 8.0, avx2::translate, avx2::add_rows});
+                   slow_pext ? 50.0 : 8.0, avx2::translate, avx2::add_rows, popcnt::count_listed});
   if (!__builtin_cpu_supports("avx512f") || !__builtin_cpu_supports("avx512vpopcntdq")) {
     return found;
   }
   found.push_back({"avx512", avx512::intersect, avx512::count_common, avx512::count_weighted,
-                   avx512::find_common, avx2::compress, 24, avx512::translate, avx512::add_rows});
+                   avx512::find_common, avx2::compress, 24, avx512::translate, avx512::add_rows,
+                   popcnt::count_listed});
 #endif
   return found;
 }

@@ -20,6 +20,11 @@ struct CommonWord {
   Word bits;
 };
 
+struct NestedCounts {
+  std::uint64_t outer = 0;
+  std::uint64_t inner = 0;
+};
+
 // The value of each code from `first_code` on. Any other code has that at the place `last`.
 struct CodeTable {
   const std::uint32_t* values;
@@ -62,6 +67,9 @@ struct Kernels {
   // For each bit of a vector, adds the weight of the rows that have it to its sum. `sums` holds a
   // vector for each of their binary digits, the lowest first.
   void (*add_rows)(WeightedRows added, std::size_t n_digits, Word* sums);
+  // Counts the listed bits that are in `outer`, and those of them that are in `inner` too.
+  NestedCounts (*count_listed)(const CommonWord* listed, std::size_t n, const Word* outer,
+                               const Word* inner);
 };
 
 // What this processor can run, the portable kernels first and the fastest last.

@@ -30,14 +30,15 @@ double pessimistic_error(Coverage rule, const C45Options& options) {
 }
 
 // The distinct rules that the leaves generalise to, with the most reliable first.
-RulesByClass generalise(std::vector<Rule> leaves, const TrainingSet& data,
+RulesByClass generalise(std::vector<Rule> leaves, const ConditionCache& cache,
                         const C45Options& options, Runtime& runtime) {
+  const TrainingSet& data = cache.data();
   const auto worth = [&](Coverage rule) { return -pessimistic_error(rule, options); };
   std::vector<Coverage> coverages(leaves.size());
   runtime.begin_stage("Pruning rules", leaves.size());
   const double cost = 10 * data.set_bytes() * static_cast<double>(leaves.size());
   runtime.for_each(leaves.size(), cost, [&](std::size_t i, unsigned /*worker*/) {
-    coverages[i] = drop_conditions(leaves[i], data, data.all(), worth);
+    coverages[i] = drop_conditions(leaves[i], cache, data.all(), worth);
     runtime.advance(1);
   });
   std::vector<std::size_t> order(leaves.size());
@@ -117,13 +118,17 @@ void drop_harmful_rules(RuleList& list, const TrainingSet& data, Runtime& runtim
 
 }  // namespace
 
-RuleList c45_rules(const TrainingSet& data, const C45Options& options, Runtime& runtime) {
-  RulesByClass by_class =
-      generalise(grow_tree(data, options.min_cases, runtime), data, options, runtime);
+RuleList c45_rules(TrainingSet& data, const C45Options& options, Runtime& runtime) {
+  Tree tree = grow_tree(data, options.min_cases, runtime);
+  // In the tree's order, a rule's rows lie in few words. Only many rules repay the reordering.
+  constexpr std::size_t kManyLeaves = 500;
+  if (tree.leaves.size() > kManyLeaves) data.reorder(tree.rows, runtime);
+  const ConditionCache cache(data, tree.leaves, runtime);
+  RulesByClass by_class = generalise(std::move(tree.leaves), cache, options, runtime);
   runtime.begin_stage("Choosing rules", by_class.size());
   const auto cost = 1000 * static_cast<double>(data.n_rows());
   runtime.for_each(by_class.size(), cost, [&](std::size_t label, unsigned /*worker*/) {
-    by_class[label] = choose_subset(data, by_class[label], Random(options.seed + label), runtime);
+    by_class[label] = choose_subset(cache, by_class[label], Random(options.seed + label), runtime);
     runtime.advance(1);
   });
   RuleList list = order_classes(by_class, data);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <deque>
 #include <utility>
 
 #include "learn/information.h"
@@ -26,32 +27,29 @@ double rule_bits(const TrainingSet& data, const Body& body) {
 // A subset of rules that knows what adding or removing any one of them would cost.
 class Subset {
  public:
-  Subset(const TrainingSet& data, const std::vector<Rule>& rules, Runtime& runtime)
-      : data_(data),
-        rules_(rules),
-        classes_(data.classes()),
+  Subset(const ConditionCache& cache, const std::vector<Rule>& rules, Runtime& runtime)
+      : data_(cache.data()),
         label_(rules.front().label),
-        base_(data.measure(data.all(), label_)),
-        row_words_(divide_up(rules.size(), kWordBits)),
-        charge_(runtime, data.set_bytes() * static_cast<double>(row_words_ * kWordBits)),
+        base_(data_.measure(data_.all(), label_)),
         chosen_(rules.size()),
-        rules_of_row_(data.n_rows() * row_words_),
-        n_digits_(static_cast<std::size_t>(std::log2(rules.size())) + 1),
-        n_covering_(data.all().n_words() * n_digits_),
+        uncovered_(data_.all()),
+        covered_once_(data_.n_rows()),
         order_bits_(1) {
-    for (std::size_t r = 0; r < rules.size(); ++r) {
+    std::vector<Word> n_rules_in(data_.all().n_words());
+    for (const Rule& rule : rules) {
       runtime.check();
-      const RowSet cover = data.rows_of(rules[r].body);
-      own_.push_back(data.measure(cover, label_));
-      bits_.push_back(rule_bits(data, rules[r].body));
-      order_bits_.push_back(order_bits_.back() + std::log2(static_cast<double>(r + 1)));
-      cover.for_each([&](std::size_t row) {
-        rules_of_row_[row * row_words_ + r / kWordBits] |= Word{1} << r % kWordBits;
-      });
+      const SparseRows& cover =
+          covers_.emplace_back(common_rows(cache.rows_of(rule.body), data_.all()));
+      charges_.emplace_back(runtime, static_cast<double>(cover.size() * sizeof(CommonWord)));
+      for (const CommonWord rows : cover) ++n_rules_in[rows.index];
+      bits_.push_back(rule_bits(data_, rule.body));
+      order_bits_.push_back(order_bits_.back() + std::log2(static_cast<double>(covers_.size())));
     }
+    n_digits_ = bit_width(*std::max_element(n_rules_in.begin(), n_rules_in.end()));
+    n_covering_.resize(n_rules_in.size() * n_digits_);
   }
 
-  std::size_t n_rules() const { return rules_.size(); }
+  std::size_t n_rules() const { return covers_.size(); }
   const RowSet& chosen() const { return chosen_; }
   double bits() const { return theory_bits(rule_bits_, n_chosen_) + exception_bits_; }
 
@@ -59,63 +57,42 @@ class Subset {
     const double sign = chosen_.contains(r) ? -1 : 1;
     const double theory = theory_bits(rule_bits_ + sign * bits_[r],
                                       chosen_.contains(r) ? n_chosen_ - 1 : n_chosen_ + 1);
-    return theory + (own_[r].cases == 0 ? exception_bits_ : exceptions(shifted(r, sign)));
+    const Coverage covered = covered_if_flipped(r);
+    return theory + (covered.cases == covered_.cases ? exception_bits_ : exceptions(covered));
   }
 
   void flip(std::size_t r) {
     const bool adds = !chosen_.contains(r);
-    const double sign = adds ? 1 : -1;
-    const Coverage own = own_[r];
-    covered_ = shifted(r, sign);
+    covered_ = covered_if_flipped(r);
     exception_bits_ = exceptions(covered_);
-    rule_bits_ += sign * bits_[r];
+    rule_bits_ += adds ? bits_[r] : -bits_[r];
     n_chosen_ = adds ? n_chosen_ + 1 : n_chosen_ - 1;
-    chosen_.erase(r);
-    // Found again each time, since keeping every rule's rows would double the memory.
-    const RowSet cover = data_.rows_of(rules_[r].body);
-    for (std::size_t w = 0; w < cover.n_words(); ++w) {
-      const Word rows = cover.words()[w];
-      if (rows == 0) continue;
-      if (!adds) count_rows(w, rows, ~Word{0});
-      share_rows(w, rows, -sign);
-      if (adds) count_rows(w, rows, 0);
-    }
-    if (adds) chosen_.insert(r);
-    own_[r] = own;
+    adds ? chosen_.insert(r) : chosen_.erase(r);
+    for (const CommonWord rows : covers_[r]) count_rows(rows, adds ? 0 : ~Word{0});
   }
 
  private:
-  // Adds 1 to the count of each of the rows in word w, or takes 1 if `borrow` is all ones.
-  void count_rows(std::size_t w, Word rows, Word borrow) {
-    Word* digits = n_covering_.data() + w * n_digits_;
-    for (std::size_t d = 0; d < n_digits_; ++d) {
-      const Word carry = rows & (digits[d] ^ borrow);
-      digits[d] ^= rows;
-      rows = carry;
-    }
+  // Adds 1 to the count of each of the rows, or takes 1 if `borrow` is all ones.
+  void count_rows(CommonWord rows, Word borrow) {
+    Word* digits = n_covering_.data() + rows.index * n_digits_;
+    Word carry = rows.bits;
+    const auto add_carry = [&](Word& digit) {
+      const Word sum = digit ^ carry;
+      carry &= digit ^ borrow;
+      return digit = sum;
+    };
+    const Word odd = add_carry(digits[0]);
+    Word several = 0;
+    for (std::size_t d = 1, n = n_digits_; d < n; ++d) several |= add_carry(digits[d]);
+    uncovered_.words()[rows.index] = ~(odd | several);
+    covered_once_.words()[rows.index] = odd & ~several;
   }
 
-  // A row is the own of the one chosen rule that covers it, or of all its rules if none is chosen.
-  void share_rows(std::size_t w, Word rows, double sign) {
-    const Word* digits = n_covering_.data() + w * n_digits_;
-    for (std::size_t d = 1; d < n_digits_; ++d) rows &= ~digits[d];
-    for (; rows != 0; rows &= rows - 1) {
-      const auto row = static_cast<Row>(w * kWordBits + lowest_bit(rows));
-      const double cases = sign * classes_.weight(row);
-      const double hits = classes_.labels[row] == label_ ? cases : 0;
-      const Word any_rule = (digits[0] >> lowest_bit(rows) & 1U) - 1;
-      for (std::size_t v = 0; v < row_words_; ++v) {
-        Word owners = rules_of_row_[row * row_words_ + v] & (chosen_.words()[v] | any_rule);
-        for (; owners != 0; owners &= owners - 1) {
-          Coverage& own = own_[v * kWordBits + lowest_bit(owners)];
-          own = {own.cases + cases, own.hits + hits};
-        }
-      }
-    }
-  }
-
-  Coverage shifted(std::size_t r, double sign) const {
-    return {covered_.cases + sign * own_[r].cases, covered_.hits + sign * own_[r].hits};
+  // The change is in the rule's rows that no other chosen rule covers.
+  Coverage covered_if_flipped(std::size_t r) const {
+    const Coverage own =
+        data_.measure(covers_[r], chosen_.contains(r) ? covered_once_ : uncovered_, label_);
+    return chosen_.contains(r) ? covered_ - own : covered_ + own;
   }
   double exceptions(Coverage covered) const { return exception_bits(covered, base_, 0.5); }
   double theory_bits(double bits, std::size_t n_rules) const {
@@ -123,18 +100,16 @@ class Subset {
   }
 
   const TrainingSet& data_;
-  const std::vector<Rule>& rules_;
-  Labelling classes_;
   Label label_;
   Coverage base_;
-  std::size_t row_words_;
-  ScopedCharge charge_;
+  std::vector<SparseRows> covers_;
+  std::deque<ScopedCharge> charges_;
   RowSet chosen_;  // Of rules, not rows.
-  std::vector<Word> rules_of_row_;
   // How many chosen rules cover each row: for each word of rows, a word for each binary digit.
-  std::size_t n_digits_;
+  std::size_t n_digits_ = 0;
   std::vector<Word> n_covering_;
-  std::vector<Coverage> own_;  // Each rule's rows that no other chosen rule covers.
+  RowSet uncovered_;
+  RowSet covered_once_;
   std::vector<double> bits_;
   std::vector<double> order_bits_;  // log2 n!
   Coverage covered_;
@@ -165,10 +140,10 @@ void descend(Subset& subset, Runtime& runtime) {
 
 }  // namespace
 
-std::vector<Rule> choose_subset(const TrainingSet& data, const std::vector<Rule>& rules,
+std::vector<Rule> choose_subset(const ConditionCache& cache, const std::vector<Rule>& rules,
                                 Random random, Runtime& runtime) {
   if (rules.empty()) return {};
-  Subset subset(data, rules, runtime);
+  Subset subset(cache, rules, runtime);
   RowSet best = subset.chosen();
   double fewest_bits = subset.bits();
   const auto keep_if_best = [&] {

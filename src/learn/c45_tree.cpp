@@ -43,6 +43,7 @@ class TreeGrower {
         min_cases_(min_cases),
         runtime_(runtime),
         weights_(data.n_rows()),
+        unplaced_(data.all()),
         tally_(data, {data.classes().labels, data.n_classes(), weights_.data()}) {}
 
   // Adds the leaves under the node, and returns the weight that they misclassify.
@@ -70,9 +71,19 @@ class TreeGrower {
       leaves.resize(n_leaves);
     } else {
       runtime_.advance(static_cast<std::uint64_t>(total));
+      for (const Row row : node.rows) {
+        if (unplaced_.contains(row)) placed_.push_back(row);
+        unplaced_.erase(row);
+      }
     }
     if (total >= 1) leaves.push_back({leaf_body(), label});
     return leaf_errors;
+  }
+
+  // A row whose parts were all rounded away has reached no leaf, and comes last.
+  std::vector<Row> take_rows() {
+    unplaced_.for_each([&](std::size_t row) { placed_.push_back(static_cast<Row>(row)); });
+    return std::move(placed_);
   }
 
  private:
@@ -211,19 +222,22 @@ class TreeGrower {
   double root_total_ = data_.measure(data_.all(), 0).cases;
   const NLogN& bits_ = n_log_n();
   std::vector<double> weights_;  // Of the rows of the node in hand.
+  RowSet unplaced_;
+  std::vector<Row> placed_;
   Tally tally_;
   Body path_;
 };
 
 }  // namespace
 
-std::vector<Rule> grow_tree(const TrainingSet& data, double min_cases, Runtime& runtime) {
+Tree grow_tree(const TrainingSet& data, double min_cases, Runtime& runtime) {
   Node root;
   for (Row row = 0; row < data.n_rows(); ++row) root.add(row, 1, data.classes());
   runtime.begin_stage("Growing a tree", static_cast<std::uint64_t>(root.total));
   std::vector<Rule> leaves;
-  TreeGrower(data, min_cases, runtime).grow(std::move(root), leaves);
-  return leaves;
+  TreeGrower grower(data, min_cases, runtime);
+  grower.grow(std::move(root), leaves);
+  return {std::move(leaves), grower.take_rows()};
 }
 
 }  // namespace druid::learn

@@ -6,7 +6,12 @@
 
 namespace druid::learn {
 
-// Grows C4.5's unpruned tree, and returns the path to each leaf that has a row's worth of weight.
-std::vector<Rule> grow_tree(const TrainingSet& data, double min_cases, Runtime& runtime);
+struct Tree {
+  std::vector<Rule> leaves;  // The path to each leaf that has a row's worth of weight.
+  std::vector<Row> rows;     // Every row once, in order of the first leaf that it reaches.
+};
+
+// Grows C4.5's unpruned tree.
+Tree grow_tree(const TrainingSet& data, double min_cases, Runtime& runtime);
 
 }  // namespace druid::learn

@@ -20,7 +20,7 @@ class ConditionTest {
 
   bool passes(Coverage kept, Coverage whole) const {
     if (bar_ <= 0) return true;
-    const Coverage removed{whole.cases - kept.cases, whole.hits - kept.hits};
+    const Coverage removed = whole - kept;
     const double excess = kept.hits * whole.cases - kept.cases * whole.hits;
     // Pearson's statistic and the bar, on one scale. Bounds by the former spare most logs.
     const double pearson = whole.cases * excess * excess;

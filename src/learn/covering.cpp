@@ -13,7 +13,7 @@ namespace {
 class Generaliser {
  public:
   Generaliser(const TrainingSet& data, Label label, Random& random, Runtime& runtime)
-      : data_(data), label_(label), runtime_(runtime) {
+      : data_(data), conditions_(data, {}, runtime), label_(label), runtime_(runtime) {
     list_rows(data.rows_of(label), seeds_);
     for (std::size_t n = seeds_.size(); n > 1; --n)
       std::swap(seeds_[n - 1], seeds_[random.below(n)]);
@@ -33,7 +33,7 @@ class Generaliser {
       if (!rows.contains(seeds_.back())) continue;
       runtime_.check();
       Rule rule{describe(seeds_.back(), rows), label_};
-      const Coverage coverage = drop_conditions(rule, data_, rows, worth, limits.prunes);
+      const Coverage coverage = drop_conditions(rule, conditions_, rows, worth, limits.prunes);
       const auto length = static_cast<double>(rule.body.size());
       ++n_failed;
       if (length == 0 || length > limits.max_length || !judge.accepts(coverage)) continue;
@@ -75,6 +75,7 @@ class Generaliser {
   }
 
   const TrainingSet& data_;
+  ConditionCache conditions_;
   Label label_;
   Runtime& runtime_;
   std::vector<Row> seeds_;

@@ -46,6 +46,7 @@ struct C45Options {
   double deviate = 0;  // The normal quantile that leaves `confidence` above it.
   std::uint64_t seed = 0;
 };
-RuleList c45_rules(const TrainingSet& data, const C45Options& options, Runtime& runtime);
+// It may reorder the rows of `data`.
+RuleList c45_rules(TrainingSet& data, const C45Options& options, Runtime& runtime);
 
 }  // namespace druid::learn

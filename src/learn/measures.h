@@ -13,6 +13,10 @@ struct Coverage {
 
   double errors() const { return cases - hits; }
   double accuracy() const { return hits / cases; }
+
+  Coverage operator+(Coverage other) const { return {cases + other.cases, hits + other.hits}; }
+  Coverage operator-(Coverage other) const { return {cases - other.cases, hits - other.hits}; }
+  Coverage& operator+=(Coverage other) { return *this = *this + other; }
 };
 
 inline double laplace(Coverage rule, double n_classes) {

@@ -2,12 +2,9 @@
 #pragma once
 
 #include <cstddef>
-#include <utility>
-#include <vector>
 
-#include "core/leave_one_out.h"
 #include "learn/condition_test.h"
-#include "learn/training_set.h"
+#include "learn/near_misses.h"
 
 namespace druid::learn {
 
@@ -31,32 +28,28 @@ void cut_tail(Rule& rule, const TrainingSet& data, RowSet rows, const double* we
 // it `prunes`, the condition fails a ConditionTest. Of equal conditions the last goes first.
 // Returns what the rule then covers among `rows`.
 template <typename Worth>
-Coverage drop_conditions(Rule& rule, const TrainingSet& data, const RowSet& rows, Worth worth,
+Coverage drop_conditions(Rule& rule, const ConditionCache& cache, const RowSet& rows, Worth worth,
                          bool prunes = false) {
-  std::vector<RowSet> passing;
-  for (const Condition& condition : rule.body) passing.push_back(data.rows_of(condition));
-  LeaveOneOut conditions;
-  for (std::size_t changed = 0;;) {
-    const std::size_t n = passing.size();
-    conditions.assign(
-        rows, n, [&](std::size_t t) -> const RowSet& { return passing[t]; }, changed);
-    const Coverage whole = data.measure(conditions.with_all(), rule.label);
+  NearMisses misses(cache, rule, rows);
+  for (;;) {
+    const std::size_t n = rule.body.size();
+    const Coverage whole = misses.whole();
     const auto worth_of_whole = worth(whole);
     auto best = worth_of_whole;
-    changed = n;
-    conditions.for_each_without([&](std::size_t t, const RowSet& without) {
-      const Coverage wider = data.measure(without, rule.label);
+    std::size_t dropped = n;
+    for (std::size_t t = n; t-- > 0;) {
+      const Coverage wider = misses.without(t);
       const auto value = worth(wider);
       const bool may_go =
           !(worth_of_whole > value) || !ConditionTest(prunes, wider.cases).passes(whole, wider);
-      if (may_go && (changed == n || value > best)) {
+      if (may_go && (dropped == n || value > best)) {
         best = value;
-        changed = t;
+        dropped = t;
       }
-    });
-    if (changed == n) return whole;
-    rule.body.erase(rule.body.begin() + static_cast<std::ptrdiff_t>(changed));
-    passing.erase(passing.begin() + static_cast<std::ptrdiff_t>(changed));
+    }
+    if (dropped == n) return whole;
+    rule.body.erase(rule.body.begin() + static_cast<std::ptrdiff_t>(dropped));
+    misses.drop(dropped);
   }
 }
 

@@ -15,6 +15,9 @@ namespace druid::learn {
 // The weight of the rows in both sets. Null `weights` count each row once.
 double weigh_common(const RowSet& a, const RowSet& b, const double* weights);
 
+// A set of rows as its words that are not 0.
+using SparseRows = std::vector<CommonWord>;
+
 // A label and a weight for each row.
 struct Labelling {
   const Label* labels = nullptr;
@@ -31,6 +34,14 @@ class TrainingSet {
  public:
   TrainingSet(const EncodedTable& table, const std::vector<bool>& ordered, Labelling classes,
               Runtime& runtime);
+
+  // Not copied, since `classes_` may point into it.
+  TrainingSet(const TrainingSet&) = delete;
+  TrainingSet& operator=(const TrainingSet&) = delete;
+  ~TrainingSet() = default;
+
+  // Renumbers the rows: row i becomes what row order[i] was.
+  void reorder(const std::vector<Row>& order, Runtime& runtime);
 
   std::size_t n_rows() const { return n_rows_; }
   std::uint32_t n_columns() const { return static_cast<std::uint32_t>(features_.size()); }
@@ -60,6 +71,7 @@ class TrainingSet {
   Coverage measure(const RowSet& rows, Label label, const double* weights) const {
     return {weigh_common(rows, rows, weights), weigh_common(rows, class_rows_[label], weights)};
   }
+  Coverage measure(const SparseRows& rows, const RowSet& among, Label label) const;
   std::vector<double> class_weights(const RowSet& rows) const;
   Label commonest_class(const RowSet& rows) const;
 
@@ -67,8 +79,14 @@ class TrainingSet {
   double set_bytes() const { return static_cast<double>(all_.n_words() * sizeof(Word)); }
 
  private:
+  // `read(column)` gives the column's Feature.
+  template <typename Read>
+  void index_rows(Read read, Runtime& runtime);
+
   std::size_t n_rows_;
   Labelling classes_;
+  std::vector<Label> reordered_labels_;
+  std::vector<double> reordered_weights_;
   RowSet all_;
   std::vector<RowSet> class_rows_;
   std::vector<Feature> features_;

@@ -5,12 +5,14 @@ test_that("every instruction set's kernels agree with R", {
       a <- runif(n) < 0.6
       b <- runif(n) < density
       weight <- 2^((seq_len(n) - 1) %/% 64 %% 3)
+      is_listed <- weight == 1 & seq_len(n) %% 2 == 1
       expected <- list(
         intersection = which(a & b),
         count = sum(a & b),
         weighted = c(sum(weight[a]), sum(weight[a & b]))[c(1, 2, 1, 2, 2, 1, 2)],
         found = which(a & b),
-        compressed = which(a[b])
+        compressed = which(a[b]),
+        listed = c(sum(a & is_listed), sum(a & b & is_listed))
       )
       results <- cpp_run_kernels(a, b)
       expect_equal(names(results)[[1]], "portable")

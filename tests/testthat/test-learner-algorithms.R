@@ -155,3 +155,50 @@ test_that("the learners fit public data whose rules are known to exist", {
   }
   expect_match(one_r(class ~ ., mushroom)$rules$body, "^odor ==")
 })
+
+# A search skips bins of values only among 1,024 rows or more, so the weighted one tries every cut.
+test_that("skipping bins of values changes no rule", {
+  searches <- c(
+    learners[c("cn2", "cn2_entropy", "cn2_unordered", "covering", "covering_foil")],
+    function(...) cn2(..., prune = FALSE),
+    function(...) sequential_covering(..., measure = "foil_gain", beam = 1, min_accuracy = 0.8),
+    function(...) sequential_covering(..., measure = "likelihood_ratio")
+  )
+  data <- mixed_examples(1000, 4)
+  weights <- rep_len(10:12, nrow(data))
+  repeated <- data[rep(seq_along(weights), weights), ]
+  for (search in searches) {
+    weighted <- suppressMessages(search(class ~ ., data, weights = weights))
+    expect_identical(search(class ~ ., repeated)$rules, weighted$rules)
+  }
+})
+
+test_that("each rule from a tree of thousands of leaves needs all its conditions", {
+  withr::local_seed(1)
+  n <- 10000
+  data <- as.data.frame(replicate(8, sample(c(letters[1:4], NA), n, TRUE, c(5, 5, 5, 5, 1))))
+  data$class <- xor(data$V1 %in% c("a", "b") & !data$V2 %in% "a", runif(n) < 0.2)
+  data$V3[data$class & runif(n) < 0.3] <- "a"
+  pessimistic <- function(conditions, class, weights) {
+    covered <- run_bodies(paste(c("TRUE", conditions), collapse = " & "), data)
+    cases <- sum(weights[covered])
+    e <- sum(weights[covered & data$class != class]) + 0.5
+    z <- qnorm(0.75)
+    if (e < 1) {
+      return(1 - 0.25^(1 / cases))
+    }
+    (e + z^2 / 2 + z * sqrt(e * (1 - e / cases) + z^2 / 4)) / (cases + z^2)
+  }
+  for (weights in list(NULL, sample(3, n, TRUE))) {
+    rules <- seeded(c45_rules, class ~ ., data, weights = weights)$rules
+    expect_gt(nrow(rules), 10)
+    rises <- Map(function(conditions, class) {
+      error <- function(kept) pessimistic(kept, class, if (is.null(weights)) rep(1, n) else weights)
+      vapply(seq_along(conditions), function(t) error(conditions[-t]), 0) - error(conditions)
+    }, strsplit(rules$body, " & "), rules$class)
+    expect_gt(min(unlist(rises)), 0)
+    shuffled <- sample(n)
+    again <- seeded(c45_rules, class ~ ., data[shuffled, ], weights = weights[shuffled])
+    expect_identical(again$rules, rules)
+  }
+})
