@@ -69,6 +69,8 @@ run_fold <- function(rows, data) {
   models <- list()
   scores <- vapply(names(methods), function(name) {
     method <- methods[[name]]
+    # A large table is fitted once, so a collection of earlier garbage would not average out.
+    if (nrow(data) > 15000) gc()
     start <- Sys.time()
     models[[name]] <<- method$fit(train)
     time <- as.double(Sys.time() - start, units = "secs")
