@@ -9,7 +9,8 @@
 
 namespace druid::learn {
 
-// One predictor, indexed so that the rows of any condition on it are quick to find.
+// One predictor, indexed so that the rows of any condition on it are quick to find. ItemRows
+// stores each condition's rows, which a threshold at every value would make quadratic in size.
 class Feature {
  public:
   // A column with more levels is *wide*. Histograms hold only *bins* of its levels, and the levels
