@@ -61,6 +61,10 @@ cpp_count_levels <- function(parts, n_populations, engine) {
     .Call(`_druid_cpp_count_levels`, parts, n_populations, engine)
 }
 
+cpp_lone_levels <- function(level_rows, sizes) {
+    .Call(`_druid_cpp_lone_levels`, level_rows, sizes)
+}
+
 cpp_meets_thresholds <- function(evidence, plan) {
     .Call(`_druid_cpp_meets_thresholds`, evidence, plan)
 }
@@ -151,6 +155,10 @@ cpp_count_bodies <- function(bodies, parts, plan, engine) {
 
 cpp_split_conjunctions <- function(expressions) {
     .Call(`_druid_cpp_split_conjunctions`, expressions)
+}
+
+cpp_quote_plain <- function(strings) {
+    .Call(`_druid_cpp_quote_plain`, strings)
 }
 
 cpp_join_runs <- function(text, pieces, lengths, separator, empty) {

@@ -1,7 +1,7 @@
 # Matches a classifier's rules against a frame, and settles their conflicts.
 
 pick_columns <- function(frame, names) {
-  set_names(.subset(frame, match(text_key(names), text_key(names(frame)))), names)
+  set_names(.subset(frame, match_text(names, names(frame))), names)
 }
 
 # The labels in each text column of one encoded frame.

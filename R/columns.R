@@ -15,9 +15,9 @@ as_frame <- function(x, arg, call) {
     )
   }
   columns <- .subset(x, seq_along(x))
-  names(columns) <- as_text(names2(x), "The names", arg, call)
+  names(columns) <- as_text(names2(columns), "The names", arg, call)
   check_names(names(columns), arg, call)
-  vctrs::new_data_frame(columns, n = nrow(x))
+  vctrs::new_data_frame(columns, n = .row_names_info(x, 2L))
 }
 
 check_names <- function(names, arg, call) {
@@ -25,7 +25,7 @@ check_names <- function(names, arg, call) {
   if (!all(nzchar(names))) {
     refuse("Column {bad} of {.arg {arg}} has no name.", match("", names))
   }
-  if (anyDuplicated(names) > 0) {
+  if (anyDuplicated.default(names) > 0) {
     refuse("{.arg {arg}} has more than one column named {.val {bad}}.", names[duplicated(names)][1])
   }
   dotted <- names[startsWith(names, "..")]
@@ -54,7 +54,7 @@ as_text <- function(x, what, arg, call) {
 }
 
 find_columns <- function(names, frame, arg, call) {
-  positions <- match(text_key(names), text_key(names(frame)))
+  positions <- match_text(names, names(frame))
   if (anyNA(positions)) {
     stop_druid(
       "The rules need {.val {names[is.na(positions)]}}, but {.arg {arg}} has no such column{?s}.",
@@ -81,13 +81,17 @@ text_key <- function(x) {
   x
 }
 
+match_text <- function(x, table) {
+  if (identical(x, table)) match(x, table) else match(text_key(x), text_key(table))
+}
+
 # A column as the encoder sees it: its `kind`, and `values` that the core can read in place. Text
 # is integer codes into `labels`, which may repeat or hold NA.
 read_column <- function(x, name, arg, call) {
-  if (is.factor(x)) {
+  if (inherits(x, "factor")) {
     labels <- read_labels(attr(x, "levels"), name, arg, call)
     return(list(
-      kind = "text", values = x, labels = labels, ordered = is.ordered(x),
+      kind = "text", values = x, labels = labels, ordered = inherits(x, "ordered"),
       has_na_level = anyNA(labels)
     ))
   }

@@ -16,6 +16,11 @@ inform_druid <- function(message, class, .envir = parent.frame()) {
   cli::cli_inform(message, class = class, .envir = .envir)
 }
 
+# Bullets for the first few of `problems`, which must have that name where the message is raised.
+problem_bullets <- function(problems) {
+  set_names(sprintf("{problems[[%d]]}", seq_len(min(length(problems), 10))), "*")
+}
+
 report_left_out <- function(n, column, class) {
   if (n > 0) {
     inform_druid("Left out {count_of(n, 'row')} where {.val {column}} is missing.", class)

@@ -13,7 +13,8 @@ given_cuts <- function(bins) {
 
 check_bins <- function(bins, call) {
   count <- bin_count(bins)
-  if (!is_number(count) || !count %in% 2:most_bins || anyDuplicated(names2(bins)) > 0) {
+  if (!is_number(count) || count != trunc(count) || count < 2 || count > most_bins ||
+        length(bins) > 1 && anyDuplicated(names2(bins)) > 0) {
     expected <- paste0(
       "a whole number from 2 to ", most_bins,
       ", or cut points for different columns, as in `list(age = c(18, 65))`"
@@ -35,6 +36,9 @@ check_bins <- function(bins, call) {
 }
 
 check_cut_names <- function(bins, columns, call) {
+  if (is.null(names(bins))) {
+    return(invisible())
+  }
   if (!is.list(bins) && any(names(bins) %in% columns)) {
     stop_druid(
       "To cut {.val {names(bins)}} at {bins}, give {.arg bins} as a {.fn list}, not a vector.",

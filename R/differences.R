@@ -3,14 +3,12 @@
 # that of an overall rule, which a column that may be a head shares. The other tests are a layer of
 # their own.
 column_differences <- function(plan, schemes, correction, most = 10) {
-  missing_level <- vapply(plan$level_rows, nrow, 1L)
-  has_missing <- vapply(plan$level_rows, function(rows) any(rows[nrow(rows), ] > 0), NA)
-  other_correction <- 2 * max(sum(plan$n_values, has_missing), 1)
+  other_correction <- 2 * max(sum(plan$n_values, plan$has_missing), 1)
   corrections <- c(other_correction, correction)[plan$in_heads + 1L]
   found <- cpp_largest_differences(
     plan, log(significance_level / corrections), log(significance_level / other_correction)
   )
-  is_missing <- found$level == missing_level[found$column]
+  is_missing <- found$level == lengths(plan$level_rows)[found$column] / 2
   found$p_adjusted <- adjust_p(
     found$log_p, replace(corrections[found$column], is_missing, other_correction)
   )
@@ -20,12 +18,13 @@ column_differences <- function(plan, schemes, correction, most = 10) {
   rank <- seq_along(gaps)
   if (length(gaps) > 1) rank <- order(-gaps, enc2utf8(plan$names[found$column]), method = "radix")
   listed <- function(rows) {
-    top <- lapply(found, `[`, rows[seq_len(min(most, length(rows)))])
-    c(named_differences(top, plan, schemes), n = length(rows))
+    top <- rows[seq_len(min(most, length(rows)))]
+    for (field in names(found)) found[[field]] <- found[[field]][top]
+    c(named_differences(found, plan, schemes), n = length(rows))
   }
   list(
     values = listed(rank[!is_missing[rank]]), missing = listed(rank[is_missing[rank]]),
-    n_columns = length(unique(found$column))
+    n_columns = length(unique.default(found$column))
   )
 }
 

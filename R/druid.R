@@ -229,7 +229,10 @@ found_rules <- function(search, populations, settings, engine) {
   write <- function(found, correction) {
     conjunctions <<- found
     differences <<- column_differences(plan, schemes, correction)
-    text <<- conjunction_text(found, schemes, Map(c, differences$values, differences$missing))
+    text <<- conjunction_text(found, schemes, list(
+      column = c(differences$values$column, differences$missing$column),
+      level = c(differences$values$level, differences$missing$level)
+    ))
     text[seq_along(found$length)]
   }
   found <- cpp_search(search, write, significance_level, engine)
@@ -248,7 +251,7 @@ found_rules <- function(search, populations, settings, engine) {
       differences = recordable_differences(differences$values, conditions[is_value], schemes),
       missing_gaps = recordable_differences(differences$missing, conditions[!is_value], schemes),
       n_differing_columns = differences$n_columns,
-      mirrors = found_mirrors(conjunctions$column[seq_len(max(found$head, 0))], text, plan),
+      mirrors = found_mirrors(unique.default(found$head), conjunctions$column, text, plan),
       emptied_by = if (!found$any_head) "no_head",
       lower_thresholds = if (length(found$head) == 0) thresholds_with_a_rule(plan)
     )
@@ -260,8 +263,10 @@ found_rules <- function(search, populations, settings, engine) {
   )
 }
 
-# The first conjunctions that a search finds are its heads, which have these `columns` and `text`.
-found_mirrors <- function(columns, text, plan) {
-  second <- which(duplicated(columns) & plan$n_values[columns] == 2)
-  if (length(second) > 0) as_mirrors(text[match(columns[second], columns)], text[second])
+# The first conjunctions that a search finds are its `heads`, each with the condition of its number.
+found_mirrors <- function(heads, columns, text, plan) {
+  columns <- columns[heads]
+  first <- match(columns, columns)
+  second <- which(first != seq_along(first) & plan$n_values[columns] == 2)
+  if (length(second) > 0) as_mirrors(text[heads[first[second]]], text[heads[second]])
 }

@@ -7,34 +7,48 @@ encode_columns <- function(data, names, cuts, engine, call) {
     data <- fetch_coded(data, names, cuts)
   }
   parts <- data$parts
-  args <- vapply(parts, `[[`, "", "arg")
-  frequencies <- lapply(parts, `[[`, "frequencies")
-  cells <- lapply(parts, function(part) {
-    .subset(part$frame, find_columns(names, part$frame, part$arg, call))
-  })
-  encoded <- lapply(seq_along(names), function(i) {
+  args <- character()
+  cells <- encoded <- column_cells(parts, names, call)
+  frequencies <- vector("list", length(parts))
+  for (p in seq_along(parts)) {
+    args[[p]] <- parts[[p]]$arg
+    frequencies[p] <- list(parts[[p]]$frequencies)
+    names(encoded[[p]]) <- NULL
+  }
+  schemes <- vector("list", length(names))
+  columns <- vector("list", length(parts))
+  for (i in seq_along(names)) {
     if (!is.null(scheme <- data$codings[[i]]$scheme)) {
-      return(list(scheme, encode_codes(cells[[1]][[i]], scheme)))
+      encoded[[1]][[i]] <- encode_codes(cells[[1]][[i]], scheme)
+    } else {
+      name <- names[[i]]
+      for (p in seq_along(parts)) columns[[p]] <- read_column(cells[[p]][[i]], name, args[[p]], call)
+      columns <- align_columns(columns, name, args, call)
+      scheme <- column_scheme(
+        columns, name, cuts, cell_distribution(columns, frequencies, engine), call
+      )
+      for (p in seq_along(parts)) encoded[[p]][[i]] <- encode_column(columns[[p]], scheme)
     }
-    name <- names[[i]]
-    columns <- cells
-    for (p in seq_along(parts)) columns[[p]] <- read_column(cells[[p]][[i]], name, args[[p]], call)
-    columns <- align_columns(columns, name, args, call)
-    scheme <- column_scheme(
-      columns, name, cuts, cell_distribution(columns, frequencies, engine), call
-    )
-    for (p in seq_along(parts)) columns[[p]] <- encode_column(columns[[p]], scheme)
-    c(list(scheme), columns)
-  })
-  parts <- lapply(seq_along(parts), function(p) {
+    schemes[[i]] <- scheme
+  }
+  for (p in seq_along(parts)) {
     part <- parts[[p]]
-    columns <- lapply(encoded, `[[`, p + 1)
-    c(
-      encoded_part(columns, vctrs::vec_size(part$frame), part$population, part$frequencies),
+    parts[[p]] <- c(
+      encoded_part(encoded[[p]], vctrs::vec_size(part$frame), part$population, part$frequencies),
       list(arg = part$arg, roles = part$roles)
     )
-  })
-  list(schemes = lapply(encoded, `[[`, 1), parts = parts)
+  }
+  list(schemes = schemes, parts = parts)
+}
+
+# For each of `parts`, a list of the columns `names`.
+column_cells <- function(parts, names, call) {
+  cells <- vector("list", length(parts))
+  for (p in seq_along(parts)) {
+    frame <- unclass(parts[[p]]$frame)
+    cells[[p]] <- frame[find_columns(names, frame, parts[[p]]$arg, call)]
+  }
+  cells
 }
 
 # How encode_columns() is to choose levels.
@@ -47,11 +61,16 @@ encode_columns <- function(data, names, cuts, engine, call) {
 new_cuts <- function(numbers, missing = "omit", labels = all_labels,
                      literals = function(name, kind, units = NULL) NULL,
                      least_rows = function(name, n_missing) 1) {
-  as.list(environment())
+  list(
+    numbers = numbers, missing = missing, labels = labels, literals = literals,
+    least_rows = least_rows
+  )
 }
 
 all_labels <- function(columns) {
-  unlist(lapply(columns, `[[`, "labels"))
+  labels <- NULL
+  for (column in columns) labels <- c(labels, column$labels)
+  labels
 }
 
 # Those in use. Unless they have an order, sorting them settles ties whatever the order of the rows.
@@ -102,21 +121,22 @@ column_scheme <- function(columns, name, cuts, distribution, call) {
 
 # `orders` holds the different orders of the labels, if every part that has labels orders them.
 text_scheme <- function(columns, labels) {
-  spellings <- unique(labels[!is.na(labels)])
+  spellings <- unique.default(labels[!is.na(labels)])
   keys <- text_key(spellings)
   keys <- if (identical(keys, spellings)) keys else unique(keys)
-  scheme <- list(n_values = length(keys), labels = keys, spellings = spellings)
+  orders <- NULL
+  has_na_level <- FALSE
   for (column in columns) {
-    scheme$has_na_level <- any(scheme$has_na_level, column$has_na_level)
+    has_na_level <- any(has_na_level, column$has_na_level)
     if (any(column$ordered)) {
-      scheme$orders <- unique(c(scheme$orders, list(setdiff(text_key(column$labels), NA))))
+      orders <- unique(c(orders, list(setdiff(text_key(column$labels), NA))))
     }
   }
   lacks_order <- function(column) !isTRUE(column$ordered) && !is_blank(column)
-  if (!is.null(scheme$orders) && any(vapply(columns, lacks_order, NA))) {
-    scheme$orders <- NULL
-  }
-  scheme
+  c(
+    list(n_values = length(keys), labels = keys, spellings = spellings, has_na_level = has_na_level),
+    if (!is.null(orders) && !any(vapply(columns, lacks_order, NA))) list(orders = orders)
+  )
 }
 
 scheme_names <- function(schemes) {

@@ -108,7 +108,7 @@ formula_column <- function(node, frame, call) {
     )
   }
   name <- as.character(node)
-  position <- match(text_key(name), text_key(names(frame)))
+  position <- match_text(name, names(frame))
   if (is.na(position)) {
     stop_druid(
       "{.arg formula} uses {.val {name}}, but {.arg data} has no such column.",

@@ -12,12 +12,12 @@ fold_spelling <- function(x) {
 
 # The names that both frames have, in the order of the first.
 common_columns <- function(names1, names2, call) {
-  shared <- text_key(names1) %in% text_key(names2)
+  shared <- !is.na(match_text(names1, names2))
   if (all(shared) && length(names1) == length(names2) && length(names1) > 0) {
     return(names1)
   }
   only1 <- names1[!shared]
-  only2 <- names2[!text_key(names2) %in% text_key(names1)]
+  only2 <- names2[is.na(match_text(names2, names1))]
   near <- near_names(only1, only2)
   details <- c(
     i = if (length(only1) > 0) "Only in {.arg df1}: {.val {only1}}.",
@@ -42,8 +42,8 @@ near_names <- function(names1, names2) {
 }
 
 # `level_rows` has a matrix for each column: the rows at each level, missing last, by population.
-warn_about_spellings <- function(schemes, level_rows) {
-  lone <- lone_labels(schemes, level_rows)
+warn_about_spellings <- function(schemes, level_rows, sizes = colSums(level_rows[[1]])) {
+  lone <- lone_labels(schemes, level_rows, sizes)
   if (length(lone$label) == 0) {
     return(invisible())
   }
@@ -56,11 +56,10 @@ warn_about_spellings <- function(schemes, level_rows) {
       "In column %s, one population (almost) always has %s where another has %s.",
       string_text(names), string_text(twins$one), string_text(twins$other)
     )
-    shown <- seq_len(min(length(problems), 10))
     warn_druid(
       c(
         "{length(problems)} column{?s} may spell the same value in two ways.",
-        set_names(sprintf("{problems[[%d]]}", shown), "*"),
+        problem_bullets(problems),
         i = "They count as different values. If they mean the same, recode them and run again."
       ),
       "spelling"
@@ -69,39 +68,16 @@ warn_about_spellings <- function(schemes, level_rows) {
 }
 
 # The labels that some population (almost) lacks, with NA for missing cells, and a matrix of which
-# populations `have` each. Of a column with very many, only the commonest can mislead.
-lone_labels <- function(schemes, level_rows) {
-  columns <- which(vapply(schemes, `[[`, "", "kind") == "text")
-  if (length(columns) == 0) {
+# populations `have` each. See src/core/lone_levels.h.
+lone_labels <- function(schemes, level_rows, sizes) {
+  is_text <- vapply(schemes, `[[`, "", "kind") == "text"
+  lone <- if (any(is_text)) cpp_lone_levels(level_rows[is_text], sizes)
+  if (is.null(lone)) {
     return(NULL)
   }
-  heights <- vapply(level_rows[columns], nrow, 1L)
-  rows <- do.call(rbind, level_rows[columns])
-  n <- nrow(rows)
-  sizes <- .colSums(level_rows[[columns[[1]]]], heights[[1]], ncol(rows))
-  shares <- rows / rep(pmax.int(sizes, 1), each = n)
-  largest <- shares[, 1]
-  for (p in seq_along(sizes)[-1]) largest <- pmax.int(largest, shares[, p])
-  have <- shares > largest / 10
-  at <- which(largest > 0 & .rowSums(have, n, length(sizes)) < length(sizes))
-  column <- rep.int(columns, heights)[at]
-  # The first population that has each. Labels can pair only if theirs differ.
-  side <- integer(length(at))
-  for (p in rev.default(seq_along(sizes))) side[have[at, p]] <- p
-  turns <- which(side[-1] != side[-length(side)])
-  turns <- turns[column[turns] == column[turns + 1]]
-  kept <- which(tabulate(column[turns], length(schemes))[column] > 0)
-  if (length(kept) == 0) {
-    return(NULL)
-  }
-  group <- column * length(sizes) + side
-  kept <- kept[order(group[kept], -largest[at[kept]], method = "radix")]
-  most <- 500
-  kept <- kept[seq_along(kept) - match(group[kept], group[kept]) < most]
-  column <- column[kept]
-  level <- sequence.default(heights)[at[kept]]
-  labels <- lapply(unique.default(column), function(i) schemes[[i]]$labels[level[column == i]])
-  list(column = column, label = unlist(labels), have = have[at[kept], , drop = FALSE])
+  column <- which(is_text)[lone$column]
+  labels <- lapply(unique.default(column), function(i) schemes[[i]]$labels[lone$level[column == i]])
+  list(column = column, label = unlist(labels), have = lone$have)
 }
 
 # Pairs lone labels of one column that have the same `key` and are in different populations.

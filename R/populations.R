@@ -10,24 +10,27 @@
 # each row. Columns are copied only to drop rows.
 read_populations <- function(df1, df2, roles, groups, written, engine, call, usual_groups = NULL,
                              most = 2) {
-  roles <- roles[!vapply(roles, quo_is_null, NA)]
+  for (role in names(roles)) if (quo_is_null(roles[[role]])) roles[[role]] <- NULL
   has_by <- !is.null(roles$by)
   check_population_arguments(missing(df1), missing(df2), has_by, groups, call)
   tables <- if (has_by) list(df1 = df1) else list(df1 = df1, df2 = df2)
-  db <- if (any(vapply(tables, is_lazy_table, NA))) shared_database(tables, engine, call)
-  parts <- lapply(seq_along(tables), function(p) {
-    c(read_part(tables[[p]], names(tables)[[p]], roles, db, call), population = p)
-  })
-  if (has_by) {
-    parts[[1]] <- split_part(parts[[1]], groups, usual_groups, most, call)
+  db <- if (is_lazy_table(df1) || !has_by && is_lazy_table(df2)) {
+    shared_database(tables, engine, call)
+  }
+  parts <- list()
+  rows <- sizes <- NULL
+  for (p in seq_along(tables)) {
+    part <- c(read_part(tables[[p]], names(tables)[[p]], roles, db, call), population = p)
+    if (has_by) part <- split_part(part, groups, usual_groups, most, call)
+    own <- add_up(part, part$n_rows)
+    rows <- c(rows, own)
+    sizes <- c(sizes, if (is.null(part$frequencies)) own else add_up(part, part$frequencies))
+    parts[[p]] <- if (is.null(db)) drop_unused_rows(part) else part
   }
   names <- if (has_by) parts[[1]]$groups else population_names(written)
-  total <- function(weights) unlist(lapply(parts, function(part) add_up(part, part[[weights]])))
-  rows <- total("n_rows")
-  sizes <- if (is.null(db) && is.null(roles$counts)) rows else total("frequencies")
   check_sizes(sizes, names, call)
   list(
-    parts = if (is.null(db)) lapply(parts, drop_unused_rows) else parts, names = names,
+    parts = parts, names = names,
     rows = as.integer(replace(rows, rows > .Machine$integer.max, NA)), sizes = sizes,
     by = parts[[1]]$role_names$by, pools = parts[[1]]$pools, db = db
   )
@@ -89,7 +92,7 @@ add_up <- function(part, weights) {
 
 # Rows of no population, or counted 0 times, must not give a column its type or its values.
 drop_unused_rows <- function(part) {
-  unused <- c(part$left_out, which(part$frequencies == 0))
+  unused <- c(part$left_out, if (!is.null(part$frequencies)) which(part$frequencies == 0))
   if (length(unused) > 0) {
     used <- seq_len(vctrs::vec_size(part$frame))[-unused]
     part$frame <- vctrs::vec_slice(part$frame, used)
@@ -101,8 +104,10 @@ drop_unused_rows <- function(part) {
 }
 
 population_names <- function(written) {
-  names <- vapply(written, function(code) if (is.symbol(code)) as.character(code) else "", "")
-  are_usable <- all(nzchar(names), !startsWith(names, "."), names[[1]] != names[[2]])
+  names <- if (is.symbol(written[[1]]) && is.symbol(written[[2]])) {
+    c(as.character(written[[1]]), as.character(written[[2]]))
+  }
+  are_usable <- !is.null(names) && !any(startsWith(names, "."), names[[1]] == names[[2]])
   if (are_usable) names else c("df1", "df2")
 }
 

@@ -4,7 +4,7 @@ compile_rules <- function(rules, data, engine, call, names = unique(rules$terms$
                           cuts = literal_cuts(rules)) {
   compiled <- encode_columns(data, names, cuts, engine, call)
   terms <- rules$terms
-  compiled$column <- match(text_key(terms$column), text_key(names))
+  compiled$column <- match_text(terms$column, names)
   compiled$bounds <- vector("list", length(terms$column))
   for (own in vctrs::vec_group_loc(compiled$column)$loc) {
     i <- compiled$column[[own[[1]]]]

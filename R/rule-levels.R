@@ -2,13 +2,24 @@
 # wrap_conjunctions() in src/bindings.h. A condition is a run of a number's levels, or any set of
 # labels or of single numbers, missing among them.
 level_rules <- function(schemes, found) {
-  pieces <- lapply(vctrs::vec_group_loc(found$column)$loc, function(at) {
-    condition_terms(schemes[[found$column[[at[[1]]]]]], found$bounds[at], at)
-  })
-  field <- function(name) unlist(lapply(pieces, `[[`, name), recursive = FALSE)
-  condition <- as.integer(field("condition"))
-  about <- function(name) vapply(schemes, `[[`, "", name)[found$column[condition]]
-  terms <- new_terms(about("name"), as.character(field("operator")), field("value"), about("kind"))
+  places <- .subset2(vctrs::vec_group_loc(found$column), "loc")
+  condition <- operator <- value <- vector("list", length(places))
+  name <- kind <- character(length(places))
+  for (i in seq_along(places)) {
+    at <- places[[i]]
+    scheme <- schemes[[found$column[[at[[1]]]]]]
+    own <- condition_terms(scheme, found$bounds[at], at)
+    condition[[i]] <- own$condition
+    operator[[i]] <- own$operator
+    value[[i]] <- own$value
+    name[[i]] <- scheme$name
+    kind[[i]] <- scheme$kind
+  }
+  n <- lengths(condition)
+  condition <- as.integer(do.call(c, condition))
+  terms <- new_terms(
+    rep.int(name, n), as.character(do.call(c, operator)), do.call(c, value), rep.int(kind, n)
+  )
   n_terms <- tabulate(condition, length(found$column))[found$item]
   term <- sequence.default(n_terms, match(seq_along(found$column), condition)[found$item])
   ends <- c(0L, cumsum(n_terms))[cumsum(found$length) + 1L]
@@ -17,7 +28,7 @@ level_rules <- function(schemes, found) {
 
 # The `operator` and `value` of each term of one column's conditions, and its `condition`.
 condition_terms <- function(scheme, bounds, condition) {
-  flat <- unlist(bounds)
+  flat <- unlist(bounds, FALSE, FALSE)
   is_runs <- length(flat) == 2 * length(bounds)
   if (!is.null(scheme$points) && is_runs && max(flat) <= scheme$n_values) {
     return(interval_terms(scheme, flat, condition))

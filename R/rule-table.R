@@ -21,8 +21,9 @@ rule_record <- function(origin, populations, n_tests, schemes, details) {
 }
 
 value_labels_of <- function(schemes) {
-  value_labels <- set_names(lapply(schemes, `[[`, "value_labels"), scheme_names(schemes))
-  value_labels[lengths(value_labels) > 0]
+  value_labels <- lapply(schemes, `[[`, "value_labels")
+  is_labelled <- lengths(value_labels) > 0
+  set_names(value_labels[is_labelled], scheme_names(schemes[is_labelled]))
 }
 
 record_of <- function(rules) {
@@ -204,6 +205,7 @@ one_sided <- function(heads, mirrors) {
 
 # Such `mirrors`, from the `first` and `second` of each pair.
 as_mirrors <- function(first, second) {
-  both <- c(first, second)
-  set_names(c(second, first), both)[order(both, method = "radix")]
+  mirrors <- c(second, first)
+  names(mirrors) <- c(first, second)
+  mirrors
 }

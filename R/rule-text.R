@@ -7,24 +7,29 @@ term_text <- function(terms) {
   n <- lengths(terms$value)
   literals <- rep("NA", sum(n))
   style <- terms$kind
-  for (i in which(style == "time")) style[[i]] <- paste("time", attr(terms$value[[i]], "tzone"))
-  for (i in which(style == "duration")) style[[i]] <- paste("duration", is_clock(terms$value[[i]]))
-  for (own in unique(style[n > 0])) {
-    at <- which(style == own & n > 0)
-    values <- unlist(terms$value[at], use.names = FALSE)
-    known <- which(rep.int(style == own, n))[!is.na(values)]
-    like <- terms$value[[at[[1]]]]
-    literals[known] <- literal_text(values[!is.na(values)], terms$kind[[at[[1]]]], like)
+  for (i in which(style == "time" | style == "duration")) {
+    style[[i]] <- paste(style[[i]], attr(terms$value[[i]], "tzone"), is_clock(terms$value[[i]]))
+  }
+  for (own in unique.default(style[n > 0])) {
+    at <- style == own & n > 0
+    values <- unlist(terms$value[at], FALSE, FALSE)
+    is_known <- !is.na(values)
+    first <- which.max(at)
+    literals[rep.int(at, n)][is_known] <-
+      literal_text(values[is_known], terms$kind[[first]], terms$value[[first]])
   }
   operands <- c("", literals)[cumsum(n) + 1L]
   if (any(is_set <- n > 1)) {
     sets <- cpp_join_runs(literals, which(rep.int(is_set, n)), n[is_set], ", ", "")
     operands[is_set] <- paste0("c(", sets, ")")
   }
-  names <- unique(terms$column)
+  names <- unique.default(terms$column)
   names <- name_text(names)[match(terms$column, names)]
   text <- paste(names, terms$operator, operands)
-  replace(text, n == 0, sprintf("%s(%s)", terms$operator[n == 0], names[n == 0]))
+  if (any(is_call <- n == 0)) {
+    text[is_call] <- sprintf("%s(%s)", terms$operator[is_call], names[is_call])
+  }
+  text
 }
 
 name_text <- function(names) {
@@ -52,12 +57,11 @@ encode_names <- function(names) {
 }
 
 string_text <- function(x) {
-  if (length(x) < 100) {
-    return(encodeString(x, quote = '"'))
+  text <- cpp_quote_plain(as.character(x))
+  if (anyNA(text)) {
+    text[is.na(text)] <- encodeString(x[is.na(text)], quote = '"')
   }
-  # encodeString() is slow, and leaves most labels as they are.
-  is_special <- is.na(x) | grepl('[^ -~]|["\\\\]', x, perl = TRUE, useBytes = TRUE)
-  replace(paste0('"', x, '"'), is_special, encodeString(x[is_special], quote = '"'))
+  text
 }
 
 # The fewest digits that R's own parser reads back exactly.

@@ -6,9 +6,7 @@
 screen_columns <- function(data, names, named, how, call) {
   source <- if (!is.null(data$db) && length(names) > 0) lazy_source(data, names)
   cells <- if (is.null(source)) {
-    lapply(data$parts, function(part) {
-      .subset(part$frame, find_columns(names, part$frame, part$arg, call))
-    })
+    column_cells(data$parts, names, call)
   } else {
     lapply(probe_source(source), function(rows) {
       Map(as_collected, .subset(rows, seq_along(names)), source$readings)
@@ -16,7 +14,10 @@ screen_columns <- function(data, names, named, how, call) {
   }
   suspects <- suspect_columns(cells, names, sum(data$sizes %||% nrow(data$parts[[1]]$frame)))
   is_identifier <- logical(length(names))
-  is_named <- text_key(names) %in% text_key(as.character(named))
+  if (!any(suspects$identifier, suspects$figures)) {
+    return(!is_identifier)
+  }
+  is_named <- !is.na(match_text(names, as.character(named)))
   problems <- character()
   for (i in which(suspects$identifier & !is_named | suspects$figures)) {
     column <- if (is.null(source)) {
@@ -51,24 +52,25 @@ screen_columns <- function(data, names, named, how, call) {
 # `identifier`, and text that may be `figures`.
 suspect_columns <- function(cells, names, n_rows) {
   n_sampled <- 1024
-  suspects <- list(identifier = FALSE, figures = FALSE)
-  for (columns in cells) {
-    columns <- unclass(columns)
-    sample <- cpp_sample_columns(columns, n_sampled)
-    n <- if (length(columns) > 0) NROW(columns[[1]]) else 0
-    is_text <- sample$is_text
-    is_unseen <- sample$known < 10 & n > n_sampled
-    least_share <- if (n > 8 * n_sampled) 0.8 else 0.4
-    is_varied <- sample$distinct >= pmax.int(10, least_share * sample$known)
-    if (any(is_wide <- is_varied & !is_text)) {
-      is_varied[is_wide] <- sample$span[is_wide] * least_density(names[is_wide]) <= n_rows
-    }
-    suspects$identifier <- suspects$identifier | is_unseen | is_varied
-    has_figures <- is_text & (is_unseen | sample$distinct > most_discrete_values / 2)
-    has_figures[has_figures] <- vapply(columns[has_figures], looks_like_figures, NA)
-    suspects$figures <- suspects$figures | has_figures
+  columns <- do.call(c, cells)
+  sample <- cpp_sample_columns(columns, n_sampled)
+  is_unseen <- sample$known < 10 & sample$rows > n_sampled
+  least_share <- c(0.4, 0.8)[1 + (sample$rows > 8 * n_sampled)]
+  is_varied <- sample$distinct >= 10 & sample$distinct >= least_share * sample$known
+  if (any(is_wide <- is_varied & !sample$is_text)) {
+    densities <- least_density(rep_len(names, length(columns))[is_wide])
+    is_varied[is_wide] <- sample$span[is_wide] * densities <= n_rows
   }
-  suspects
+  has_figures <- sample$is_text & (is_unseen | sample$distinct > most_discrete_values / 2) &
+    are_most(sample$numeric, sample$distinct)
+  for (i in which(has_figures)) has_figures[[i]] <- looks_like_figures(columns[[i]])
+  in_any_part <- function(holds) .rowSums(holds, length(names), length(cells)) > 0
+  list(identifier = in_any_part(is_unseen | is_varied), figures = in_any_part(has_figures))
+}
+
+# A few labels may be marks for missing cells.
+are_most <- function(n, total) {
+  2 * n >= total - 4
 }
 
 # Text that is no number sorts before or after those that are, so only the ends are looked at.
@@ -149,9 +151,7 @@ looks_like_figures <- function(x) {
   rows <- seq.int(1, length(x), length.out = min(length(x), 200))
   labels <- unique(if (is.factor(x)) levels(x)[.subset(x, rows)] else .subset(x, rows))
   labels <- labels[!is.na(labels) & validEnc(labels) & Encoding(labels) != "bytes"]
-  are_most <- function(is_like) 2 * sum(is_like) >= length(labels) - 4
-  are_most(grepl("^[^A-Za-z]*[0-9]", labels, useBytes = TRUE)) &&
-    are_most(are_figures(labels) | are_dates(labels))
+  are_most(sum(are_figures(labels) | are_dates(labels)), length(labels))
 }
 
 # What text with these `labels` seems to hold, and the cure. NULL if it seems to be labels.
@@ -185,7 +185,7 @@ warn_about_figures <- function(problems) {
     warn_druid(
       c(
         "{length(problems)} column{?s} may have been read as text by mistake.",
-        set_names(sprintf("{problems[[%d]]}", seq_len(min(length(problems), 10))), "*"),
+        problem_bullets(problems),
         i = "As text, each value is a label of its own, so no rule can compare them by size."
       ),
       "numbers_as_text"

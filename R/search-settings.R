@@ -46,37 +46,35 @@ read_min_support <- function(min_support, populations, call) {
 
 # The `names` of the columns to search, and whether each may stand `in_bodies` and `in_heads`.
 search_columns <- function(populations, body_cols, head_cols, call, bins = NULL) {
-  frames <- rep_len(lapply(populations$parts, `[[`, "frame"), 2)
-  check_cut_names(bins, c(names(frames[[1]]), names(frames[[2]])), call)
-  chosen <- function(selection, arg) {
-    if (identical(quo_get_expr(selection), quote(everything()))) {
-      return(NULL)
-    }
-    # A name that only one frame has is then reported as such, not as unknown.
-    extra <- !text_key(names(frames[[2]])) %in% text_key(names(frames[[1]]))
-    all <- c(frames[[1]], .subset(frames[[2]], extra))
-    text_key(names(all)[select_columns(selection, all, arg, call)])
-  }
-  allowed <- list(
-    in_bodies = chosen(body_cols, "body_cols"), in_heads = chosen(head_cols, "head_cols")
-  )
-  is_among <- function(names, wanted) {
-    if (is.null(wanted)) rep(TRUE, length(names)) else text_key(names) %in% wanted
-  }
-  used <- function(frame) {
-    names <- names(frame)
-    names[is_among(names, allowed$in_bodies) | is_among(names, allowed$in_heads)]
-  }
-  if (identical(allowed$in_heads, character())) {
+  first <- populations$parts[[1]]$frame
+  second <- populations$parts[[length(populations$parts)]]$frame
+  check_cut_names(bins, c(names(first), names(second)), call)
+  bodies <- chosen_columns(body_cols, first, second, "body_cols", call)
+  heads <- chosen_columns(head_cols, first, second, "head_cols", call)
+  if (identical(heads$names, character())) {
     stop_druid("{.arg head_cols} must choose at least one column.", "selection", call)
   }
-  names <- common_columns(used(frames[[1]]), used(frames[[2]]), call)
-  named <- c(
-    named_columns(body_cols, frames[[1]]), named_columns(head_cols, frames[[1]]), names(bins),
-    if (length(names) == 1) names
-  )
+  is_among <- function(names, chosen) {
+    if (is.null(chosen)) rep(TRUE, length(names)) else !is.na(match_text(names, chosen$names))
+  }
+  used <- function(names) names[is_among(names, bodies) | is_among(names, heads)]
+  names <- common_columns(used(names(first)), used(names(second)), call)
+  named <- c(bodies$named, heads$named, names(bins), if (length(names) == 1) names)
   names <- names[screen_columns(populations, names, named, "`body_cols` or `head_cols`", call)]
-  c(list(names = names), lapply(allowed, is_among, names = names))
+  list(names = names, in_bodies = is_among(names, bodies), in_heads = is_among(names, heads))
+}
+
+# The `names` that a selection chooses from two frames, and those `named` one by one. NULL for all.
+chosen_columns <- function(selection, first, second, arg, call) {
+  if (identical(quo_get_expr(selection), quote(everything()))) {
+    return(NULL)
+  }
+  # A name that only one frame has is then reported as such, not as unknown.
+  all <- c(first, .subset(second, is.na(match_text(names(second), names(first)))))
+  list(
+    names = names(all)[select_columns(selection, all, arg, call)],
+    named = named_columns(selection, first)
+  )
 }
 
 # The columns that a selection chooses one by one, not by a pattern or by leaving out others.

@@ -3,7 +3,7 @@ with_search <- function(populations, columns, settings, engine, call, run) {
   cuts <- search_cuts(columns, settings, populations$sizes)
   start <- function(search) {
     check_cut_kinds(settings$bins, search$schemes, call)
-    warn_about_spellings(search$schemes, search$plan$level_rows)
+    warn_about_spellings(search$schemes, search$plan$level_rows, populations$sizes)
     run(search)
   }
   if (identical(populations$db$dialect, "spark")) {
@@ -31,11 +31,16 @@ plan_search <- function(encoded, columns, settings, sizes, engine) {
 # and so is in no rule, but its values count among the `n_values` that the search covers.
 search_plan <- function(settings, columns, sizes, level_rows, schemes) {
   n_values <- numeric(length(level_rows))
+  has_missing <- logical(length(level_rows))
   for (i in seq_along(level_rows)) {
     n_merged <- max(schemes[[i]]$n_merged, 0)
     if (n_merged > 0) level_rows[[i]][schemes[[i]]$n_values, ] <- 0
     rows <- level_rows[[i]]
-    n_values[[i]] <- sum((rows[, 1] + rows[, 2])[-nrow(rows)] > 0) + n_merged
+    is_used <- rows[, 1] + rows[, 2] > 0
+    has_missing[[i]] <- is_used[[length(is_used)]]
+    n_values[[i]] <- sum(is_used) - has_missing[[i]] + n_merged
   }
-  c(settings, columns, list(sizes = sizes, level_rows = level_rows, n_values = n_values))
+  c(settings, columns, list(
+    sizes = sizes, level_rows = level_rows, n_values = n_values, has_missing = has_missing
+  ))
 }

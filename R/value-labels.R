@@ -37,7 +37,7 @@ shared_value_labels <- function(one, other, name, call, places = c("`df1`", "`df
 
 # `known` is the `value_labels` of a rule table or a classifier.
 check_value_labels <- function(known, schemes, call) {
-  at <- match(text_key(names2(known)), text_key(scheme_names(schemes)))
+  at <- match_text(names2(known), scheme_names(schemes))
   for (i in which(!is.na(at))) {
     own <- schemes[[at[[i]]]]
     shared_value_labels(known[[i]], own$value_labels, own$name, call, c("the rules", "this data"))

@@ -191,6 +191,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_lone_levels
+SEXP cpp_lone_levels(const Rcpp::List& level_rows, const std::vector<double>& sizes);
+RcppExport SEXP _druid_cpp_lone_levels(SEXP level_rowsSEXP, SEXP sizesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type level_rows(level_rowsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type sizes(sizesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_lone_levels(level_rows, sizes));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_meets_thresholds
 Rcpp::LogicalVector cpp_meets_thresholds(const Rcpp::List& evidence, const Rcpp::List& plan);
 RcppExport SEXP _druid_cpp_meets_thresholds(SEXP evidenceSEXP, SEXP planSEXP) {
@@ -475,6 +486,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_quote_plain
+SEXP cpp_quote_plain(const Rcpp::CharacterVector& strings);
+RcppExport SEXP _druid_cpp_quote_plain(SEXP stringsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type strings(stringsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_quote_plain(strings));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_join_runs
 SEXP cpp_join_runs(const Rcpp::CharacterVector& text, const Rcpp::IntegerVector& pieces, const Rcpp::IntegerVector& lengths, const std::string& separator, const std::string& empty);
 RcppExport SEXP _druid_cpp_join_runs(SEXP textSEXP, SEXP piecesSEXP, SEXP lengthsSEXP, SEXP separatorSEXP, SEXP emptySEXP) {
@@ -542,6 +563,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_druid_cpp_sample_columns", (DL_FUNC) &_druid_cpp_sample_columns, 2},
     {"_druid_cpp_count_distinct", (DL_FUNC) &_druid_cpp_count_distinct, 3},
     {"_druid_cpp_count_levels", (DL_FUNC) &_druid_cpp_count_levels, 3},
+    {"_druid_cpp_lone_levels", (DL_FUNC) &_druid_cpp_lone_levels, 2},
     {"_druid_cpp_meets_thresholds", (DL_FUNC) &_druid_cpp_meets_thresholds, 2},
     {"_druid_cpp_explain_rule", (DL_FUNC) &_druid_cpp_explain_rule, 5},
     {"_druid_cpp_sweep", (DL_FUNC) &_druid_cpp_sweep, 3},
@@ -565,6 +587,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_druid_cpp_search_items", (DL_FUNC) &_druid_cpp_search_items, 1},
     {"_druid_cpp_count_bodies", (DL_FUNC) &_druid_cpp_count_bodies, 4},
     {"_druid_cpp_split_conjunctions", (DL_FUNC) &_druid_cpp_split_conjunctions, 1},
+    {"_druid_cpp_quote_plain", (DL_FUNC) &_druid_cpp_quote_plain, 1},
     {"_druid_cpp_join_runs", (DL_FUNC) &_druid_cpp_join_runs, 5},
     {"_druid_cpp_search", (DL_FUNC) &_druid_cpp_search, 4},
     {"_druid_cpp_least_rows", (DL_FUNC) &_druid_cpp_least_rows, 3},

@@ -5,6 +5,7 @@
 #include "bindings.h"
 #include "core/dictionary.h"
 #include "core/distinct_cells.h"
+#include "core/lone_levels.h"
 
 // R keeps one copy of each string, so its address is its key. The same text in two encodings gets
 // two codes, which the caller merges.
@@ -38,15 +39,35 @@ using Rcpp::_;
 struct Sample {
   int known = 0;
   int distinct = 0;
+  int numeric = 0;
   double span = 0;
 };
+
+// Whether a label starts as a number or a date would, after any signs.
+bool starts_with_number(const char* label) {
+  constexpr const char* kDigits = "0123456789";
+  const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
+  const char* digits = label + std::strcspn(label, kDigits);
+  const char next = digits[std::strspn(digits, kDigits)];
+  return *digits != 0 && std::none_of(label, digits, is_letter) &&
+         (!is_letter(next) || next == 'e' || next == 'E');
+}
+
+// Of text or a factor; "" for anything else.
+const char* label_at(SEXP column, R_xlen_t row) {
+  if (TYPEOF(column) == STRSXP) return CHAR(STRING_ELT(column, row));
+  SEXP levels = Rf_getAttrib(column, R_LevelsSymbol);
+  const int code = TYPEOF(column) == INTSXP ? INTEGER_ELT(column, row) : 0;
+  const bool has_label = TYPEOF(levels) == STRSXP && code >= 1 && code <= Rf_xlength(levels);
+  return has_label ? CHAR(STRING_ELT(levels, code - 1)) : "";
+}
 
 // No cell counts as distinct in a column of fractions, or of anything but numbers and text.
 Sample sample_column(SEXP column, R_xlen_t size) {
   const int type = TYPEOF(column);
   const R_xlen_t n = Rf_xlength(column);
   size = std::min(size, n);
-  const Sample ruled_out{static_cast<int>(size), 0, 0};
+  const Sample ruled_out{static_cast<int>(size), 0, 0, 0};
   if (type != STRSXP && type != INTSXP && type != REALSXP) return ruled_out;
   const bool is_bits = Rf_inherits(column, "integer64") != FALSE;
   Sample sample;
@@ -69,17 +90,19 @@ Sample sample_column(SEXP column, R_xlen_t size) {
       high = std::max(high, number);
     }
     ++sample.known;
-    dictionary.id(key);
+    if (static_cast<int>(dictionary.id(key)) < sample.distinct) continue;
+    ++sample.distinct;
+    sample.numeric += starts_with_number(label_at(column, row)) ? 1 : 0;
   }
-  sample.distinct = static_cast<int>(dictionary.size());
   sample.span = low < high ? high - low : 0;
   return sample;
 }
 
 }  // namespace
 
-// Of up to `size` rows, spread over each column: how many cells are `known`, how many `distinct`,
-// and the `span` of the numbers, unless it `is_text`.
+// Of up to `size` of each column's `rows`, spread over it: how many cells are `known` and how many
+// `distinct`. Then, if it `is_text`, how many of those labels are `numeric` at the start, and
+// otherwise the `span` of the numbers.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_sample_columns(const Rcpp::List& columns, int size) {
   std::vector<Sample> samples;
@@ -87,6 +110,8 @@ Rcpp::List cpp_sample_columns(const Rcpp::List& columns, int size) {
   const auto is_text = [](SEXP x) { return TYPEOF(x) == STRSXP || Rf_isFactor(x) != FALSE; };
   return Rcpp::List::create(
       _["is_text"] = wrap_each<LGLSXP>(columns, is_text),
+      _["rows"] = wrap_each<REALSXP>(columns, [](SEXP x) { return Rf_xlength(x); }),
+      _["numeric"] = wrap_each<INTSXP>(samples, [](auto& own) { return own.numeric; }),
       _["known"] = wrap_each<INTSXP>(samples, [](auto& own) { return own.known; }),
       _["distinct"] = wrap_each<INTSXP>(samples, [](auto& own) { return own.distinct; }),
       _["span"] = wrap_each<REALSXP>(samples, [](auto& own) { return own.span; }));
@@ -115,4 +140,27 @@ SEXP cpp_count_levels(const Rcpp::List& parts, int n_populations, const Rcpp::Li
       return Rcpp::NumericMatrix(height, n_populations, rows.begin());
     });
   });
+}
+
+// For each of the matrices `level_rows`, as above, its lone levels. Of each, the `column`, the
+// `level`, and a row that says which populations `have` it. NULL if there are none.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_lone_levels(const Rcpp::List& level_rows, const std::vector<double>& sizes) {
+  std::vector<druid::LoneLevel> lone;
+  std::vector<int> columns;
+  for (int c = 0; c < level_rows.size(); ++c) {
+    const Rcpp::NumericMatrix rows = level_rows[c];
+    const auto own = druid::find_lone_levels(rows.begin(), rows.nrow(), sizes);
+    lone.insert(lone.end(), own.begin(), own.end());
+    columns.resize(lone.size(), c + 1);
+  }
+  if (lone.empty()) return R_NilValue;
+  Rcpp::LogicalMatrix have(static_cast<int>(lone.size()), static_cast<int>(sizes.size()));
+  for (int i = 0; i < have.nrow(); ++i) {
+    for (int p = 0; p < have.ncol(); ++p) have(i, p) = lone[i].have[p] ? 1 : 0;
+  }
+  return Rcpp::List::create(
+      _["column"] = columns,
+      _["level"] = wrap_each<INTSXP>(lone, [](auto& own) { return own.level + 1; }),
+      _["have"] = have);
 }

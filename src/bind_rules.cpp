@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <string>
+#include <string_view>
 
 #include "bindings.h"
 
@@ -45,6 +47,21 @@ SEXP cpp_split_conjunctions(const Rcpp::List& expressions) {
   return druid::build_safely([&] {
     const Rcpp::List calls = druid::wrap_each<VECSXP>(terms, [](SEXP term) { return term; });
     return Rcpp::List::create(Rcpp::Named("call") = calls, Rcpp::Named("rule") = rules);
+  });
+}
+
+// Each string in quotes, or NA if it may need escapes. encodeString() is slow, and leaves most
+// labels as they are.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_quote_plain(const Rcpp::CharacterVector& strings) {
+  const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
+  std::string quoted;
+  return druid::build_safely([&] {
+    return druid::wrap_each<STRSXP>(strings, [&](SEXP own) {
+      const std::string_view text(CHAR(own), LENGTH(own));
+      if (own == NA_STRING || !std::all_of(text.begin(), text.end(), is_plain)) return NA_STRING;
+      return Rf_mkChar(quoted.assign(1, '"').append(text).append(1, '"').c_str());
+    });
   });
 }
 

@@ -39,6 +39,19 @@ Rcpp::IntegerVector wrap_places(const std::vector<std::uint32_t>& places) {
   return wrap_each<INTSXP>(places, [](std::uint32_t place) { return place + 1; });
 }
 
+// The list is made at once, since Rcpp adds a name to one by throwing an exception.
+template <typename... More>
+Rcpp::List wrap_counts_with(const std::vector<RuleEvidence>& evidence, const More&... more) {
+  const auto column = [&](auto get) { return wrap_each<REALSXP>(evidence, get); };
+  return Rcpp::List::create(_["rows1"] = column([](auto& rule) { return rule.support[0]; }),
+                            _["rows2"] = column([](auto& rule) { return rule.support[1]; }),
+                            _["cases1"] = column([](auto& rule) { return rule.counts.cases[0]; }),
+                            _["hits1"] = column([](auto& rule) { return rule.counts.hits[0]; }),
+                            _["cases2"] = column([](auto& rule) { return rule.counts.cases[1]; }),
+                            _["hits2"] = column([](auto& rule) { return rule.counts.hits[1]; }),
+                            more...);
+}
+
 }  // namespace
 
 Settings as_settings(const Rcpp::List& plan) {
@@ -95,13 +108,7 @@ BoundSearch::BoundSearch(const Rcpp::List& search, const Rcpp::List& engine)
 }
 
 Rcpp::List wrap_counts(const std::vector<RuleEvidence>& evidence) {
-  const auto column = [&](auto get) { return wrap_each<REALSXP>(evidence, get); };
-  return Rcpp::List::create(_["rows1"] = column([](auto& rule) { return rule.support[0]; }),
-                            _["rows2"] = column([](auto& rule) { return rule.support[1]; }),
-                            _["cases1"] = column([](auto& rule) { return rule.counts.cases[0]; }),
-                            _["hits1"] = column([](auto& rule) { return rule.counts.hits[0]; }),
-                            _["cases2"] = column([](auto& rule) { return rule.counts.cases[1]; }),
-                            _["hits2"] = column([](auto& rule) { return rule.counts.hits[1]; }));
+  return wrap_counts_with(evidence);
 }
 
 Rcpp::List wrap_evidence(const std::vector<RuleEvidence>& evidence) {
@@ -110,11 +117,9 @@ Rcpp::List wrap_evidence(const std::vector<RuleEvidence>& evidence) {
       return std::isnan(rule.*field) ? NA_REAL : rule.*field;
     });
   };
-  Rcpp::List columns = wrap_counts(evidence);
-  columns["power"] = column(&RuleEvidence::power);
-  columns["log_p"] = column(&RuleEvidence::log_p);
-  columns["p_body"] = column(&RuleEvidence::p_body);
-  return columns;
+  return wrap_counts_with(evidence, _["power"] = column(&RuleEvidence::power),
+                          _["log_p"] = column(&RuleEvidence::log_p),
+                          _["p_body"] = column(&RuleEvidence::p_body));
 }
 
 Rcpp::List wrap_rules(const WrittenRules& rules) {
