@@ -49,8 +49,8 @@ cpp_code_strings <- function(strings) {
     .Call(`_druid_cpp_code_strings`, strings)
 }
 
-cpp_sample_columns <- function(columns, size) {
-    .Call(`_druid_cpp_sample_columns`, columns, size)
+cpp_sample_columns <- function(columns, size, few) {
+    .Call(`_druid_cpp_sample_columns`, columns, size, few)
 }
 
 cpp_count_distinct <- function(values, parts, engine) {

@@ -22,7 +22,7 @@ encode_columns <- function(data, names, cuts, engine, call) {
       encoded[[1]][[i]] <- encode_codes(cells[[1]][[i]], scheme)
     } else {
       name <- names[[i]]
-      for (p in seq_along(parts)) columns[[p]] <- read_column(cells[[p]][[i]], name, args[[p]], call)
+      for (p in seq_along(args)) columns[[p]] <- read_column(cells[[p]][[i]], name, args[[p]], call)
       columns <- align_columns(columns, name, args, call)
       scheme <- column_scheme(
         columns, name, cuts, cell_distribution(columns, frequencies, engine), call
@@ -134,7 +134,9 @@ text_scheme <- function(columns, labels) {
   }
   lacks_order <- function(column) !isTRUE(column$ordered) && !is_blank(column)
   c(
-    list(n_values = length(keys), labels = keys, spellings = spellings, has_na_level = has_na_level),
+    list(
+      n_values = length(keys), labels = keys, spellings = spellings, has_na_level = has_na_level
+    ),
     if (!is.null(orders) && !any(vapply(columns, lacks_order, NA))) list(orders = orders)
   )
 }

@@ -53,7 +53,8 @@ screen_columns <- function(data, names, named, how, call) {
 suspect_columns <- function(cells, names, n_rows) {
   n_sampled <- 1024
   columns <- do.call(c, cells)
-  sample <- cpp_sample_columns(columns, n_sampled)
+  few <- most_discrete_values / 2
+  sample <- cpp_sample_columns(columns, n_sampled, few)
   is_unseen <- sample$known < 10 & sample$rows > n_sampled
   least_share <- c(0.4, 0.8)[1 + (sample$rows > 8 * n_sampled)]
   is_varied <- sample$distinct >= 10 & sample$distinct >= least_share * sample$known
@@ -61,7 +62,7 @@ suspect_columns <- function(cells, names, n_rows) {
     densities <- least_density(rep_len(names, length(columns))[is_wide])
     is_varied[is_wide] <- sample$span[is_wide] * densities <= n_rows
   }
-  has_figures <- sample$is_text & (is_unseen | sample$distinct > most_discrete_values / 2) &
+  has_figures <- sample$is_text & (is_unseen | sample$distinct > few) &
     are_most(sample$numeric, sample$distinct)
   for (i in which(has_figures)) has_figures[[i]] <- looks_like_figures(columns[[i]])
   in_any_part <- function(holds) .rowSums(holds, length(names), length(cells)) > 0

@@ -157,13 +157,14 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_sample_columns
-Rcpp::List cpp_sample_columns(const Rcpp::List& columns, int size);
-RcppExport SEXP _druid_cpp_sample_columns(SEXP columnsSEXP, SEXP sizeSEXP) {
+Rcpp::List cpp_sample_columns(const Rcpp::List& columns, int size, int few);
+RcppExport SEXP _druid_cpp_sample_columns(SEXP columnsSEXP, SEXP sizeSEXP, SEXP fewSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
     Rcpp::traits::input_parameter< int >::type size(sizeSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_sample_columns(columns, size));
+    Rcpp::traits::input_parameter< int >::type few(fewSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sample_columns(columns, size, few));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -560,7 +561,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_druid_cpp_measure_rules", (DL_FUNC) &_druid_cpp_measure_rules, 5},
     {"_druid_cpp_check_space", (DL_FUNC) &_druid_cpp_check_space, 4},
     {"_druid_cpp_code_strings", (DL_FUNC) &_druid_cpp_code_strings, 1},
-    {"_druid_cpp_sample_columns", (DL_FUNC) &_druid_cpp_sample_columns, 2},
+    {"_druid_cpp_sample_columns", (DL_FUNC) &_druid_cpp_sample_columns, 3},
     {"_druid_cpp_count_distinct", (DL_FUNC) &_druid_cpp_count_distinct, 3},
     {"_druid_cpp_count_levels", (DL_FUNC) &_druid_cpp_count_levels, 3},
     {"_druid_cpp_lone_levels", (DL_FUNC) &_druid_cpp_lone_levels, 2},

@@ -62,13 +62,15 @@ const char* label_at(SEXP column, R_xlen_t row) {
   return has_label ? CHAR(STRING_ELT(levels, code - 1)) : "";
 }
 
-// No cell counts as distinct in a column of fractions, or of anything but numbers and text.
-Sample sample_column(SEXP column, R_xlen_t size) {
+// No cell counts as distinct in a column of fractions, a factor of at most `few` levels, or a
+// column of anything but numbers and text.
+Sample sample_column(SEXP column, R_xlen_t size, int few) {
   const int type = TYPEOF(column);
   const R_xlen_t n = Rf_xlength(column);
   size = std::min(size, n);
   const Sample ruled_out{static_cast<int>(size), 0, 0, 0};
   if (type != STRSXP && type != INTSXP && type != REALSXP) return ruled_out;
+  if (Rf_isFactor(column) != FALSE && Rf_nlevels(column) <= few) return ruled_out;
   const bool is_bits = Rf_inherits(column, "integer64") != FALSE;
   Sample sample;
   druid::Dictionary dictionary;
@@ -104,9 +106,9 @@ Sample sample_column(SEXP column, R_xlen_t size) {
 // `distinct`. Then, if it `is_text`, how many of those labels are `numeric` at the start, and
 // otherwise the `span` of the numbers.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_sample_columns(const Rcpp::List& columns, int size) {
+Rcpp::List cpp_sample_columns(const Rcpp::List& columns, int size, int few) {
   std::vector<Sample> samples;
-  for (SEXP column : columns) samples.push_back(sample_column(column, size));
+  for (SEXP column : columns) samples.push_back(sample_column(column, size, few));
   const auto is_text = [](SEXP x) { return TYPEOF(x) == STRSXP || Rf_isFactor(x) != FALSE; };
   return Rcpp::List::create(
       _["is_text"] = wrap_each<LGLSXP>(columns, is_text),

@@ -28,13 +28,6 @@ FedCounts::Feed as_feed(const Rcpp::Function& feed) {
   };
 }
 
-template <typename T>
-std::vector<T> in_order(const std::vector<T>& values, const std::vector<std::uint32_t>& order) {
-  std::vector<T> ordered(values.size());
-  std::transform(order.begin(), order.end(), ordered.begin(), [&](auto i) { return values[i]; });
-  return ordered;
-}
-
 Rcpp::IntegerVector wrap_places(const std::vector<std::uint32_t>& places) {
   return wrap_each<INTSXP>(places, [](std::uint32_t place) { return place + 1; });
 }
@@ -136,16 +129,15 @@ Rcpp::List wrap_rules(const WrittenRules& rules) {
 SEXP cpp_search(const Rcpp::List& search, const Rcpp::Function& write, double alpha,
                 const Rcpp::List& engine) {
   druid::BoundSearch bound(search, engine);
-  druid::SearchResult found = druid::search_rules(bound.search());
-  const Rcpp::CharacterVector text =
-      write(druid::wrap_conjunctions(found.rules.conjunctions), found.corrections[0]);
-  std::vector<std::string_view> views;
-  views.reserve(text.size());
-  for (SEXP own : text) views.emplace_back(CHAR(own), LENGTH(own));
-  const std::vector<std::uint32_t> order = druid::rank_rules(found, views, alpha, bound.runtime);
-  found.evidence = druid::in_order(found.evidence, order);
-  found.rules.body = druid::in_order(found.rules.body, order);
-  found.rules.head = druid::in_order(found.rules.head, order);
+  Rcpp::CharacterVector text;
+  const auto write_text = [&](const druid::Conjunctions& conjunctions, double correction) {
+    text = write(druid::wrap_conjunctions(conjunctions), correction);
+    std::vector<std::string_view> views;
+    views.reserve(text.size());
+    for (SEXP own : text) views.emplace_back(CHAR(own), LENGTH(own));
+    return views;
+  };
+  const druid::SearchResult found = druid::search_rules(bound.search(), write_text, alpha);
   using Rcpp::_;
   return Rcpp::List::create(_["evidence"] = druid::wrap_evidence(found.evidence),
                             _["body"] = druid::wrap_places(found.rules.body),

@@ -16,6 +16,7 @@ few <- head(rules, 1000)
 model <- ripper(side ~ ., data)
 results <- list(
   one_head = druid(data, by = "side", min_power = 0, max_length = 5, head_cols = "V2"),
+  one_value = druid(data[1:1500, ], by = "side", max_length = 6, head_cols = "V1", min_power = 0.2),
   evaluate_rules(few, data, by = "side"),
   distinct_rules(few, data),
   rule_matrix(few, data),

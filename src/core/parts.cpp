@@ -1,5 +1,6 @@
 #include "core/parts.h"
 
+#include <mutex>
 #include <utility>
 
 #include "core/kernels.h"
@@ -8,7 +9,7 @@ namespace druid {
 namespace {
 
 void add_level_counts(const Part& part, const EncodedColumn& column, std::vector<double>& counts,
-                      Runtime& runtime) {
+                      std::mutex& adding, Runtime& runtime) {
   // Neighbouring rows add to separate tallies, or each would wait for the last one's store.
   constexpr std::size_t kMostToSpread = 2048;
   const std::uint32_t height = column.n_levels + 1;
@@ -34,6 +35,7 @@ void add_level_counts(const Part& part, const EncodedColumn& column, std::vector
     if (first % (kReadRows * kReadRows) == 0) runtime.check();
   }
   const std::size_t offset = part.is_mixed ? 0 : std::size_t{part.population(0)} * height;
+  const std::lock_guard<std::mutex> lock(adding);
   for (std::size_t i = 0; i < tallies.size(); ++i) counts[offset + i % size] += tallies[i];
 }
 
@@ -44,11 +46,16 @@ std::vector<std::vector<double>> count_levels(const std::vector<Part>& parts,
   std::vector<std::vector<double>> counts(parts.front().table.columns.size());
   std::size_t n_cells = 0;
   for (const Part& part : parts) n_cells += part.table.n_rows * counts.size();
-  runtime.begin_stage("Reading columns", counts.size());
-  runtime.for_each(counts.size(), as_double(n_cells), [&](std::size_t c, unsigned /*worker*/) {
+  for (std::size_t c = 0; c < counts.size(); ++c) {
     counts[c].resize((parts.front().table.columns[c].n_levels + 1) * n_populations);
-    for (const Part& part : parts)
-      add_level_counts(part, part.table.columns[c], counts[c], runtime);
+  }
+  std::mutex adding;
+  const std::size_t n_tasks = counts.size() * parts.size();
+  runtime.begin_stage("Reading columns", n_tasks);
+  runtime.for_each(n_tasks, as_double(n_cells), [&](std::size_t task, unsigned /*worker*/) {
+    const Part& part = parts[task / counts.size()];
+    const std::size_t c = task % counts.size();
+    add_level_counts(part, part.table.columns[c], counts[c], adding, runtime);
     runtime.advance(1);
   });
   return counts;

@@ -16,6 +16,25 @@ constexpr double kNanosecondsWorthAThread = 150e3;
 // Unwinds a worker once another has failed.
 struct Stopped : std::exception {};
 
+// What a thread is doing for for_each_helping().
+enum class Role : std::uint8_t { kNone, kLeading, kFollowing };
+
+Role& role() {
+  thread_local Role own = Role::kNone;
+  return own;
+}
+
+class ScopedRole {
+ public:
+  explicit ScopedRole(Role own) : before_(std::exchange(role(), own)) {}
+  ScopedRole(const ScopedRole&) = delete;
+  ScopedRole& operator=(const ScopedRole&) = delete;
+  ~ScopedRole() { role() = before_; }
+
+ private:
+  Role before_;
+};
+
 }  // namespace
 
 Runtime::Runtime(unsigned threads, double max_bytes, Poll poll)
@@ -29,6 +48,10 @@ void Runtime::begin_stage(const char* stage, std::uint64_t steps) {
 
 void Runtime::check() {
   if (stopping_.load(std::memory_order_relaxed)) throw Stopped();
+  if (side_jobs_.has_urgent() && role() == Role::kFollowing) {
+    const ScopedRole helping(Role::kNone);
+    side_jobs_.take(true);
+  }
   if (std::this_thread::get_id() != host_ || Clock::now() - last_poll_ < kPollInterval) return;
   const auto done = static_cast<double>(steps_done_.load(std::memory_order_relaxed));
   poll_(stage_, steps_ == 0 ? 0 : std::min(1.0, done / static_cast<double>(steps_)));
@@ -44,13 +67,16 @@ void Runtime::charge(double bytes) {
   charged_.fetch_add(static_cast<std::int64_t>(bytes));
 }
 
-void Runtime::for_each(std::size_t n_tasks, double nanoseconds, const Task& task) {
+void Runtime::for_each(std::size_t n_tasks, double nanoseconds, const Task& task,
+                       const std::function<void()>& meanwhile) {
   std::atomic<std::size_t> next{0};
   std::mutex failure_mutex;
   std::exception_ptr failure;
   const auto guarded = [&](const auto& work) {
     try {
       work();
+    } catch (const Stopped&) {
+      stopping_ = true;
     } catch (...) {
       const std::lock_guard<std::mutex> lock(failure_mutex);
       if (!failure) failure = std::current_exception();
@@ -73,6 +99,7 @@ void Runtime::for_each(std::size_t n_tasks, double nanoseconds, const Task& task
     for (unsigned worker = 1; worker < threads_ && worker + 1 <= useful; ++worker) {
       helpers.push_back(std::async(std::launch::async, work, worker));
     }
+    if (meanwhile) meanwhile();
   });
   work(0);
   for (const std::future<void>& helper : helpers) {
@@ -81,6 +108,41 @@ void Runtime::for_each(std::size_t n_tasks, double nanoseconds, const Task& task
   helpers.clear();
   stopping_ = false;
   if (failure) std::rethrow_exception(failure);
+}
+
+void Runtime::for_each_helping(std::size_t n_tasks, std::size_t n_leading, double nanoseconds,
+                               const Task& task) {
+  std::atomic<std::size_t> n_ended{0};
+  const std::size_t n_spare = std::min<std::size_t>(threads_ - 1, n_tasks);
+  for_each(n_tasks + n_spare, nanoseconds, [&](std::size_t t, unsigned worker) {
+    if (t < n_tasks) {
+      const ScopedRole own(t < n_leading ? Role::kLeading : Role::kFollowing);
+      task(t, worker);
+      if (++n_ended == n_tasks) side_jobs_.notify();
+      return;
+    }
+    while (!side_jobs_.await_offer([&] { return n_ended == n_tasks; }, kPollInterval)) {
+      check();
+      side_jobs_.take(false);
+    }
+  });
+}
+
+void Runtime::with_help(const std::function<void()>& side,
+                        const std::function<void(const std::function<bool()>&)>& own) {
+  SideJobs::Job job{side, role() == Role::kLeading};
+  side_jobs_.offer(job);
+  try {
+    own([&] { return job.state == SideJobs::State::kRunning; });
+    if (side_jobs_.withdraw(job)) return;
+    while (!side_jobs_.await_end(job, kPollInterval)) check();
+  } catch (...) {
+    // The helper is using the caller's data.
+    if (!side_jobs_.withdraw(job)) stopping_ = true;
+    while (!side_jobs_.await_end(job, kPollInterval)) continue;
+    throw;
+  }
+  if (job.state == SideJobs::State::kFailed) throw Stopped();
 }
 
 }  // namespace druid

@@ -9,6 +9,8 @@
 #include <stdexcept>
 #include <thread>
 
+#include "core/side_jobs.h"
+
 namespace druid {
 
 class MemoryLimit : public std::runtime_error {
@@ -42,8 +44,17 @@ class Runtime {
 
   // Runs tasks 0 to n_tasks - 1, handed out in order to workers numbered below threads(). Every
   // thread is joined before this returns or rethrows. `nanoseconds` is a rough total cost: a small
-  // job starts no thread.
-  void for_each(std::size_t n_tasks, double nanoseconds, const Task& task);
+  // job starts no thread. This thread calls any `meanwhile` before it takes its share.
+  void for_each(std::size_t n_tasks, double nanoseconds, const Task& task,
+                const std::function<void()>& meanwhile = {});
+  // The same for long tasks, largest first, which call with_help(). Workers with no task left help
+  // the others, and any worker breaks off its own task to help the first `n_leading`.
+  void for_each_helping(std::size_t n_tasks, std::size_t n_leading, double nanoseconds,
+                        const Task& task);
+  // Calls own(is_helped), while another worker may call side(), which must be safe to leave undone.
+  // is_helped() says whether that is under way. Both have ended when this returns.
+  void with_help(const std::function<void()>& side,
+                 const std::function<void(const std::function<bool()>& is_helped)>& own);
   // Calls visit(i) for i from `first` to below `end`, where each call is brief.
   template <typename Visit>
   void for_range(std::size_t first, std::size_t end, double nanoseconds_each, Visit visit) {
@@ -71,6 +82,7 @@ class Runtime {
   std::thread::id host_ = std::this_thread::get_id();
   unsigned threads_;
   std::atomic<bool> stopping_{false};
+  SideJobs side_jobs_;
 };
 
 // Holds part of the memory allowance for as long as it lives.

@@ -8,22 +8,6 @@
 namespace druid {
 namespace {
 
-void sort_by_body(std::vector<FoundRule>& rules, std::size_t n_bodies) {
-  // Counting takes time for every body.
-  constexpr std::size_t kBodiesPerRuleThatCount = 32;
-  if (rules.size() * kBodiesPerRuleThatCount < n_bodies) {
-    std::sort(rules.begin(), rules.end(),
-              [](const FoundRule& a, const FoundRule& b) { return a.rule.body < b.rule.body; });
-    return;
-  }
-  std::vector<std::uint32_t> starts(n_bodies + 1);
-  for (const FoundRule& found : rules) ++starts[found.rule.body + 1];
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  std::vector<FoundRule> sorted(rules.size());
-  for (const FoundRule& found : rules) sorted[starts[found.rule.body]++] = found;
-  rules.swap(sorted);
-}
-
 // Weighs rules that share a body, and so share the rows of that body without each condition.
 class alignas(64) BodyWeigher {
  public:
@@ -87,26 +71,43 @@ class alignas(64) BodyWeigher {
 
 }  // namespace
 
-std::vector<RuleEvidence> weigh_found_rules(std::vector<FoundRule>& rules,
-                                            const Vocabulary& vocabulary, const Lattice& lattice,
+void sort_by_body(std::vector<FoundRule>& rules, std::size_t n_bodies) {
+  // Counting takes time for every body.
+  constexpr std::size_t kBodiesPerRuleThatCount = 32;
+  if (rules.size() * kBodiesPerRuleThatCount < n_bodies) {
+    std::sort(rules.begin(), rules.end(),
+              [](const FoundRule& a, const FoundRule& b) { return a.rule.body < b.rule.body; });
+    return;
+  }
+  std::vector<std::uint32_t> starts(n_bodies + 1);
+  for (const FoundRule& found : rules) ++starts[found.rule.body + 1];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  std::vector<FoundRule> sorted(rules.size());
+  for (const FoundRule& found : rules) sorted[starts[found.rule.body]++] = found;
+  rules.swap(sorted);
+}
+
+std::vector<RuleEvidence> weigh_found_rules(const std::vector<FoundRule>& rules,
+                                            const Search& search, const Lattice& lattice,
                                             const Corrections& corrections,
-                                            const CountSource& source, Runtime& runtime) {
-  sort_by_body(rules, lattice.size());
+                                            const std::function<void()>& meanwhile) {
+  Runtime& runtime = search.runtime;
   std::vector<RuleEvidence> evidence(rules.size());
   std::vector<std::unique_ptr<BodyWeigher>> weighers(runtime.threads());
   constexpr std::size_t kBatch = 128;
-  const double cost = as_double(rules.size()) * (500 + 8 * source.nanoseconds_per_count());
+  const double cost = as_double(rules.size()) * (500 + 8 * search.source.nanoseconds_per_count());
   runtime.begin_stage("Weighing evidence", rules.size());
-  runtime.for_each(divide_up(rules.size(), kBatch), cost, [&](std::size_t task, unsigned worker) {
+  const auto weigh = [&](std::size_t task, unsigned worker) {
     if (!weighers[worker])
-      weighers[worker] = std::make_unique<BodyWeigher>(vocabulary, lattice, source);
+      weighers[worker] = std::make_unique<BodyWeigher>(search.vocabulary, lattice, search.source);
     const std::size_t end = std::min((task + 1) * kBatch, rules.size());
     for (std::size_t first = task * kBatch, last = first; first < end; first = last) {
       while (last < end && rules[last].rule.body == rules[first].rule.body) ++last;
       weighers[worker]->weigh(&rules[first], last - first, corrections, &evidence[first]);
     }
     runtime.advance(kBatch);
-  });
+  };
+  runtime.for_each(divide_up(rules.size(), kBatch), cost, weigh, meanwhile);
   return evidence;
 }
 

@@ -34,6 +34,7 @@ class LargeComponent {
 
   const RuleGraph& graph_;
   const LiveNodes& live_;
+  Runtime& runtime_;
   Node root_;
   RootPaths to_root_;
   RootPaths from_root_;

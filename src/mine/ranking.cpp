@@ -9,7 +9,29 @@
 namespace druid {
 namespace {
 
-// Each conjunction's place, by length and then by text.
+struct Key {
+  double log_p;
+  double power;
+  std::uint64_t text;
+  std::uint32_t rule;
+  std::uint32_t n_failed;  // Of the two tests, where one that is not significant fails both.
+
+  bool operator<(const Key& other) const {
+    return std::tie(n_failed, log_p, other.power, text) <
+           std::tie(other.n_failed, other.log_p, power, other.text);
+  }
+};
+
+template <typename T>
+void put_in_order(std::vector<T>& values, const std::vector<Key>& keys) {
+  std::vector<T> ordered;
+  ordered.reserve(keys.size());
+  for (const Key& key : keys) ordered.push_back(values[key.rule]);
+  values.swap(ordered);
+}
+
+}  // namespace
+
 std::vector<std::uint32_t> rank_conjunctions(const Conjunctions& conjunctions,
                                              const std::vector<std::string_view>& text) {
   std::vector<std::tuple<std::size_t, std::string_view, std::uint32_t>> sorted;
@@ -24,26 +46,9 @@ std::vector<std::uint32_t> rank_conjunctions(const Conjunctions& conjunctions,
   return ranks;
 }
 
-struct Key {
-  double log_p;
-  double power;
-  std::uint64_t text;
-  std::uint32_t rule;
-  std::uint32_t n_failed;  // Of the two tests, where one that is not significant fails both.
-
-  bool operator<(const Key& other) const {
-    return std::tie(n_failed, log_p, other.power, text) <
-           std::tie(other.n_failed, other.log_p, power, other.text);
-  }
-};
-
-}  // namespace
-
-std::vector<std::uint32_t> rank_rules(const SearchResult& found,
-                                      const std::vector<std::string_view>& text, double alpha,
-                                      Runtime& runtime) {
-  const WrittenRules& rules = found.rules;
-  const std::vector<std::uint32_t> ranks = rank_conjunctions(rules.conjunctions, text);
+void sort_by_evidence(SearchResult& found, const std::vector<std::uint32_t>& ranks, double alpha,
+                      Runtime& runtime) {
+  WrittenRules& rules = found.rules;
   std::vector<double> log_corrections = found.corrections.by_length;
   for (double& factor : log_corrections) factor = std::log(factor);
   std::vector<Key> keys;
@@ -75,9 +80,9 @@ std::vector<std::uint32_t> rank_rules(const SearchResult& found,
   }
   runtime.for_each(pieces.size(), as_double(keys.size()) * 100,
                    [&](std::size_t i, unsigned) { std::sort(pieces[i].first, pieces[i].second); });
-  std::vector<std::uint32_t> order(keys.size());
-  std::transform(keys.begin(), keys.end(), order.begin(), [](const Key& key) { return key.rule; });
-  return order;
+  put_in_order(found.evidence, keys);
+  put_in_order(rules.body, keys);
+  put_in_order(rules.head, keys);
 }
 
 }  // namespace druid

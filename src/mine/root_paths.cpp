@@ -13,6 +13,7 @@ RootPaths::RootPaths(const RuleGraph& graph, const LiveNodes& live, const Prefer
       way_(way),
       joined_(graph.set_size()),
       unknown_(live.set),
+      reached_(graph.set_size()),
       ranks_(graph.size()) {
   join({root, root});
 }
@@ -111,25 +112,51 @@ void RootPaths::seek(Node start) {
       } else {
         is_found = enter(next);
       }
-    } else if (!frame.has_listed_above) {
-      frame.has_listed_above = true;
-      const Node end = way_ == Way::kToRoot ? graph_.size() : graph_.stronger_end(frame.node);
-      graph_.find_above(frame.node, unknown_, live_.first, end, scratch_, [&](Node above) {
-        steps_.push_back(above);
-        return false;
-      });
-      // Strong supernodes are tried first, since they are the likeliest to lead on.
-      std::reverse(steps_.begin() + static_cast<std::ptrdiff_t>(frame.first_step), steps_.end());
-    } else {
+    } else if (!list_more_above(frame)) {
       leave();
     }
   }
-  for (; is_found && !path_.empty(); path_.pop_back())
-    join({path_.back().node, links_.back().node});
+  if (is_found) join_path(start);
   path_.clear();
   for (const Node node : open_) ranks_[node] = 0;
   open_.clear();
   steps_.clear();
+}
+
+// A short rule has most of the graph above it, and one of the first few is likely to lead on.
+bool RootPaths::list_more_above(Frame& frame) {
+  constexpr Node kNodesAtOnce = RuleGraph::kGroupWords * kWordBits;
+  const Node end = way_ == Way::kToRoot ? graph_.size() : graph_.stronger_end(frame.node);
+  const Node first = frame.listed_end;
+  if (first >= end || graph_.is_longest(frame.node)) return false;
+  frame.listed_end = std::min(end, (first / kNodesAtOnce + 1) * kNodesAtOnce);
+  graph_.find_above(frame.node, unknown_, first, frame.listed_end, scratch_, [&](Node above) {
+    steps_.push_back(above);
+    return false;
+  });
+  // Strong supernodes are tried first, since they are the likeliest to lead on.
+  std::reverse(steps_.begin() + static_cast<std::ptrdiff_t>(frame.first_step), steps_.end());
+  return true;
+}
+
+// The search's path ends a step from the last link. A long path would break at the next removal,
+// so a shortest one among the open nodes takes its place.
+void RootPaths::join_path(Node start) {
+  constexpr std::size_t kLongestKept = 24;
+  if (path_.size() <= kLongestKept) {
+    for (; !path_.empty(); path_.pop_back()) join({path_.back().node, links_.back().node});
+    return;
+  }
+  for (const Node node : open_) reached_.insert(node);
+  for (std::size_t link = links_.size() - 1; !joined_.contains(start); ++link) {
+    const Node next = links_[link].node;
+    find_step(next, false, reached_, [&](Node node) {
+      join({node, next});
+      reached_.erase(node);
+      return node == start;
+    });
+  }
+  for (const Node node : open_) reached_.erase(node);
 }
 
 // Joins the node if it is one step from a joined one, and otherwise adds it to the path.
@@ -142,7 +169,7 @@ bool RootPaths::enter(Node node) {
   }
   open_.push_back(node);
   ranks_[node] = static_cast<std::uint32_t>(open_.size());
-  path_.push_back({node, ranks_[node], steps_.size(), false});
+  path_.push_back({node, ranks_[node], steps_.size(), live_.first});
   graph_.find_below(node, unknown_, scratch_, [&](Node below) {
     steps_.push_back(below);
     return false;

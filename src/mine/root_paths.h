@@ -39,7 +39,7 @@ class RootPaths {
     Node node;
     std::uint32_t lowest;    // The lowest rank of an open node that it is known to lead to.
     std::size_t first_step;  // Where its untried neighbours start in `steps_`.
-    bool has_listed_above;
+    Node listed_end;         // Its supernodes are listed up to here.
   };
 
   bool is_step(Node node, Node next);
@@ -49,6 +49,8 @@ class RootPaths {
   template <typename IsEnough>
   void spread(IsEnough is_enough);
   void seek(Node start);
+  bool list_more_above(Frame& frame);
+  void join_path(Node start);
   bool enter(Node node);
   void leave();
 
@@ -71,6 +73,7 @@ class RootPaths {
   std::vector<Frame> path_;
   std::vector<Node> steps_;
   std::vector<Node> open_;            // The nodes that the search has entered and not ruled out.
+  RowSet reached_;                    // Empty, unless join_path() is at work.
   std::vector<std::uint32_t> ranks_;  // A node's place in `open_`, from 1; 0 if it is not there.
   std::size_t n_visits_ = 0;
 };

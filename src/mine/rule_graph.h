@@ -69,6 +69,10 @@ class RuleGraph {
   // Appends the nodes whose bodies lie strictly inside this one's.
   void append_subnodes(Node node, Scratch& scratch, std::vector<Node>& out) const;
 
+  // If so, nothing lies above it.
+  bool is_longest(Node node) const {
+    return rules_[node].body >= lattice_.first_of_length(lattice_.max_length());
+  }
   // No node from this one on is stronger than `node`.
   Node stronger_end(Node node) const;
 
@@ -125,9 +129,8 @@ bool RuleGraph::find_above(Node node, const RowSet& among, Node first, Node end,
 template <typename Visit>
 bool RuleGraph::find_words_above(Node node, const RowSet& among, Node first, Node end,
                                  Scratch& scratch, Visit visit) const {
-  const BodyId body = rules_[node].body;
-  if (first >= end || body >= lattice_.first_of_length(lattice_.max_length())) return false;
-  const Word signature = index_.signature(body);
+  if (first >= end || is_longest(node)) return false;
+  const Word signature = index_.signature(rules_[node].body);
   std::array<const Word*, kLongestBody + 1> sets;  // NOLINT(cppcoreguidelines-pro-type-member-init)
   std::size_t n_sets = 0;
   sets[n_sets++] = among.words();

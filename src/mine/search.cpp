@@ -169,7 +169,11 @@ Selection select_rules(const RuleStore& store, const Vocabulary& vocabulary, con
     }
     runtime.advance(size);
   };
-  runtime.for_each(heads.size(), as_double(n_rules) * 100, select);
+  // A head with well over a thread's share of the rules would otherwise end long after the rest.
+  const auto n_leading = std::count_if(heads.begin(), heads.end(), [&](const auto& head) {
+    return as_double(head.first * runtime.threads()) > 1.1 * as_double(n_rules);
+  });
+  runtime.for_each_helping(heads.size(), n_leading, as_double(n_rules) * 100, select);
 
   if (is_too_large()) return {{}, 0, true};
   Selection selection;
@@ -221,20 +225,27 @@ WrittenRules::WrittenRules(const std::vector<FoundRule>& rules, const Vocabulary
   }
 }
 
-SearchResult search_rules(const Search& search) {
-  const auto& [vocabulary, settings, source, runtime] = search;
-  SelectedScan selected(search);
-  Scan& scan = *selected.scan;
-  Selection& selection = selected.selection;
-  scan.store.reset();
+SearchResult search_rules(const Search& search, const WriteText& write, double alpha) {
   SearchResult result;
-  result.depth = scan.depth;
-  result.is_complete = scan.lattice.is_complete();
-  result.n_discriminating = selection.n_discriminating;
-  measure_coverage(vocabulary, scan.lattice, scan.depth, result);
-  result.evidence = weigh_found_rules(selection.rules, vocabulary, scan.lattice, result.corrections,
-                                      source, runtime);
-  result.rules = WrittenRules(selection.rules, vocabulary, scan.lattice);
+  std::vector<std::uint32_t> ranks;
+  {
+    auto [scan, selection] = SelectedScan(search);
+    scan->store.reset();
+    result.depth = scan->depth;
+    result.is_complete = scan->lattice.is_complete();
+    result.n_discriminating = selection.n_discriminating;
+    const Lattice& lattice = scan->lattice;
+    std::vector<FoundRule>& rules = selection.rules;
+    measure_coverage(search.vocabulary, lattice, result.depth, result);
+    sort_by_body(rules, lattice.size());
+    // Only the host can write, so it does that while the others start to weigh.
+    result.evidence = weigh_found_rules(rules, search, lattice, result.corrections, [&] {
+      result.rules = WrittenRules(rules, search.vocabulary, lattice);
+      const Conjunctions& conjunctions = result.rules.conjunctions;
+      ranks = rank_conjunctions(conjunctions, write(conjunctions, result.corrections[0]));
+    });
+  }
+  sort_by_evidence(result, ranks, alpha, search.runtime);
   return result;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <limits>
 #include <memory>
 #include <string_view>
@@ -66,11 +67,13 @@ struct SelectedScan {
   Selection selection;
 };
 
-// Sorts the rules by body, and returns their evidence in that order.
-std::vector<RuleEvidence> weigh_found_rules(std::vector<FoundRule>& rules,
-                                            const Vocabulary& vocabulary, const Lattice& lattice,
+void sort_by_body(std::vector<FoundRule>& rules, std::size_t n_bodies);
+
+// The evidence of rules that are sorted by body. See Runtime::for_each() for `meanwhile`.
+std::vector<RuleEvidence> weigh_found_rules(const std::vector<FoundRule>& rules,
+                                            const Search& search, const Lattice& lattice,
                                             const Corrections& corrections,
-                                            const CountSource& source, Runtime& runtime);
+                                            const std::function<void()>& meanwhile);
 
 // Each rule's `body` and `head` are places among `conjunctions`, where a repeated one is given
 // once. A body's conditions are in the order of their columns.
@@ -96,12 +99,18 @@ struct SearchResult {
   Corrections corrections;
 };
 
-SearchResult search_rules(const Search& search);
+// The text of each conjunction, given the correction of an overall rule. It is called on the host's
+// thread, and the text must outlive the search.
+using WriteText = std::function<std::vector<std::string_view>(const Conjunctions&, double)>;
 
-// The rules from the best evidence to the worst, at the level `alpha`. Ties go by the `text` of
-// each conjunction.
-std::vector<std::uint32_t> rank_rules(const SearchResult& found,
-                                      const std::vector<std::string_view>& text, double alpha,
-                                      Runtime& runtime);
+// The rules come from the best evidence to the worst, at the level `alpha`. Ties go by their text.
+SearchResult search_rules(const Search& search, const WriteText& write, double alpha);
+
+// Each conjunction's place, by length and then by text.
+std::vector<std::uint32_t> rank_conjunctions(const Conjunctions& conjunctions,
+                                             const std::vector<std::string_view>& text);
+// Given those `ranks`.
+void sort_by_evidence(SearchResult& found, const std::vector<std::uint32_t>& ranks, double alpha,
+                      Runtime& runtime);
 
 }  // namespace druid

@@ -122,6 +122,22 @@ test_that("the order of populations, rows, columns and levels, and threads, chan
   }
 })
 
+test_that("threads that share the selection of one head find the same rules", {
+  withr::local_seed(6)
+  frames <- lapply(c(0.1, 0.2), function(share) {
+    data.frame(matrix(runif(600 * 26) < 0.85, 600), rare = runif(600) < share)
+  })
+  run <- function(threads) {
+    druid(
+      frames[[1]], frames[[2]],
+      head_cols = rare, min_power = 0.2, max_length = 5, threads = threads
+    )
+  }
+  rules <- run(1)
+  expect_gt(record_of(rules)$n_discriminating, 2e4)
+  for (threads in c(2, 2, 4)) expect_identical(run(threads), rules)
+})
+
 test_that("rules are ranked by evidence, p-value, power, length and text", {
   withr::local_seed(5)
   rules <- do.call(all_rules, random_frames(5, c(20, 20)))
