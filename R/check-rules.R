@@ -28,12 +28,16 @@ check_rules <- function(rules, data, ..., budget = 1e8, threads = getOption("dru
   check_whole(budget, 0, allow_infinite = TRUE)
   engine <- engine(threads)
   table <- read_rule_table(rules, call, heads = FALSE)
-  bodies <- parse_rules(table$body[!table$is_default])
+  numbers <- which(!table$is_default)
+  # A search's rules share their bodies many times over.
+  text <- unique(table$body[numbers])
+  body_of <- match(table$body[numbers], text)
+  bodies <- parse_rules(text)
   frame <- as_frame(data, "data", call)
   compiled <- compile_rules(bodies, one_frame(frame, "data"), engine, call)
   columns <- pick_columns(frame, scheme_names(compiled$schemes))
 
-  n_fired <- cpp_sum_votes(compiled, matrix(1, length(bodies$length), 1), engine)
+  n_fired <- cpp_sum_votes(compiled, matrix(as.double(tabulate(body_of, length(text)))), engine)
   rows <- c(match(TRUE, n_fired > 1), match(TRUE, n_fired == 0))
   on_data <- lapply(rows, function(row) list(known = TRUE, holds = is.na(row), example = row - 1))
   values <- possible_values(columns, compiled, bodies$terms)
@@ -41,7 +45,8 @@ check_rules <- function(rules, data, ..., budget = 1e8, threads = getOption("dru
     function(x, scheme) encode_column(read_column(x, scheme$name, "data", call), scheme),
     values, compiled$schemes
   ), nrow(values))
-  overall <- lapply(c(TRUE, FALSE), cpp_check_space, compiled = space, budget, engine)
+  every_rule <- with_rules(space, pick_rules(bodies, body_of))
+  overall <- lapply(c(TRUE, FALSE), cpp_check_space, compiled = every_rule, budget, engine)
 
   findings <- c(on_data, overall)
   examples <- Map(counter_example, findings, list(columns, columns, values, values))
@@ -51,7 +56,7 @@ check_rules <- function(rules, data, ..., budget = 1e8, threads = getOption("dru
     }
     cell <- function(column, row) replace(column, "values", list(.subset(column$values, row)))
     example <- Map(cell, compiled$parts[[1]]$table$columns, finding$example + 1)
-    which(!table$is_default)[cpp_fired_rules(with_columns(compiled, example, 1), engine)[[1]]]
+    numbers[body_of %in% cpp_fired_rules(with_columns(compiled, example, 1), engine)[[1]]]
   }, findings, list(compiled, compiled, space, space))
   tibble::tibble(
     property = rep(c("exclusive", "exhaustive"), 2),

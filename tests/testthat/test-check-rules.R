@@ -52,3 +52,10 @@ test_that("answers agree with listing every combination, and counter-examples ar
   }
   expect_length(seen, 4)
 })
+
+test_that("rules with one body are each counted and named", {
+  checks <- check_rules(data.frame(body = c("x < 2", "x >= 2", "x < 2")), data.frame(x = c(3, 1)))
+  expect_identical(checks$answer, c("no", "yes", "no", "yes"))
+  expect_identical(checks$row[[1]], 2L)
+  expect_identical(checks$rules[c(1, 3)], list(c(1L, 3L), c(1L, 3L)))
+})
