@@ -6,16 +6,15 @@ can_confirm <- function(study) {
 }
 
 # The table of the findings in `details`, less any that the rows outside a sample do not bear out.
-confirm_differences <- function(details, record, study, engine, call) {
+confirm_differences <- function(details, record, study, engine, call, rows = NULL) {
   if (!can_confirm(study) || length(details) == 0) {
     return(differences_table(details, record))
   }
   field <- function(name, type) vapply(details, `[[`, type, name)
   given <- read_given(field("body", ""), field("head", ""), record, call)
-  cells <- cells_outside_sample(
+  rows <- rows %||% rows_of_cells(cells_outside_sample(
     finding_states(given), study, engine, call, if (!is.null(study$roles$weights)) "weights"
-  )
-  rows <- rows_of_cells(cells)
+  ))
   columns <- unlist(recursive = FALSE, lapply(seq_along(details), function(i) {
     list(rows$keys[, i] >= 4, c(FALSE, TRUE, NA)[rows$keys[, i] %% 4 + 1])
   }))
@@ -35,7 +34,8 @@ confirm_differences <- function(details, record, study, engine, call) {
   record$column_figures <- renumber_findings(record$column_figures, tested[agrees])
   if (!all(agrees)) {
     # The rest were tested given a finding that is now gone.
-    return(confirm_differences(details[tested[agrees]], record, study, engine, call))
+    rows$keys <- rows$keys[, tested[agrees], drop = FALSE]
+    return(confirm_differences(details[tested[agrees]], record, study, engine, call, rows))
   }
   if (length(counted) > 0) {
     record <- record_outside_sample(record, rows, study)

@@ -101,9 +101,15 @@ test_that("a finding that only the sample has is dropped", {
   con <- local_sqlite()
   data <- orders()
   is_sampled <- !data$noise %in% rows_outside_sample(put_table(con, data), data)$noise
+  note <- function() n_counts <<- n_counts + 1
+  core <- asNamespace("druid")
+  suppressMessages(trace("count_cells_lazily", call2(note), where = core, print = FALSE))
+  withr::defer(suppressMessages(untrace("count_cells_lazily", where = core)))
   for (elsewhere in c(0, -1)) {
     data$shifted <- data$w + (data$side == "a") * ifelse(is_sampled, 0.7, elsewhere / 5)
+    n_counts <- 0
     found <- key_differences(put_table(con, data[names(data) != "w"]), by = side)
+    expect_equal(n_counts, 1)
     expect_false(any(mentions(found, "shifted")))
     expect_true(any(mentions(found, "price")))
     expect_output(print(found, width = 500), "Dropped, for failing outside the sample")
