@@ -84,7 +84,7 @@ class AxisWalk {
 
   // Those with `end` as one of their two ends.
   template <typename Offer>
-  void offer_intervals(std::size_t end, Offer offer) const {
+  [[gnu::flatten]] void offer_intervals(std::size_t end, Offer offer) const {
     Cell inside{};
     for (std::size_t high = end + 1; high < axis_.size; ++high) {
       inside += bins_[high - 1];
@@ -103,7 +103,7 @@ class AxisWalk {
   }
 
   template <typename Offer>
-  void offer_cuts(Offer offer) const {
+  [[gnu::flatten]] void offer_cuts(Offer offer) const {
     Cell below{};
     for (std::size_t bin = 0; bin < axis_.size; ++bin) {
       if (bin > 0) {

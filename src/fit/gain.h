@@ -58,7 +58,8 @@ class Gain {
  private:
   Gain(double rate, double ridge) : rate_(rate), ridge_(ridge) {}
 
-  double table_ratio(Sums a, Sums b, double score, double bar) const {
+  // Few splits get this far. Kept apart, it leaves the test above small enough to be inlined.
+  [[gnu::noinline]] double table_ratio(Sums a, Sums b, double score, double bar) const {
     const auto hits = [&](Sums s) { return std::max(s.curvature / (1 - rate_) + s.gradient, 0.0); };
     const auto misses = [&](Sums s) { return std::max(s.curvature / rate_ - s.gradient, 0.0); };
     const double rows_a = hits(a) + misses(a);

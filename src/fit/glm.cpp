@@ -8,6 +8,7 @@
 #define ARMA_WARN_LEVEL 0
 #include <algorithm>
 #include <armadillo>
+#include <array>
 #include <cmath>
 
 #include "core/row_set.h"
@@ -70,10 +71,52 @@ class Link {
   double origin_ = 0;
 };
 
+// One row of a design.
+struct Entries {
+  const std::uint16_t* features;
+  const float* values;
+  std::size_t size;
+};
+
+// Adds the row's outer product, times `curvature`, to the upper triangle in the columns of its
+// entries from `first` on. Columns that are done together share the loads of the entries.
+template <std::size_t kColumns>
+void add_products(Entries row, std::size_t first, double curvature, double* matrix,
+                  std::size_t height) {
+  const auto [features, values, size] = row;
+  for (; first + kColumns <= size; first += kColumns) {
+    std::array<double*, kColumns> columns{};
+    std::array<double, kColumns> scaled{};
+#pragma GCC unroll 4
+    for (std::size_t k = 0; k < kColumns; ++k) {
+      columns[k] = matrix + features[first + k] * height;
+      scaled[k] = curvature * values[first + k];
+    }
+    const auto add = [&](std::size_t i, std::size_t from) {
+      const std::size_t feature = features[i];
+      const double value = values[i];
+#pragma GCC unroll 4
+      for (std::size_t k = from; k < kColumns; ++k) columns[k][feature] += scaled[k] * value;
+    };
+    for (std::size_t i = 0; i < first; ++i) add(i, 0);
+#pragma GCC unroll 4
+    for (std::size_t k = 0; k < kColumns; ++k) add(first + k, k);
+  }
+}
+
+// Inlined, it would be short of registers.
+[[gnu::noinline]] void add_outer_product(Entries row, double curvature, double* matrix,
+                                         std::size_t height) {
+  constexpr std::size_t kTogether = 4;
+  const std::size_t n_alone = row.size % kTogether;
+  add_products<1>({row.features, row.values, n_alone}, 0, curvature, matrix, height);
+  add_products<kTogether>(row, n_alone, curvature, matrix, height);
+}
+
 }  // namespace
 
-// Returns the log likelihood, and leaves the information in `factor_`.
-double Glm::evaluate(std::vector<double>& gradient, Runtime& runtime) {
+// Returns the log likelihood, and may leave the information in `factor_`.
+double Glm::evaluate(std::vector<double>& gradient, bool with_information, Runtime& runtime) {
   const Design& x = *design;
   const std::size_t p = x.n_features;
   // The cells are cut in the same way for any number of threads, so the sums are the same.
@@ -99,25 +142,20 @@ double Glm::evaluate(std::vector<double>& gradient, Runtime& runtime) {
       means_[c] = fitted.mean;
       likelihood += fitted.likelihood;
       const double residual = total - mass * fitted.mean;
-      const double curvature = mass * variance(c);
-      const std::uint16_t* features = x.features.data() + x.starts[c];
-      const float* values = x.values.data() + x.starts[c];
-      for (std::size_t j = 0, n = x.starts[c + 1] - x.starts[c]; j < n; ++j) {
-        slope[features[j]] += residual * values[j];
-        double* column = information + features[j] * p;
-        const double scaled = curvature * values[j];
-        for (std::size_t i = 0; i <= j; ++i) column[features[i]] += scaled * values[i];
-      }
+      const Entries row{x.features.data() + x.starts[c], x.values.data() + x.starts[c],
+                        x.starts[c + 1] - x.starts[c]};
+      for (std::size_t j = 0; j < row.size; ++j) slope[row.features[j]] += residual * row.values[j];
+      if (with_information) add_outer_product(row, mass * variance(c), information, p);
       if (c % (10 * kLeastCells) == 0) runtime.check();
     }
     slope[p] = likelihood;
   });
   const arma::vec all = arma::sum(sums, 1);
-  factor_.assign(all.begin(), all.begin() + p * p);
+  if (with_information) factor_.assign(all.begin(), all.begin() + p * p);
   gradient.assign(all.begin() + p * p, all.end() - 1);
   double likelihood = all.back();
   for (std::size_t j = 0; j < p; ++j) {
-    factor_[j * p + j] += ridges[j];
+    if (with_information) factor_[j * p + j] += ridges[j];
     gradient[j] -= ridges[j] * coefficients[j];
     likelihood -= ridges[j] * coefficients[j] * coefficients[j] / 2;
   }
@@ -130,11 +168,13 @@ double Glm::fit(double tolerance, Runtime& runtime) {
   const arma::uword p = design->n_features;
   arma::vec beta(coefficients.data(), p, false, true);
   std::vector<double> gradient;
-  double likelihood = evaluate(gradient, runtime);
+  // Under the squared loss, the information does not depend on the coefficients.
+  const bool is_curved = loss != Loss::kSquared;
+  double likelihood = evaluate(gradient, true, runtime);
   const double start = likelihood;
   for (int pass = 0;;) {
     arma::mat information(factor_.data(), p, p, false, true);
-    factorise(information);
+    if (is_curved || pass == 0) factorise(information);
     arma::vec step(solve(gradient));
     const double promised = arma::dot(step, arma::vec(gradient)) / 2;
     const double noise = 1e-13 * std::abs(likelihood);
@@ -142,13 +182,13 @@ double Glm::fit(double tolerance, Runtime& runtime) {
       log_likelihood_ = likelihood + (pass < kMostPasses && promised > 0 ? promised : 0);
       return log_likelihood_ - start;
     }
-    if (loss != Loss::kSquared) step /= std::max(1.0, arma::abs(step).max() / kLongestStep);
+    if (is_curved) step /= std::max(1.0, arma::abs(step).max() / kLongestStep);
     beta += step;
     const double before = likelihood;
-    likelihood = evaluate(gradient, runtime);
+    likelihood = evaluate(gradient, is_curved, runtime);
     while (++pass < kMostPasses && !(likelihood >= before - noise)) {
       beta -= step /= 2;
-      likelihood = evaluate(gradient, runtime);
+      likelihood = evaluate(gradient, is_curved, runtime);
     }
   }
 }

@@ -66,7 +66,7 @@ class Glm {
   std::vector<double> solve(std::vector<double> vector) const;
 
  private:
-  double evaluate(std::vector<double>& gradient, Runtime& runtime);
+  double evaluate(std::vector<double>& gradient, bool with_information, Runtime& runtime);
 
   std::vector<double> means_;
   std::vector<double> factor_;  // The information matrix, and then its Cholesky factor.

@@ -178,6 +178,14 @@ Glm TermTest::extended() const {
   const Design& x = *base.design;
   auto design = std::make_shared<Design>();
   design->n_features = x.n_features + features_.size();
+  std::size_t most = 0;
+  for (const Stratum& stratum : strata_) {
+    for (const std::uint32_t c : stratum.cells) {
+      most += x.starts[c + 1] - x.starts[c] + bit_count(stratum.features);
+    }
+  }
+  design->features.reserve(most);
+  design->values.reserve(most);
   Glm glm;
   for (const Stratum& stratum : strata_) {
     for (const std::uint32_t c : stratum.cells) {
