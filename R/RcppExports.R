@@ -117,8 +117,8 @@ cpp_shorten_rules <- function(compiled, corrections, alpha, stay_given, engine) 
     .Call(`_druid_cpp_shorten_rules`, compiled, corrections, alpha, stay_given, engine)
 }
 
-cpp_fold_overlaps <- function(compiled, directions, needs_body, sizes, overlap, engine) {
-    .Call(`_druid_cpp_fold_overlaps`, compiled, directions, needs_body, sizes, overlap, engine)
+cpp_fold_overlaps <- function(compiled, known, sizes, overlap, engine) {
+    .Call(`_druid_cpp_fold_overlaps`, compiled, known, sizes, overlap, engine)
 }
 
 cpp_select_among <- function(bodies, counts, cache_entries, least_followed, engine) {
@@ -133,8 +133,8 @@ cpp_translate_codes <- function(codes, values) {
     .Call(`_druid_cpp_translate_codes`, codes, values)
 }
 
-cpp_add_bits <- function(bits, weight) {
-    .Call(`_druid_cpp_add_bits`, bits, weight)
+cpp_add_bits <- function(bits, weight, n_digits) {
+    .Call(`_druid_cpp_add_bits`, bits, weight, n_digits)
 }
 
 cpp_run_kernels <- function(first, second) {

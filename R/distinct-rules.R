@@ -119,31 +119,32 @@ shorten_rules <- function(rules, heads, given, record, compiled, engine) {
   left <- cpp_shorten_rules(
     with_given(compiled, given), record$corrections, significance_level, !is_search, engine
   )
-  kept <- which(
-    !is_search | adjust_p(left$log_p, correction_for(left$length, record)) < significance_level
-  )
-  from <- left$from[kept]
+  from <- left$from
+  is_new <- !left$is_given
   given <- pick_given(given, from)
-  needed <- pick_rules(new_rules(NULL, left$column, left$length), kept)
-  use_of <- function(bodies, column) {
-    rule_of_use(bodies) * as.double(length(compiled$schemes)) + column
-  }
-  is_needed <- use_of(given$body, compiled$column[given$body$term]) %in% use_of(needed, needed$term)
-  given$body <- keep_uses(given$body, is_needed)
+  given$body <- keep_columns(given$body, is_new, left, compiled)
   body <- rules$body[from]
-  is_new <- !left$is_given[kept]
   body[is_new] <- rule_text(drop_unused_terms(pick_rules(given$body, is_new)))
 
-  weighed <- weigh_given(compiled, given, record$corrections, engine)
-  columns <- rule_columns(body, heads[from], weighed$length, weighed$evidence, record)
+  columns <- rule_columns(body, heads[from], left$length, left$evidence, record)
   if (record$corrected_for %in% c("earlier", "key")) {
     columns[c("p_adjusted", "p_body")] <- list(rules$p_adjusted[from], rules$p_body[from])
   }
-  rank <- evidence_order(columns, record, weighed$evidence$log_p)
+  rank <- evidence_order(columns, record, left$evidence$log_p)
   list(
     columns = vctrs::new_data_frame(lapply(columns, `[`, rank)), given = pick_given(given, rank),
-    into = match(left$into, kept[rank])
+    into = order(rank)[left$into]
   )
+}
+
+# `bodies`, where those that are `is_new` have only the columns that are `left` to them.
+keep_columns <- function(bodies, is_new, left, compiled) {
+  use_of <- function(rule, column) rule * as.double(length(compiled$schemes)) + column
+  rule <- rule_of_use(bodies)
+  doubtful <- which(is_new[rule])
+  needed <- use_of(rep.int(which(is_new), left$length[is_new]), left$column)
+  is_needed <- use_of(rule[doubtful], compiled$column[bodies$term[doubtful]]) %in% needed
+  keep_uses(bodies, replace(rep(TRUE, length(rule)), doubtful, is_needed))
 }
 
 # For each rule, the row of its mirror image if that comes earlier, or else its own.
@@ -172,10 +173,13 @@ fold_mirrors <- function(rules, given, compiled, engine) {
 # For each row of the pool, the row that it folds `into`, and whether it `is_narrower`. Only those
 # that are `open` take part.
 fold_overlaps <- function(pool, open, overlap, record, compiled, engine) {
-  directions <- match(direction_of(pool$columns)[open], c(-1, 0, 1), 0L)
-  is_full <- evidence_grades(pool$columns, record)[open] == 3L
+  known <- list(
+    hits1 = pool$columns$hits1, hits2 = pool$columns$hits2,
+    direction = match(direction_of(pool$columns), c(-1, 0, 1), 0L),
+    needs_body = evidence_grades(pool$columns, record) == 3L
+  )
   hits <- with_given(compiled, pick_given(pool$given, open))
-  found <- cpp_fold_overlaps(hits, directions, is_full, record$sizes, overlap, engine)
+  found <- cpp_fold_overlaps(hits, lapply(known, `[`, open), record$sizes, overlap, engine)
   rows <- seq_len(nrow(pool$columns))
   list(
     into = replace(rows, open, open[found$into]), is_narrower = rows %in% open[found$is_narrower]

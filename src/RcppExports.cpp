@@ -368,17 +368,16 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_fold_overlaps
-SEXP cpp_fold_overlaps(const Rcpp::List& compiled, const std::vector<int>& directions, const std::vector<bool>& needs_body, const Rcpp::NumericVector& sizes, double overlap, const Rcpp::List& engine);
-RcppExport SEXP _druid_cpp_fold_overlaps(SEXP compiledSEXP, SEXP directionsSEXP, SEXP needs_bodySEXP, SEXP sizesSEXP, SEXP overlapSEXP, SEXP engineSEXP) {
+SEXP cpp_fold_overlaps(const Rcpp::List& compiled, const Rcpp::List& known, const Rcpp::NumericVector& sizes, double overlap, const Rcpp::List& engine);
+RcppExport SEXP _druid_cpp_fold_overlaps(SEXP compiledSEXP, SEXP knownSEXP, SEXP sizesSEXP, SEXP overlapSEXP, SEXP engineSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type compiled(compiledSEXP);
-    Rcpp::traits::input_parameter< const std::vector<int>& >::type directions(directionsSEXP);
-    Rcpp::traits::input_parameter< const std::vector<bool>& >::type needs_body(needs_bodySEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type known(knownSEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type sizes(sizesSEXP);
     Rcpp::traits::input_parameter< double >::type overlap(overlapSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_fold_overlaps(compiled, directions, needs_body, sizes, overlap, engine));
+    rcpp_result_gen = Rcpp::wrap(cpp_fold_overlaps(compiled, known, sizes, overlap, engine));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -420,13 +419,14 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_add_bits
-Rcpp::List cpp_add_bits(const Rcpp::LogicalMatrix& bits, int weight);
-RcppExport SEXP _druid_cpp_add_bits(SEXP bitsSEXP, SEXP weightSEXP) {
+Rcpp::List cpp_add_bits(const Rcpp::LogicalMatrix& bits, int weight, std::size_t n_digits);
+RcppExport SEXP _druid_cpp_add_bits(SEXP bitsSEXP, SEXP weightSEXP, SEXP n_digitsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::LogicalMatrix& >::type bits(bitsSEXP);
     Rcpp::traits::input_parameter< int >::type weight(weightSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_add_bits(bits, weight));
+    Rcpp::traits::input_parameter< std::size_t >::type n_digits(n_digitsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_add_bits(bits, weight, n_digits));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -578,11 +578,11 @@ static const R_CallMethodDef CallEntries[] = {
     {"_druid_cpp_evaluate_rules", (DL_FUNC) &_druid_cpp_evaluate_rules, 3},
     {"_druid_cpp_count_rules", (DL_FUNC) &_druid_cpp_count_rules, 2},
     {"_druid_cpp_shorten_rules", (DL_FUNC) &_druid_cpp_shorten_rules, 5},
-    {"_druid_cpp_fold_overlaps", (DL_FUNC) &_druid_cpp_fold_overlaps, 6},
+    {"_druid_cpp_fold_overlaps", (DL_FUNC) &_druid_cpp_fold_overlaps, 5},
     {"_druid_cpp_select_among", (DL_FUNC) &_druid_cpp_select_among, 5},
     {"_druid_cpp_test_preference", (DL_FUNC) &_druid_cpp_test_preference, 3},
     {"_druid_cpp_translate_codes", (DL_FUNC) &_druid_cpp_translate_codes, 2},
-    {"_druid_cpp_add_bits", (DL_FUNC) &_druid_cpp_add_bits, 2},
+    {"_druid_cpp_add_bits", (DL_FUNC) &_druid_cpp_add_bits, 3},
     {"_druid_cpp_run_kernels", (DL_FUNC) &_druid_cpp_run_kernels, 2},
     {"_druid_cpp_learn", (DL_FUNC) &_druid_cpp_learn, 4},
     {"_druid_cpp_search_items", (DL_FUNC) &_druid_cpp_search_items, 1},

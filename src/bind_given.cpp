@@ -1,9 +1,10 @@
 // Bindings for rules that are given: evaluate_rules() and distinct_rules().
 #include <algorithm>
-#include <string_view>
-#include <unordered_map>
+#include <limits>
+#include <utility>
 
 #include "bind_search.h"
+#include "core/dictionary.h"
 #include "mine/folding.h"
 
 namespace {
@@ -19,17 +20,23 @@ struct BoundRules {
     const Rcpp::IntegerVector lengths = given["length"];
     std::vector<int> distinct_terms;
     std::vector<int> distinct_lengths;
-    std::unordered_map<std::string_view, std::size_t> known;
-    std::vector<std::size_t> places;
+    // A conjunction is numbered by that of all but its last term, and that term.
+    druid::Dictionary prefixes;
+    constexpr auto kUnseen = std::numeric_limits<std::uint32_t>::max();
+    std::vector<std::uint32_t> place_of;
+    std::vector<std::uint32_t> places;
+    places.reserve(lengths.size());
     const int* own = terms.begin();
     for (const int length : lengths) {
-      const std::string_view bytes(reinterpret_cast<const char*>(own), length * sizeof(int));
-      const auto [place, is_new] = known.try_emplace(bytes, known.size());
-      if (is_new) {
+      std::uint64_t number = 0;
+      for (int i = 0; i < length; ++i) number = prefixes.id(number << 32U | own[i]) + 1;
+      if (number >= place_of.size()) place_of.resize(number + 1, kUnseen);
+      if (place_of[number] == kUnseen) {
+        place_of[number] = distinct_lengths.size();
         distinct_terms.insert(distinct_terms.end(), own, own + length);
         distinct_lengths.push_back(length);
       }
-      places.push_back(place->second);
+      places.push_back(place_of[number]);
       own += length;
     }
     Rcpp::List distinct = Rf_shallow_duplicate(given);
@@ -83,37 +90,49 @@ SEXP cpp_count_rules(const Rcpp::List& compiled, const Rcpp::List& engine) {
   return druid::wrap_counts(counted);
 }
 
-// See Shortened in src/mine/folding.h. `column` lists the columns of each body that is left.
+// See Shortened in src/mine/folding.h. `column` lists the columns of each body that is new.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_shorten_rules(const Rcpp::List& compiled, const std::vector<double>& corrections,
                        double alpha, bool stay_given, const Rcpp::List& engine) {
   druid::Runtime runtime = druid::as_runtime(engine);
-  const BoundRules bound(compiled);
+  BoundRules bound(compiled);
   const druid::Shortened left = druid::drop_needless_conditions(
-      bound.compiled, bound.rules, {corrections}, alpha, stay_given, runtime);
+      bound.compiled, std::move(bound.rules), {corrections}, alpha, stay_given, runtime);
   std::vector<druid::Item> items;
   for (const druid::Shortened::Rule& own : left.rules) {
-    items.insert(items.end(), own.rule.body.begin(), own.rule.body.end());
+    if (!own.is_given) items.insert(items.end(), own.rule.body.begin(), own.rule.body.end());
   }
+  const auto number = [](std::size_t place) {
+    return place == druid::Shortened::kNone ? NA_INTEGER : static_cast<int>(place) + 1;
+  };
   const auto column = [&](druid::Item item) { return bound.compiled.conditions[item].column + 1; };
   return Rcpp::List::create(
-      _["into"] = wrap_each<INTSXP>(left.into, [](std::size_t place) { return place + 1; }),
+      _["into"] = wrap_each<INTSXP>(left.into, number),
       _["from"] = wrap_each<INTSXP>(left.rules, [](auto& own) { return own.from + 1; }),
       _["is_given"] = wrap_each<LGLSXP>(left.rules, [](auto& own) { return own.is_given; }),
-      _["log_p"] = wrap_each<REALSXP>(left.rules, [](auto& own) { return own.log_p; }),
+      _["evidence"] = druid::wrap_evidence(left.evidence),
       _["length"] = wrap_each<INTSXP>(left.rules, [](auto& own) { return own.rule.body.size(); }),
       _["column"] = wrap_each<INTSXP>(items, column));
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_fold_overlaps(const Rcpp::List& compiled, const std::vector<int>& directions,
-                       const std::vector<bool>& needs_body, const Rcpp::NumericVector& sizes,
-                       double overlap, const Rcpp::List& engine) {
+SEXP cpp_fold_overlaps(const Rcpp::List& compiled, const Rcpp::List& known,
+                       const Rcpp::NumericVector& sizes, double overlap, const Rcpp::List& engine) {
   druid::Runtime runtime = druid::as_runtime(engine);
   const BoundRules bound(compiled);
-  const std::vector<druid::Fold> folds =
-      druid::fold_overlaps(bound.compiled, bound.rules, directions, needs_body,
-                           druid::as_counts(sizes), overlap, runtime);
+  const Rcpp::NumericVector hits1 = known["hits1"];
+  const Rcpp::NumericVector hits2 = known["hits2"];
+  const Rcpp::IntegerVector direction = known["direction"];
+  const Rcpp::LogicalVector needs_body = known["needs_body"];
+  std::vector<druid::FoldFacts> facts;
+  facts.reserve(bound.rules.size());
+  for (R_xlen_t r = 0, n = direction.size(); r < n; ++r) {
+    facts.push_back({druid::Counts::of(static_cast<std::uint64_t>(hits1[r]),
+                                       static_cast<std::uint64_t>(hits2[r])),
+                     static_cast<std::uint8_t>(direction[r]), needs_body[r] != 0});
+  }
+  const std::vector<druid::Fold> folds = druid::fold_overlaps(
+      bound.compiled, bound.rules, facts, druid::as_counts(sizes), overlap, runtime);
   return Rcpp::List::create(
       _["into"] = wrap_each<INTSXP>(folds, [](auto& fold) { return fold.into + 1; }),
       _["is_narrower"] = wrap_each<LGLSXP>(folds, [](auto& fold) { return fold.is_narrower; }));

@@ -115,21 +115,24 @@ Rcpp::List cpp_translate_codes(const std::vector<int>& codes, const Rcpp::Intege
 }
 
 // For each instruction set, `weight` times the sum of each row of `bits`, which has one for each
-// bit of a vector.
+// bit of a vector. It is NA if it needs more than `n_digits` binary digits.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_add_bits(const Rcpp::LogicalMatrix& bits, int weight) {
-  constexpr std::size_t kDigits = 30;
+Rcpp::List cpp_add_bits(const Rcpp::LogicalMatrix& bits, int weight, std::size_t n_digits) {
   constexpr std::size_t kBits = druid::kVectorWords * druid::kWordBits;
   const druid::RowSet all = as_row_set(bits);
-  std::vector<const druid::Word*> rows(bits.ncol());
-  for (std::size_t r = 0; r < rows.size(); ++r) rows[r] = all.words() + r * druid::kVectorWords;
+  std::vector<std::uint16_t> starts(bits.ncol());
+  for (std::size_t r = 0; r < starts.size(); ++r) starts[r] = r * druid::kVectorWords;
   Rcpp::List results;
   for (const druid::Kernels& kernels : druid::supported_kernels()) {
-    druid::RowSet digits(kDigits * kBits);
-    kernels.add_rows({rows.data(), rows.size(), 0, static_cast<std::uint64_t>(weight)}, kDigits,
-                     digits.words());
+    druid::RowSet digits((n_digits + 1) * kBits);
+    kernels.add_rows(
+        {all.words(), starts.data(), starts.size(), static_cast<std::uint64_t>(weight)}, n_digits,
+        digits.words());
     std::vector<int> sums(kBits);
-    digits.for_each([&](std::size_t bit) { sums[bit % kBits] += 1 << bit / kBits; });
+    digits.for_each([&](std::size_t bit) {
+      int& sum = sums[bit % kBits];
+      sum = bit / kBits < n_digits ? sum + (1 << bit / kBits) : NA_INTEGER;
+    });
     results[kernels.name] = sums;
   }
   return results;

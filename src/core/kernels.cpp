@@ -71,20 +71,20 @@ DRUID_INLINE void compress_loop(const Word* set, const Word* mask, const std::ui
 template <typename Digit>
 DRUID_INLINE void add_digits(Digit& sum, const Digit& other, Digit& carry) {
   const Digit odd = sum ^ other;
-  const Digit both = sum & other;
   sum = odd ^ carry;
-  carry = both | (odd & carry);
+  carry = other ^ (odd & (other ^ carry));
 }
 
 // Harley and Seal's tree of adders: adds 2^kDigits rows to that many digits.
 template <std::size_t kDigits, typename Digit>
-DRUID_INLINE void add_group(const Word* const* rows, std::size_t word, Digit* sums, Digit& carry) {
+DRUID_INLINE void add_group(const Word* words, const std::uint16_t* starts, Digit* sums,
+                            Digit& carry) {
   if constexpr (kDigits == 0) {
-    std::memcpy(&carry, *rows + word, sizeof carry);
+    std::memcpy(&carry, words + *starts, sizeof carry);
   } else {
     Digit first{};
-    add_group<kDigits - 1>(rows, word, sums, first);
-    add_group<kDigits - 1>(rows + (1U << (kDigits - 1)), word, sums, carry);
+    add_group<kDigits - 1>(words, starts, sums, first);
+    add_group<kDigits - 1>(words, starts + (1U << (kDigits - 1)), sums, carry);
     add_digits(sums[kDigits - 1], first, carry);
   }
 }
@@ -100,23 +100,29 @@ DRUID_INLINE void add_rows_loop(WeightedRows added, std::size_t n_digits, Word* 
     Digit low[kLowDigits] = {};
     Digit own[kWordBits];
     // NOLINTEND(modernize-avoid-c-arrays)
-    for (std::size_t d = 0; d < std::max(n_own, n_digits); ++d) own[d] = Digit{};
     for (std::size_t first = 0; first < added.size; first += kRowsAddedAtOnce) {
       Digit carry{};
-      add_group<kLowDigits>(added.rows + first, added.word + w, low, carry);
-      for (std::size_t d = kLowDigits; d < n_own; ++d) add_digits(own[d], Digit{}, carry);
+      add_group<kLowDigits>(added.words + w, added.starts + first, low, carry);
+      const std::size_t n_used = bit_width(first);
+      for (std::size_t d = kLowDigits; d < n_used; ++d) add_digits(own[d], Digit{}, carry);
+      own[std::max(n_used, kLowDigits)] = carry;
     }
 #pragma GCC unroll 4
     for (std::size_t d = 0; d < kLowDigits; ++d) own[d] = low[d];
+    Digit overflow{};
+    std::memcpy(&overflow, sums + n_digits * kVectorWords + w, sizeof overflow);
     for (Word rest = added.weight; rest != 0; rest &= rest - 1) {
       Digit carry{};
-      for (std::size_t d = lowest_bit(rest), from = 0; d < n_digits; ++d, ++from) {
+      std::size_t from = 0;
+      for (std::size_t d = lowest_bit(rest); d < n_digits; ++d) {
         Digit sum{};
         std::memcpy(&sum, sums + d * kVectorWords + w, sizeof sum);
-        add_digits(sum, own[from], carry);
+        add_digits(sum, from < n_own ? own[from++] : Digit{}, carry);
         std::memcpy(sums + d * kVectorWords + w, &sum, sizeof sum);
       }
+      for (overflow |= carry; from < n_own; ++from) overflow |= own[from];
     }
+    std::memcpy(sums + n_digits * kVectorWords + w, &overflow, sizeof overflow);
   }
 }
 

@@ -36,11 +36,12 @@ struct CodeTable {
   }
 };
 
-// The vector from `word` on in each of `size` rows of bits, a multiple of kRowsAddedAtOnce.
+// The vectors that start at these places in `words`. Their number is a multiple of
+// kRowsAddedAtOnce.
 struct WeightedRows {
-  const Word* const* rows;
+  const Word* words;
+  const std::uint16_t* starts;
   std::size_t size;
-  std::size_t word;
   std::uint64_t weight;
 };
 constexpr std::size_t kRowsAddedAtOnce = 16;
@@ -65,7 +66,8 @@ struct Kernels {
   double compress_cost;
   void (*translate)(const int* codes, std::size_t n, CodeTable table, std::uint32_t* out);
   // For each bit of a vector, adds the weight of the rows that have it to its sum. `sums` holds a
-  // vector for each of their binary digits, the lowest first.
+  // vector for each of their binary digits, the lowest first, and then one that marks for good the
+  // sums that overflow.
   void (*add_rows)(WeightedRows added, std::size_t n_digits, Word* sums);
   // Counts the listed bits that are in `outer`, and those of them that are in `inner` too.
   NestedCounts (*count_listed)(const CommonWord* listed, std::size_t n, const Word* outer,

@@ -28,6 +28,7 @@ class GivenCounts {
   RuleCounts counts_without(std::size_t rule, std::size_t condition) const {
     return tallies_[starts_[rule] + 1 + condition].counts();
   }
+  RuleEvidence weigh(std::size_t rule, const Corrections& corrections) const;
   std::vector<RuleEvidence> weigh(const Corrections& corrections, Runtime& runtime) const;
 
  private:
@@ -37,6 +38,11 @@ class GivenCounts {
     Counts hits;
 
     RuleCounts counts() const { return {rows - unknown, hits}; }
+    void operator+=(const Tally& other) {
+      rows += other.rows;
+      unknown += other.unknown;
+      hits += other.hits;
+    }
   };
   class BlockCounter;
 

@@ -1,6 +1,8 @@
 #include "mine/item_sieve.h"
 
 #include <algorithm>
+#include <array>
+#include <cstring>
 #include <utility>
 
 #include "core/transpose.h"
@@ -8,73 +10,189 @@
 namespace druid {
 namespace {
 
-AlignedWords items_by_row(const ItemRows& items, std::size_t n_items, Runtime& runtime) {
-  const std::size_t row_words = RowSet::words_for(n_items);
-  AlignedWords by_row(items.n_positions() * row_words);
-  for (std::size_t first = 0; first < n_items; first += kWordBits) {
-    for (std::size_t w = 0; w < items.n_words(); ++w) {
-      BitSquare square{};
-      const std::size_t n = std::min(kWordBits, n_items - first);
-      for (Item i = 0; i < n; ++i) square[i] = items.entry(first + i).marked.words()[w];
-      transpose(square, n);
-      for (std::size_t r = 0; r < kWordBits; ++r) {
-        by_row[(w * kWordBits + r) * row_words + first / kWordBits] = square[r];
+constexpr std::size_t kTileWords = 32;
+
+// Lists rows by where their vectors start. It goes by bytes, since a loop over each word's bits
+// would end at a branch that cannot be predicted.
+class RowList {
+ public:
+  RowList() {
+    for (std::size_t byte = 0; byte < sizes_.size(); ++byte) {
+      for (Word rest = byte; rest != 0; rest &= rest - 1) {
+        starts_[byte].rows[sizes_[byte]++] = lowest_bit(rest) * kVectorWords;
       }
     }
-    runtime.check();
   }
-  return by_row;
-}
+
+  // Pads the list with the row after the last, and returns how many rows it has without those.
+  std::size_t assign(const Word* words, std::size_t n_words) {
+    std::uint16_t* next = listed_.data();
+    Eight first{};
+    for (std::size_t w = 0; w < n_words; ++w) {
+      const Word word = words[w];
+#pragma GCC unroll 8
+      for (std::size_t bit = 0; bit < kWordBits; bit += 8) {
+        const auto byte = static_cast<std::uint8_t>(word >> bit);
+        const Eight own = first + starts_[byte].rows;
+        std::memcpy(next, &own, sizeof own);
+        next += sizes_[byte];
+        first += 8 * kVectorWords;
+      }
+    }
+    std::fill_n(next, kRowsAddedAtOnce, first[0]);
+    return next - listed_.data();
+  }
+  const std::uint16_t* data() const { return listed_.data(); }
+
+ private:
+  using Eight = std::uint16_t __attribute__((vector_size(16)));
+  struct Starts {
+    Eight rows;
+  };
+
+  std::array<Starts, 256> starts_{};
+  std::array<std::uint8_t, 256> sizes_{};
+  std::array<std::uint16_t, kTileWords * kWordBits + kRowsAddedAtOnce> listed_{};
+};
 
 }  // namespace
 
-ItemSieve::ItemSieve(std::vector<Block> blocks, std::size_t n_items, Runtime& runtime)
-    : blocks_(std::move(blocks)),
-      row_words_(RowSet::words_for(n_items)),
-      charge_(runtime, bytes(blocks_, n_items)),
-      picked_(blocks_.size()),
-      no_items_(row_words_),
-      sums_(kWordBits * kVectorWords),
-      passed_(n_items) {
-  for (const Block& block : blocks_) by_row_.push_back(items_by_row(block.items, n_items, runtime));
+// For each item, the weight of the rows so far that lack it. A vector of items has a vector for
+// each binary digit, and then one of the items that are out, whose sums have overflowed.
+class ItemSieve::Sums {
+ public:
+  Sums(const Query& query, const std::vector<std::size_t>& places)
+      : n_digits_(bit_width(query.most_lacking)),
+        start_((std::uint64_t{1} << n_digits_) - 1 - query.most_lacking) {
+    const std::size_t n_vectors = divide_up(query.n_wanted, kVectorItems);
+    words_.resize(n_vectors * (n_digits_ + 1) * kVectorWords);
+    for (std::size_t v = 0; v < n_vectors; ++v) {
+      open_.push_back(v);
+      for (std::size_t d = 0; d < n_digits_; ++d) {
+        std::fill_n(digits(v) + d * kVectorWords, kVectorWords, -(start_ >> d & 1U));
+      }
+    }
+    for (std::size_t i = query.n_wanted; i % kVectorItems != 0; i += kWordBits - i % kWordBits) {
+      out_word(i) = ~Word{0} << i % kWordBits;
+    }
+    // Its own items would keep their vectors open to the end.
+    for (const Item item : query.items) {
+      out_word(places[item]) |= Word{1} << places[item] % kWordBits;
+    }
+  }
+
+  bool is_settled() const { return open_.empty(); }
+
+  void add(const Tile& tile, const RowList& rows, std::size_t n_rows) {
+    const auto closes = [&](std::size_t v) {
+      kernels().add_rows({&tile.lacking[v * tile.stride()], rows.data(),
+                          round_up(n_rows, kRowsAddedAtOnce), tile.block.weight},
+                         n_digits_, digits(v));
+      return std::all_of(out(v), out(v) + kVectorWords, [](Word word) { return ~word == 0; });
+    };
+    open_.erase(std::remove_if(open_.begin(), open_.end(), closes), open_.end());
+  }
+
+  template <typename Visit>
+  void for_each_left(Visit visit) {
+    for (const std::size_t v : open_) {
+      for (std::size_t w = 0; w < kVectorWords; ++w) {
+        for (Word rest = ~out(v)[w]; rest != 0; rest &= rest - 1) {
+          const unsigned bit = lowest_bit(rest);
+          std::uint64_t sum = 0;
+          for (std::size_t d = n_digits_; d-- > 0;) {
+            sum = 2 * sum + (digits(v)[d * kVectorWords + w] >> bit & 1U);
+          }
+          visit(v * kVectorItems + w * kWordBits + bit, sum - start_);
+        }
+      }
+    }
+  }
+
+ private:
+  Word* digits(std::size_t v) { return &words_[v * (n_digits_ + 1) * kVectorWords]; }
+  Word* out(std::size_t v) { return digits(v) + n_digits_ * kVectorWords; }
+  Word& out_word(std::size_t place) {
+    return out(place / kVectorItems)[place % kVectorItems / kWordBits];
+  }
+
+  std::size_t n_digits_;
+  std::uint64_t start_;  // Of every sum.
+  AlignedWords words_;
+  std::vector<std::size_t> open_;  // The vectors that have an item left.
+};
+
+ItemSieve::ItemSieve(const std::vector<Block>& blocks, std::vector<Item> items, Runtime& runtime)
+    : items_(std::move(items)),
+      places_(*std::max_element(items_.begin(), items_.end()) + 1),
+      charge_(runtime, bytes(blocks, items_.size())) {
+  for (std::size_t place = 0; place < items_.size(); ++place) places_[items_[place]] = place;
+  for (const Block& block : blocks) {
+    const std::size_t n_words = divide_up(block.items.all().count(), kWordBits);
+    const std::size_t size =
+        round_up(divide_up(n_words, divide_up(n_words, kTileWords)), kVectorWords);
+    for (std::size_t first = 0; first < n_words; first += size) {
+      tiles_.push_back({block, first, std::min(size, n_words - first), {}});
+    }
+  }
+  runtime.for_each(tiles_.size(), bytes(blocks, items_.size()),
+                   [&](std::size_t t, unsigned /*worker*/) { fill(tiles_[t]); });
+}
+
+void ItemSieve::fill(Tile& tile) const {
+  tile.lacking.resize(divide_up(items_.size(), kVectorItems) * tile.stride());
+  for (std::size_t first = 0; first < items_.size(); first += kWordBits) {
+    const std::size_t n = std::min(kWordBits, items_.size() - first);
+    Word* out = &tile.lacking[first / kVectorItems * tile.stride()];
+    out += first % kVectorItems / kWordBits;
+    for (std::size_t w = 0; w < tile.n_words; ++w) {
+      BitSquare square{};
+      for (std::size_t i = 0; i < n; ++i) {
+        square[i] = tile.block.items.entry(items_[first + i]).marked.words()[tile.first_word + w];
+      }
+      transpose(square, n);
+      for (std::size_t r = 0; r < kWordBits; ++r) {
+        out[(w * kWordBits + r) * kVectorWords] = ~square[r];
+      }
+    }
+  }
 }
 
 double ItemSieve::bytes(const std::vector<Block>& blocks, std::size_t n_items) {
   std::size_t n_rows = 0;
   for (const Block& block : blocks) n_rows += block.items.n_positions();
-  return as_double(n_rows * (RowSet::words_for(n_items) * sizeof(Word) + sizeof(Word*)));
+  return as_double(n_rows * RowSet::words_for(n_items) * sizeof(Word));
 }
 
-std::size_t ItemSieve::cost(std::size_t n_rows, std::size_t n_blocks, std::size_t n_items) {
-  constexpr std::size_t kRowsPerBlock = 64;
-  constexpr std::size_t kSlowerThanCounting = 2;
-  return (n_rows + n_blocks * kRowsPerBlock) * RowSet::words_for(n_items) * kSlowerThanCounting;
-}
-
-const RowSet& ItemSieve::sift(std::uint64_t least) {
-  std::uint64_t most = least;
-  for (std::size_t b = 0; b < blocks_.size(); ++b) {
-    std::vector<const Word*>& picked = picked_[b];
-    picked.resize(blocks_[b].rows.count());
-    blocks_[b].rows.for_each([next = picked.data(), rows = by_row_[b].data(), width = row_words_](
-                                 std::size_t row) mutable { *next++ = rows + row * width; });
-    most += picked.size() * blocks_[b].weight;
-    picked.resize(round_up(picked.size(), kRowsAddedAtOnce), no_items_.data());
-  }
-  // The sums start `least` short of a power of two that none can reach alone.
-  const std::size_t top = bit_width(most);
-  const std::uint64_t start = (std::uint64_t{1} << top) - least;
-  for (std::size_t word = 0; word < row_words_; word += kVectorWords) {
-    for (std::size_t d = 0; d <= top; ++d) {
-      std::fill_n(&sums_[d * kVectorWords], kVectorWords, -(start >> d & 1U));
+std::vector<std::vector<ItemSieve::Passed>> ItemSieve::sift(
+    const std::vector<Query>& queries) const {
+  std::vector<Sums> sums;
+  sums.reserve(queries.size());
+  for (const Query& query : queries) sums.emplace_back(query, places_);
+  RowList rows;
+  AlignedWords room(kTileWords);
+  for (const Tile& tile : tiles_) {
+    for (std::size_t q = 0; q < queries.size(); ++q) {
+      if (sums[q].is_settled()) continue;
+      const Word* common = nullptr;
+      for (const Item item : queries[q].items) {
+        const Word* own = tile.block.items.entry(item).marked.words() + tile.first_word;
+        if (common != nullptr) {
+          kernels().intersect(common, own, round_up(tile.n_words, kVectorWords), room.data());
+        }
+        common = common == nullptr ? own : room.data();
+      }
+      sums[q].add(tile, rows, rows.assign(common, tile.n_words));
     }
-    for (std::size_t b = 0; b < blocks_.size(); ++b) {
-      kernels().add_rows({picked_[b].data(), picked_[b].size(), word, blocks_[b].weight}, top + 1,
-                         sums_.data());
-    }
-    std::copy_n(&sums_[top * kVectorWords], kVectorWords, passed_.words() + word);
   }
-  return passed_;
+  std::vector<std::vector<Passed>> passed(queries.size());
+  for (std::size_t q = 0; q < queries.size(); ++q) {
+    for (const Item item : queries[q].items) passed[q].push_back({item, 0});
+    sums[q].for_each_left([&](std::size_t place, std::uint64_t lacking) {
+      passed[q].push_back({items_[place], lacking});
+    });
+  }
+  return passed;
 }
 
 }  // namespace druid

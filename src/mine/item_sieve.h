@@ -4,40 +4,59 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/item_rows.h"
-#include "core/runtime.h"
+#include "core/matching.h"
 
 namespace druid {
 
-// Finds which of many items hold in enough of a few rows. It keeps each row's items as bits, and
-// adds up those rows alone, for all items at once.
+// Finds which of many items hold in most of a conjunction's rows. It keeps the items that each row
+// lacks as bits, and adds up the conjunction's rows alone, for a vector of items at once, until all
+// of those items are lacking too often.
 class ItemSieve {
  public:
+  static constexpr std::size_t kVectorItems = kVectorWords * kWordBits;
+
   // Rows that all have the same weight.
   struct Block {
     const ItemRows& items;  // All marked.
-    const RowSet& rows;     // Those to add up, which the caller changes between calls of sift().
     std::uint64_t weight;
   };
+  struct Query {
+    Conjunction items;
+    std::uint64_t most_lacking;  // The weight of its rows in which an item may be lacking.
+    std::size_t n_wanted;        // Only this many of the sieve's first items matter.
+  };
+  struct Passed {
+    Item item;
+    std::uint64_t lacking;
+  };
 
-  ItemSieve(std::vector<Block> blocks, std::size_t n_items, Runtime& runtime);
+  ItemSieve(const std::vector<Block>& blocks, std::vector<Item> items, Runtime& runtime);
 
-  // The items whose rows, among those of the blocks, weigh at least `least`.
-  const RowSet& sift(std::uint64_t least);
+  // For each query, its own items and those that pass. Queries that are asked together
+  // share the cache.
+  std::vector<std::vector<Passed>> sift(const std::vector<Query>& queries) const;
 
   static double bytes(const std::vector<Block>& blocks, std::size_t n_items);
-  // About how many words could be counted in the time that sift() takes.
-  static std::size_t cost(std::size_t n_rows, std::size_t n_blocks, std::size_t n_items);
 
  private:
-  std::vector<Block> blocks_;
-  std::size_t row_words_;
+  // Few enough of a block's rows to stay in the cache.
+  struct Tile {
+    Block block;
+    std::size_t first_word;
+    std::size_t n_words;
+    // For each vector of items, a vector for each row and then an empty one.
+    AlignedWords lacking;
+
+    std::size_t stride() const { return (n_words * kWordBits + 1) * kVectorWords; }
+  };
+  class Sums;
+
+  void fill(Tile& tile) const;
+
+  std::vector<Item> items_;
+  std::vector<std::size_t> places_;  // Of each item among them.
   ScopedCharge charge_;
-  std::vector<AlignedWords> by_row_;              // For each block, `row_words_` for each row.
-  std::vector<std::vector<const Word*>> picked_;  // For each block.
-  AlignedWords no_items_;
-  AlignedWords sums_;
-  RowSet passed_;
+  std::vector<Tile> tiles_;
 };
 
 }  // namespace druid

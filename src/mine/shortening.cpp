@@ -1,17 +1,17 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <limits>
-#include <unordered_set>
+#include <map>
 #include <utility>
 
+#include "core/dictionary.h"
 #include "core/exact_tests.h"
 #include "mine/folding.h"
 
 namespace druid {
 namespace {
 
-constexpr std::size_t kNone = std::numeric_limits<std::size_t>::max();
+constexpr std::size_t kNone = Shortened::kNone;
 
 int direction(RuleCounts rule) {
   const std::uint64_t first = rule.scaled_confidence(0);
@@ -47,29 +47,24 @@ struct Step {
   std::size_t from = 0;
   bool is_given = false;
   std::size_t next = kNone;  // A step with the same rule, or with one condition fewer.
-  double log_p = 0;
+  std::size_t place = 0;     // Among the counted rules of its length.
+  bool is_significant = false;
 };
 
 // Points repeated steps at the first of them, given ones first, and returns those first ones.
-std::vector<std::size_t> merge_repeats(const std::vector<std::size_t>& open,
+std::vector<std::size_t> merge_repeats(const std::vector<std::size_t>& open, std::size_t length,
                                        std::vector<Step>& steps) {
-  const auto hash = [&](std::size_t s) {
-    std::uint64_t sum = steps[s].rule.head;
-    for (const Item item : steps[s].rule.body) sum = sum * 1000003 + item;
-    return sum;
-  };
-  const auto are_same = [&](std::size_t a, std::size_t b) {
-    return steps[a].rule.head == steps[b].rule.head && steps[a].rule.body == steps[b].rule.body;
-  };
-  std::unordered_set<std::size_t, decltype(hash), decltype(are_same)> seen(open.size(), hash,
-                                                                           are_same);
+  Dictionary seen(length + 1);
+  std::vector<std::uint64_t> key;
   std::vector<std::size_t> distinct;
   for (const std::size_t s : open) {
-    const auto [first, is_new] = seen.insert(s);
-    if (is_new) {
+    key.assign(steps[s].rule.body.begin(), steps[s].rule.body.end());
+    key.push_back(steps[s].rule.head);
+    const std::uint32_t place = seen.id(key.data());
+    if (place == distinct.size()) {
       distinct.push_back(s);
     } else {
-      steps[s].next = *first;
+      steps[s].next = distinct[place];
       steps[s].is_given = false;
     }
   }
@@ -78,54 +73,71 @@ std::vector<std::size_t> merge_repeats(const std::vector<std::size_t>& open,
 
 }  // namespace
 
-Shortened drop_needless_conditions(const CompiledRules& compiled,
-                                   const std::vector<GivenRule>& rules,
+Shortened drop_needless_conditions(const CompiledRules& compiled, std::vector<GivenRule> rules,
                                    const Corrections& corrections, double alpha, bool stay_given,
                                    Runtime& runtime) {
+  constexpr double kNanosecondsPerTest = 1000;
   std::vector<Step> steps;
   steps.reserve(2 * rules.size());
   std::vector<std::vector<std::size_t>> by_length;
   for (std::size_t r = 0; r < rules.size(); ++r) {
-    steps.push_back({rules[r], r, true});
     by_length.resize(std::max(by_length.size(), rules[r].body.size() + 1));
     by_length[rules[r].body.size()].push_back(r);
+    steps.push_back({std::move(rules[r]), r, true});
   }
+  std::map<std::size_t, GivenCounts> counts;
+  std::vector<GivenRule> counted = std::move(rules);  // For its room.
+  const std::size_t n_given = steps.size();
   // From the longest down, so that a rule is counted once, however many lead to it.
   for (std::size_t length = by_length.size(); length-- > 0;) {
-    const std::vector<std::size_t> open = merge_repeats(by_length[length], steps);
+    const std::vector<std::size_t> open = merge_repeats(by_length[length], length, steps);
     if (open.empty()) continue;
-    std::vector<GivenRule> counted(open.size());
-    for (std::size_t r = 0; r < open.size(); ++r) counted[r] = steps[open[r]].rule;
-    const GivenCounts counts(compiled, counted, true, runtime);
+    counted.resize(open.size());
+    for (std::size_t r = 0; r < open.size(); ++r) counted[r] = std::move(steps[open[r]].rule);
+    const GivenCounts& own =
+        counts.try_emplace(length, compiled, counted, true, runtime).first->second;
     std::vector<std::size_t> needless(open.size());
-    runtime.for_each(open.size(), as_double(open.size()) * 1000, [&](std::size_t r, unsigned) {
-      const double log_p = steps[open[r]].log_p = log_p_of_gap(counts.counts(r));
-      needless[r] = needless_condition(counts, r, log_p, corrections, alpha);
+    runtime.for_range(0, open.size(), kNanosecondsPerTest, [&](std::size_t r) {
+      const double log_p = log_p_of_gap(own.counts(r));
+      needless[r] = needless_condition(own, r, log_p, corrections, alpha);
+      Step& step = steps[open[r]];
+      step.rule = std::move(counted[r]);
+      step.place = r;
+      step.is_significant = std::exp(log_p + std::log(corrections[length])) < alpha;
     });
     for (std::size_t r = 0; r < open.size(); ++r) {
       if (needless[r] == kNone) continue;
-      Conjunction& body = counted[r].body;
-      body.erase(body.begin() + static_cast<std::ptrdiff_t>(needless[r]));
+      GivenRule shorter = steps[open[r]].rule;
+      shorter.body.erase(shorter.body.begin() + static_cast<std::ptrdiff_t>(needless[r]));
       steps[open[r]].next = steps.size();
       by_length[length - 1].push_back(steps.size());
-      steps.push_back({std::move(counted[r]), steps[open[r]].from, false});
+      steps.push_back({std::move(shorter), steps[open[r]].from, false});
     }
   }
 
   Shortened shortened;
+  shortened.rules.reserve(n_given);
+  shortened.into.reserve(n_given);
   std::vector<std::size_t> places(steps.size(), kNone);
-  for (std::size_t r = 0; r < rules.size(); ++r) {
+  std::vector<std::size_t> counted_at;
+  for (std::size_t r = 0; r < n_given; ++r) {
     std::size_t end = r;
     for (std::size_t s = r; s != kNone; s = steps[s].next) {
       if (!stay_given || steps[s].is_given) end = s;
     }
-    if (places[end] == kNone) {
+    Step& step = steps[end];
+    if (places[end] == kNone && (stay_given || step.is_significant)) {
       places[end] = shortened.rules.size();
-      Step& step = steps[end];
-      shortened.rules.push_back({std::move(step.rule), step.from, step.is_given, step.log_p});
+      shortened.rules.push_back({std::move(step.rule), step.from, step.is_given});
+      counted_at.push_back(step.place);
     }
     shortened.into.push_back(places[end]);
   }
+  shortened.evidence.resize(counted_at.size());
+  runtime.for_range(0, counted_at.size(), kNanosecondsPerTest, [&](std::size_t r) {
+    const GivenCounts& own = counts.at(shortened.rules[r].rule.body.size());
+    shortened.evidence[r] = own.weigh(counted_at[r], corrections);
+  });
   return shortened;
 }
 

@@ -57,6 +57,38 @@ test_that("no two kept rules overlap among hundreds of heads, with counts and un
   expect_gt(max(jaccard[upper.tri(jaccard)]), 0.68)
 })
 
+test_that("a wide table folds as comparing every pair of rules does, on any number of threads", {
+  withr::local_seed(1)
+  for (sizes in list(c(2400, 2400), c(1500, 2700))) {
+    n <- sum(sizes)
+    group <- rep(c("x", "y"), sizes)
+    columns <- matrix(rnorm(n * 150), n) + 1.5 * rnorm(n) * (group == "x")
+    data <- data.frame(cbind(columns, columns + rnorm(n * 150, sd = 0.3)), group)
+    rules <- druid(data, by = group, body_cols = c(X1, X151), max_length = 1)
+    rules <- rules[rules$length == 1 & passes_both(rules), ]
+    converses <- data.frame(body = rules$head, head = rules$body)
+    rules <- evaluate_rules(unique(rbind(converses, rules[c("body", "head")])), data, by = group)
+    rules <- best_rules(rules, Inf)
+    short <- distinct_rules(rules, data, threads = 1)
+    expect_identical(distinct_rules(rules, data, threads = 2), short)
+    expect_gt(length(unique(c(short$body, short$head))), 512)
+
+    hits <- sapply(paste(rules$body, "&", rules$head), holds_in, data)
+    hits <- Matrix::Matrix(hits / sqrt(rep(sizes, sizes)), sparse = TRUE)
+    both <- as.matrix(Matrix::crossprod(hits))
+    own <- diag(both)
+    direction <- direction_of(rules)
+    into <- seq_len(nrow(rules))
+    for (r in into) {
+      kept <- which(into == seq_along(into) & into < r & direction == direction[r])
+      whole <- ifelse(rules$head[kept] == rules$head[r], own[r], own[r] + own[kept] - both[kept, r])
+      into[r] <- c(kept[both[kept, r] >= (0.7 - 1e-12) * whole], r)[1]
+    }
+    expect_identical(match_rules(short, rules), unique(into))
+    expect_identical(short$stands_for, tabulate(into)[unique(into)])
+  }
+})
+
 test_that("rules past the cliff, and mirror images, fold into the one finding", {
   withr::local_seed(1)
   data <- as.data.frame(matrix(sample(c("a", "b"), 4000 * 6, replace = TRUE), 4000))

@@ -35,7 +35,11 @@ test_that("every instruction set adds up rows of bits", {
   withr::local_seed(1)
   for (n in c(0, 16, 48, 256, 1008)) {
     bits <- matrix(runif(512 * n) < 0:511 / 511, 512)
-    for (sums in cpp_add_bits(bits, 37)) expect_equal(sums, 37 * rowSums(bits))
+    for (n_digits in c(0, 4, 11, 30)) {
+      right <- 37 * rowSums(bits)
+      right[right >= 2^n_digits] <- NA
+      for (sums in cpp_add_bits(bits, 37, n_digits)) expect_equal(sums, right)
+    }
   }
 })
 
