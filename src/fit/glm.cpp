@@ -83,18 +83,17 @@ struct Entries {
 template <std::size_t kColumns>
 void add_products(Entries row, std::size_t first, double curvature, double* matrix,
                   std::size_t height) {
-  const auto [features, values, size] = row;
-  for (; first + kColumns <= size; first += kColumns) {
+  for (; first + kColumns <= row.size; first += kColumns) {
     std::array<double*, kColumns> columns{};
     std::array<double, kColumns> scaled{};
 #pragma GCC unroll 4
     for (std::size_t k = 0; k < kColumns; ++k) {
-      columns[k] = matrix + features[first + k] * height;
-      scaled[k] = curvature * values[first + k];
+      columns[k] = matrix + row.features[first + k] * height;
+      scaled[k] = curvature * row.values[first + k];
     }
     const auto add = [&](std::size_t i, std::size_t from) {
-      const std::size_t feature = features[i];
-      const double value = values[i];
+      const std::size_t feature = row.features[i];
+      const double value = row.values[i];
 #pragma GCC unroll 4
       for (std::size_t k = from; k < kColumns; ++k) columns[k][feature] += scaled[k] * value;
     };
@@ -182,7 +181,7 @@ double Glm::fit(double tolerance, Runtime& runtime) {
       log_likelihood_ = likelihood + (pass < kMostPasses && promised > 0 ? promised : 0);
       return log_likelihood_ - start;
     }
-    if (is_curved) step /= std::max(1.0, arma::abs(step).max() / kLongestStep);
+    if (is_curved) step /= std::max({1.0, step.max() / kLongestStep, -step.min() / kLongestStep});
     beta += step;
     const double before = likelihood;
     likelihood = evaluate(gradient, is_curved, runtime);

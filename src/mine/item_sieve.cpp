@@ -148,7 +148,7 @@ void ItemSieve::fill(Tile& tile) const {
     for (std::size_t w = 0; w < tile.n_words; ++w) {
       BitSquare square{};
       for (std::size_t i = 0; i < n; ++i) {
-        square[i] = tile.block.items.entry(items_[first + i]).marked.words()[tile.first_word + w];
+        square[i] = tile.rows_of(items_[first + i])[w];
       }
       transpose(square, n);
       for (std::size_t r = 0; r < kWordBits; ++r) {
@@ -164,23 +164,23 @@ double ItemSieve::bytes(const std::vector<Block>& blocks, std::size_t n_items) {
   return as_double(n_rows * RowSet::words_for(n_items) * sizeof(Word));
 }
 
-std::vector<std::vector<ItemSieve::Passed>> ItemSieve::sift(
-    const std::vector<Query>& queries) const {
+std::vector<std::vector<ItemSieve::Passed>> ItemSieve::sift(const std::vector<Query>& queries,
+                                                            Runtime& runtime) const {
   std::vector<Sums> sums;
   sums.reserve(queries.size());
   for (const Query& query : queries) sums.emplace_back(query, places_);
   RowList rows;
   AlignedWords room(kTileWords);
   for (const Tile& tile : tiles_) {
+    runtime.check();
     for (std::size_t q = 0; q < queries.size(); ++q) {
       if (sums[q].is_settled()) continue;
-      const Word* common = nullptr;
-      for (const Item item : queries[q].items) {
-        const Word* own = tile.block.items.entry(item).marked.words() + tile.first_word;
-        if (common != nullptr) {
-          kernels().intersect(common, own, round_up(tile.n_words, kVectorWords), room.data());
-        }
-        common = common == nullptr ? own : room.data();
+      const Conjunction& items = queries[q].items;
+      const Word* common = tile.rows_of(items.at(0));
+      for (std::size_t i = 1; i < items.size(); ++i) {
+        kernels().intersect(common, tile.rows_of(items[i]), round_up(tile.n_words, kVectorWords),
+                            room.data());
+        common = room.data();
       }
       sums[q].add(tile, rows, rows.assign(common, tile.n_words));
     }

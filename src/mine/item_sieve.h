@@ -22,8 +22,8 @@ class ItemSieve {
   };
   struct Query {
     Conjunction items;
-    std::uint64_t most_lacking;  // The weight of its rows in which an item may be lacking.
-    std::size_t n_wanted;        // Only this many of the sieve's first items matter.
+    std::uint64_t most_lacking = 0;  // The weight of its rows in which an item may be lacking.
+    std::size_t n_wanted = 0;        // Only this many of the sieve's first items matter.
   };
   struct Passed {
     Item item;
@@ -34,7 +34,7 @@ class ItemSieve {
 
   // For each query, its own items and those that pass. Queries that are asked together
   // share the cache.
-  std::vector<std::vector<Passed>> sift(const std::vector<Query>& queries) const;
+  std::vector<std::vector<Passed>> sift(const std::vector<Query>& queries, Runtime& runtime) const;
 
   static double bytes(const std::vector<Block>& blocks, std::size_t n_items);
 
@@ -47,6 +47,9 @@ class ItemSieve {
     // For each vector of items, a vector for each row and then an empty one.
     AlignedWords lacking;
 
+    const Word* rows_of(Item item) const {
+      return block.items.entry(item).marked.words() + first_word;
+    }
     std::size_t stride() const { return (n_words * kWordBits + 1) * kVectorWords; }
   };
   class Sums;

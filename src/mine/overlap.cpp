@@ -158,7 +158,7 @@ class Covers {
       const std::size_t* own = &asked[task * kTogether];
       std::vector<ItemSieve::Query> queries(std::min(kTogether, asked.size() - task * kTogether));
       for (std::size_t q = 0; q < queries.size(); ++q) queries[q] = query(own[q]);
-      for (const auto& passed : sieve_->sift(queries)) set_cover(*own++, passed);
+      for (const auto& passed : sieve_->sift(queries, runtime_)) set_cover(*own++, passed);
     });
     // A long cover is found again, so that memory does not grow with rules times items.
     constexpr std::size_t kLongestHeld = 64;

@@ -76,7 +76,7 @@ std::vector<std::size_t> merge_repeats(const std::vector<std::size_t>& open, std
 Shortened drop_needless_conditions(const CompiledRules& compiled, std::vector<GivenRule> rules,
                                    const Corrections& corrections, double alpha, bool stay_given,
                                    Runtime& runtime) {
-  constexpr double kNanosecondsPerTest = 1000;
+  const auto cost = [](std::size_t n_tests) { return as_double(n_tests) * 1000; };
   std::vector<Step> steps;
   steps.reserve(2 * rules.size());
   std::vector<std::vector<std::size_t>> by_length;
@@ -97,7 +97,7 @@ Shortened drop_needless_conditions(const CompiledRules& compiled, std::vector<Gi
     const GivenCounts& own =
         counts.try_emplace(length, compiled, counted, true, runtime).first->second;
     std::vector<std::size_t> needless(open.size());
-    runtime.for_range(0, open.size(), kNanosecondsPerTest, [&](std::size_t r) {
+    runtime.for_each(open.size(), cost(open.size()), [&](std::size_t r, unsigned) {
       const double log_p = log_p_of_gap(own.counts(r));
       needless[r] = needless_condition(own, r, log_p, corrections, alpha);
       Step& step = steps[open[r]];
@@ -134,9 +134,11 @@ Shortened drop_needless_conditions(const CompiledRules& compiled, std::vector<Gi
     shortened.into.push_back(places[end]);
   }
   shortened.evidence.resize(counted_at.size());
-  runtime.for_range(0, counted_at.size(), kNanosecondsPerTest, [&](std::size_t r) {
+  runtime.begin_stage("Weighing evidence", counted_at.size());
+  runtime.for_each(counted_at.size(), cost(counted_at.size()), [&](std::size_t r, unsigned) {
     const GivenCounts& own = counts.at(shortened.rules[r].rule.body.size());
     shortened.evidence[r] = own.weigh(counted_at[r], corrections);
+    runtime.advance(1);
   });
   return shortened;
 }
