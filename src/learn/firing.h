@@ -1,7 +1,10 @@
 // Applies rules to the rows of one plain part. Matrices are by column.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
+#include <cstdint>
 #include <utility>
 #include <vector>
 
@@ -9,11 +12,43 @@
 
 namespace druid::learn {
 
+// The rule that covers each level, if the rules divide up one column, and otherwise nothing. 1R's
+// do, and they can be as many as a tenth of the rows.
+inline std::vector<std::uint32_t> rule_of_each_level(const CompiledRules& compiled) {
+  if (compiled.conditions.empty()) return {};
+  const std::uint32_t column = compiled.conditions.front().column;
+  const auto none = static_cast<std::uint32_t>(compiled.rules.size());
+  std::vector<std::uint32_t> rules(compiled.parts.front().table.columns[column].n_levels + 1, none);
+  for (std::uint32_t rule = 0; rule < none; ++rule) {
+    if (compiled.rules[rule].size() != 1) return {};
+    const Condition& condition = compiled.conditions[compiled.rules[rule].front()];
+    if (condition.column != column) return {};
+    for (std::size_t i = 0; i < condition.bounds.size(); i += 2) {
+      const std::size_t end = std::min<std::size_t>(condition.bounds[i + 1], rules.size());
+      for (std::size_t level = condition.bounds[i]; level < end; ++level) {
+        if (std::exchange(rules[level], rule) != none) return {};
+      }
+    }
+  }
+  return rules;
+}
+
 // Calls visit(row, rule, worker) for each rule that covers a row, or only for the first. The rule
 // after the last stands for none. One worker sees all of a row's rules, in order.
 template <typename Visit>
 void for_each_firing(const CompiledRules& compiled, bool first_only, Runtime& runtime,
                      Visit visit) {
+  if (const std::vector<std::uint32_t> rules = rule_of_each_level(compiled); !rules.empty()) {
+    const EncodedTable& table = compiled.parts.front().table;
+    const auto look_up = [&](std::size_t block, unsigned worker) {
+      const RowSpan rows = table.rows().part(block * kReadRows, kReadRows);
+      std::array<Level, kReadRows> levels{};
+      table.columns[compiled.conditions.front().column].read(rows, levels.data());
+      for (std::size_t i = 0; i < rows.size; ++i) visit(rows.first + i, rules[levels[i]], worker);
+    };
+    runtime.for_each(divide_up(table.n_rows, kReadRows), as_double(table.n_rows) * 5, look_up);
+    return;
+  }
   const std::size_t n_rules = compiled.rules.size();
   for_each_block(compiled, 8 * n_rules, runtime, [&](const MatchedBlock& block, unsigned worker) {
     RowSet uncovered = block.items.all();

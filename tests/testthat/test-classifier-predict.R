@@ -90,3 +90,14 @@ test_that("classifiers saved in format 1 still open", {
   table <- read.csv(test_path("fixtures", "classifier-v1.csv"), check.names = FALSE)
   expect_equal(augment(rule_classifier(table), saved$data), augment(saved$models[[1]], saved$data))
 })
+
+test_that("rules that divide up one column fire as R would have them, and so do those that overlap", {
+  withr::local_seed(8)
+  rows <- data.frame(x = c(NA, runif(4999)), y = sample(c("a", "b"), 5000, TRUE))
+  apart <- c(sprintf("x >= %g & x < %g", 0:8 / 10, 1:9 / 10), "is.na(x)")
+  for (body in list(apart, c(apart, "x > 0.85"))) {
+    model <- rule_classifier(data.frame(body, head = 'y == "a"'), rows)
+    holds <- cbind(sapply(body, holds_in, rows), TRUE)
+    expect_equal(predict(model, rows, type = "rule")$.pred_rule, max.col(holds, "first"))
+  }
+})
