@@ -4,7 +4,8 @@
 # compare by its bytes. `flag`, `days`, `seconds` and `duration` give the number that R holds for a
 # logical, a date, a date-time and a time. `fence` keeps a subquery from being merged into its
 # parent. `step` looks a number up among sorted bounds, and `row` numbers the rows. `whole` names
-# a function that changes just the numbers that are not whole.
+# a function that changes just the numbers that are not whole. `most_steps` is how many subqueries
+# a long sum may be spread over.
 # An engine that is tested has a `read` of its own; see R/database-types.R.
 sql_dialects <- function() {
   mariadb <- list(
@@ -22,7 +23,7 @@ sql_dialects <- function() {
     ),
     duckdb = list(
       class = "duckdb_connection", label = '%s COLLATE "binary"', days = "%s - DATE '1970-01-01'",
-      declare = declare_duckdb, read = read_duckdb
+      most_steps = 120, declare = declare_duckdb, read = read_duckdb
     ),
     redshift = list(class = "RedshiftConnection"),
     postgres = list(
@@ -71,7 +72,7 @@ dialect_of <- function(con) {
     label = "%s", flag = "CAST(%s AS INTEGER)", days = "DATE_PART('epoch', %s) / 86400",
     seconds = "DATE_PART('epoch', %s)", duration = "DATE_PART('epoch', %s)",
     infinity = "'Infinity'", fence = "", row = "ROW_NUMBER() OVER ()", remainder = "(%s %% %s)",
-    whole = "FLOOR", read = read_untested,
+    whole = "FLOOR", most_steps = 8, read = read_untested,
     declare = function(db, cells, from) character(length(cells))
   )
   utils::modifyList(standard, dialects[[name]])

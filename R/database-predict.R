@@ -47,8 +47,7 @@ score_names <- function(n) {
 # that fire. The sums run in the order of the rules, as in R, so that ties fall the same way.
 # Engines limit both the depth of a sum and that of subqueries, so the rules are spread over both.
 summing_steps <- function(db, fires, weights) {
-  most_steps <- 8
-  step_size <- max(100, ceiling(length(fires) / most_steps))
+  step_size <- max(100, ceiling(length(fires) / db$most_steps))
   step <- (seq_along(fires) - 1) %/% step_size
   names <- score_names(ncol(weights))
   lapply(0:max(step, 0), function(s) {
