@@ -79,13 +79,14 @@ tell_apart <- function(labels, codes, among = labels) {
 }
 
 # Long labels often differ only at their ends, so they lose their middles.
-elide <- function(text, longest) {
+elide <- function(text, longest, mark = "...") {
   is_long <- nchar(text) > longest
   if (any(is_long)) {
     long <- text[is_long]
-    n_last <- (longest - 3) %/% 2
+    n_kept <- longest - nchar(mark)
+    n_last <- n_kept %/% 2
     text[is_long] <- paste0(
-      substr(long, 1, longest - 3 - n_last), "...", substring(long, nchar(long) - n_last + 1)
+      substr(long, 1, n_kept - n_last), mark, substring(long, nchar(long) - n_last + 1)
     )
   }
   text

@@ -98,7 +98,8 @@ markdown_table <- function(sentences, figures) {
 # The first of the columns that hold `text` takes the room that is left.
 markdown_columns <- function(columns, text = 2) {
   is_text <- seq_along(columns) %in% text
-  names(columns)[!is_text] <- elide(names(columns)[!is_text], 30)
+  # The spaces let a title break there.
+  names(columns)[!is_text] <- elide(names(columns)[!is_text], 32, " ... ")
   cells <- Map(c, names(columns), columns)
   widest <- function(text) max(nchar(text, "width"), 1)
   broken <- pmin(vapply(cells, function(own) widest(unlist(strsplit(own, " "))), 1), 14) + 2
