@@ -45,6 +45,10 @@ cpp_check_space <- function(compiled, exclusive, budget, engine) {
     .Call(`_druid_cpp_check_space`, compiled, exclusive, budget, engine)
 }
 
+cpp_are_ascii <- function(strings) {
+    .Call(`_druid_cpp_are_ascii`, strings)
+}
+
 cpp_code_strings <- function(strings) {
     .Call(`_druid_cpp_code_strings`, strings)
 }

@@ -17,7 +17,7 @@ as_frame <- function(x, arg, call) {
   columns <- .subset(x, seq_along(x))
   names(columns) <- as_text(names2(columns), "The names", arg, call)
   check_names(names(columns), arg, call)
-  vctrs::new_data_frame(columns, n = .row_names_info(x, 2L))
+  new_data_frame(columns, n = .row_names_info(x, 2L))
 }
 
 check_names <- function(names, arg, call) {
@@ -35,6 +35,9 @@ check_names <- function(names, arg, call) {
 }
 
 as_text <- function(x, what, arg, call) {
+  if (cpp_are_ascii(x)) {
+    return(x)
+  }
   encoding <- Encoding(x)
   invalid <- !validEnc(x) | encoding == "bytes"
   if (any(invalid)) {
@@ -68,10 +71,10 @@ find_columns <- function(names, frame, arg, call) {
 # as read.csv() leaves it. A C locale gives such bytes no meaning, so R would tell them from the
 # same text declared as UTF-8.
 text_key <- function(x) {
-  locale <- l10n_info()
-  if (length(x) == 0 || !is.character(x)) {
+  if (!is.character(x) || cpp_are_ascii(x)) {
     return(x)
   }
+  locale <- l10n_info()
   if (locale$MBCS || locale$`Latin-1`) {
     return(enc2utf8(x))
   }

@@ -56,8 +56,11 @@ check_cut_names <- function(bins, columns, call) {
 }
 
 check_cut_kinds <- function(bins, schemes, call) {
+  if (!is.list(bins)) {
+    return(invisible())
+  }
   given <- given_cuts(bins)
-  at <- if (length(given) > 0) match(names(given), text_key(scheme_names(schemes)))
+  at <- match_text(names2(given), scheme_names(schemes))
   for (i in which(!is.na(at))) {
     kinds <- c(schemes[[at[[i]]]]$kind, value_kind(given[[i]]))
     if (kinds[[1]] != kinds[[2]]) {

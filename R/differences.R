@@ -12,14 +12,16 @@ column_differences <- function(plan, schemes, correction, most = 10) {
   found$p_adjusted <- adjust_p(
     found$log_p, replace(corrections[found$column], is_missing, other_correction)
   )
-  gaps <- abs(
-    found$hits1 * found$cases2 - found$hits2 * found$cases1
-  ) / (found$cases1 * found$cases2)
-  rank <- seq_along(gaps)
-  if (length(gaps) > 1) rank <- order(-gaps, enc2utf8(plan$names[found$column]), method = "radix")
+  rank <- seq_along(found$column)
+  if (length(rank) > 1) {
+    gaps <- abs(
+      found$hits1 * found$cases2 - found$hits2 * found$cases1
+    ) / (found$cases1 * found$cases2)
+    rank <- order(-gaps, enc2utf8(plan$names[found$column]), method = "radix")
+  }
   listed <- function(rows) {
     top <- rows[seq_len(min(most, length(rows)))]
-    for (field in names(found)) found[[field]] <- found[[field]][top]
+    if (length(rank) > 0) found <- lapply(found, `[`, top)
     c(named_differences(found, plan, schemes), n = length(rows))
   }
   list(

@@ -30,5 +30,6 @@
 #' @importFrom Rcpp sourceCpp
 #' @importFrom tibble as_tibble
 #' @importFrom tidyselect everything
+#' @importFrom vctrs new_data_frame vec_size
 #' @useDynLib druid, .registration = TRUE
 "_PACKAGE"

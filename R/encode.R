@@ -34,7 +34,7 @@ encode_columns <- function(data, names, cuts, engine, call) {
   for (p in seq_along(parts)) {
     part <- parts[[p]]
     parts[[p]] <- c(
-      encoded_part(encoded[[p]], vctrs::vec_size(part$frame), part$population, part$frequencies),
+      encoded_part(encoded[[p]], vec_size(part$frame), part$population, part$frequencies),
       list(arg = part$arg, roles = part$roles)
     )
   }

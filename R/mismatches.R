@@ -70,7 +70,8 @@ warn_about_spellings <- function(schemes, level_rows, sizes = colSums(level_rows
 # The labels that some population (almost) lacks, with NA for missing cells, and a matrix of which
 # populations `have` each. See src/core/lone_levels.h.
 lone_labels <- function(schemes, level_rows, sizes) {
-  is_text <- vapply(schemes, `[[`, "", "kind") == "text"
+  is_text <- logical(length(schemes))
+  for (i in seq_along(schemes)) is_text[[i]] <- schemes[[i]]$kind == "text"
   lone <- if (any(is_text)) cpp_lone_levels(level_rows[is_text], sizes)
   if (is.null(lone)) {
     return(NULL)

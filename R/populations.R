@@ -62,7 +62,7 @@ read_part <- function(table, arg, roles, db, call) {
     position <- select_column(roles[[role]], frame, role, call)
     part$roles[[role]] <- .subset2(frame, position)
     part$role_names[[role]] <- names(frame)[[position]]
-    frame <- vctrs::new_data_frame(.subset(frame, -position), n = nrow(frame))
+    frame <- new_data_frame(.subset(frame, -position), n = nrow(frame))
   }
   part$frame <- frame
   if (!is.null(db)) {
@@ -70,7 +70,7 @@ read_part <- function(table, arg, roles, db, call) {
   } else if (!is.null(roles$counts)) {
     part$frequencies <- read_frequencies(part$roles$counts, part$role_names$counts, arg, call)
   }
-  if (sum(part$frequencies %||% vctrs::vec_size(frame)) == 0) {
+  if (sum(part$frequencies %||% vec_size(frame)) == 0) {
     stop_druid(
       "{.arg {arg}} has no rows{if (!is.null(roles$counts)) ' with a count above 0'}.", "data", call
     )
@@ -81,7 +81,7 @@ read_part <- function(table, arg, roles, db, call) {
 # The sum of `weights`, or else the number of rows, in each of a part's populations.
 add_up <- function(part, weights) {
   if (is.null(part$groups)) {
-    return(as.double(sum(weights %||% vctrs::vec_size(part$frame))))
+    return(as.double(sum(weights %||% vec_size(part$frame))))
   }
   n <- length(part$groups)
   if (is.null(weights)) {
@@ -94,7 +94,7 @@ add_up <- function(part, weights) {
 drop_unused_rows <- function(part) {
   unused <- c(part$left_out, if (!is.null(part$frequencies)) which(part$frequencies == 0))
   if (length(unused) > 0) {
-    used <- seq_len(vctrs::vec_size(part$frame))[-unused]
+    used <- seq_len(vec_size(part$frame))[-unused]
     part$frame <- vctrs::vec_slice(part$frame, used)
     part$roles <- lapply(part$roles, vctrs::vec_slice, used)
     part$frequencies <- part$frequencies[used]

@@ -21,9 +21,15 @@ rule_record <- function(origin, populations, n_tests, schemes, details) {
 }
 
 value_labels_of <- function(schemes) {
-  value_labels <- lapply(schemes, `[[`, "value_labels")
-  is_labelled <- lengths(value_labels) > 0
-  set_names(value_labels[is_labelled], scheme_names(schemes[is_labelled]))
+  value_labels <- list()
+  names <- character()
+  for (scheme in schemes) {
+    if (length(scheme$value_labels) == 0) next
+    names[[length(names) + 1]] <- scheme$name
+    value_labels[[length(names)]] <- scheme$value_labels
+  }
+  names(value_labels) <- names
+  value_labels
 }
 
 record_of <- function(rules) {
@@ -98,7 +104,7 @@ adjust_p <- function(log_p, correction) {
 # known whatever put it there.
 new_rule_table <- function(columns, record) {
   record$seals <- seal_rows(columns)
-  vctrs::new_data_frame(columns, class = c("druid_rules", "tbl_df", "tbl"), druid = record)
+  new_data_frame(columns, class = c("druid_rules", "tbl_df", "tbl"), druid = record)
 }
 
 seal_rows <- function(rules) {

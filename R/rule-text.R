@@ -33,9 +33,8 @@ term_text <- function(terms) {
 }
 
 name_text <- function(names) {
-  is_ascii <- !grepl("[^ -~]", names, useBytes = TRUE)
-  quoted <- !is_ascii
-  quoted[is_ascii] <- make.names(names[is_ascii]) != names[is_ascii]
+  quoted <- is.na(cpp_quote_plain(names))
+  quoted[!quoted] <- make.names(names[!quoted]) != names[!quoted]
   if (any(quoted)) {
     names[quoted] <- encode_names(names[quoted])
   }

@@ -42,7 +42,7 @@ conjoin <- function(a, b) {
 # A rule for each condition, which is the terms of one `rule` on one `column`.
 split_conditions <- function(rules) {
   uses <- list(rule = rule_of_use(rules), column = rules$terms$column[rules$term])
-  condition <- vctrs::vec_group_id(vctrs::new_data_frame(uses))
+  condition <- vctrs::vec_group_id(new_data_frame(uses))
   n_terms <- tabulate(condition, attr(condition, "n"))
   sorted <- order(as.integer(condition))
   c(new_rules(rules$terms, rules$term[sorted], n_terms), lapply(uses, `[`, sorted[cumsum(n_terms)]))

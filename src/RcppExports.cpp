@@ -146,6 +146,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_are_ascii
+bool cpp_are_ascii(const Rcpp::CharacterVector& strings);
+RcppExport SEXP _druid_cpp_are_ascii(SEXP stringsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type strings(stringsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_are_ascii(strings));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_code_strings
 SEXP cpp_code_strings(const Rcpp::CharacterVector& strings);
 RcppExport SEXP _druid_cpp_code_strings(SEXP stringsSEXP) {
@@ -560,6 +570,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_druid_cpp_count_classes", (DL_FUNC) &_druid_cpp_count_classes, 6},
     {"_druid_cpp_measure_rules", (DL_FUNC) &_druid_cpp_measure_rules, 5},
     {"_druid_cpp_check_space", (DL_FUNC) &_druid_cpp_check_space, 4},
+    {"_druid_cpp_are_ascii", (DL_FUNC) &_druid_cpp_are_ascii, 1},
     {"_druid_cpp_code_strings", (DL_FUNC) &_druid_cpp_code_strings, 1},
     {"_druid_cpp_sample_columns", (DL_FUNC) &_druid_cpp_sample_columns, 3},
     {"_druid_cpp_count_distinct", (DL_FUNC) &_druid_cpp_count_distinct, 3},

@@ -7,6 +7,14 @@
 #include "core/distinct_cells.h"
 #include "core/lone_levels.h"
 
+// Such text needs no checks, and is the same in every encoding.
+// [[Rcpp::export(rng = false)]]
+bool cpp_are_ascii(const Rcpp::CharacterVector& strings) {
+  return std::all_of(strings.begin(), strings.end(), [](SEXP own) {
+    return std::all_of(CHAR(own), CHAR(own) + LENGTH(own), [](unsigned char c) { return c < 128; });
+  });
+}
+
 // R keeps one copy of each string, so its address is its key. The same text in two encodings gets
 // two codes, which the caller merges.
 // [[Rcpp::export(rng = false)]]
