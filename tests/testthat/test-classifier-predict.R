@@ -91,7 +91,7 @@ test_that("classifiers saved in format 1 still open", {
   expect_equal(augment(rule_classifier(table), saved$data), augment(saved$models[[1]], saved$data))
 })
 
-test_that("rules that divide up one column fire as R would have them, and so do those that overlap", {
+test_that("rules on one column fire as R would have them, whether or not they overlap", {
   withr::local_seed(8)
   rows <- data.frame(x = c(NA, runif(4999)), y = sample(c("a", "b"), 5000, TRUE))
   apart <- c(sprintf("x >= %g & x < %g", 0:8 / 10, 1:9 / 10), "is.na(x)")
