@@ -68,14 +68,29 @@ show_table("Short, wide tables of noise", Map(function(rows, columns, is_binary)
 }, shapes$rows, shapes$columns, shapes$is_binary))
 
 # Columns that are correlated in one group alone give many rules that are significant and distinct.
-show_table("Wide tables with many real differences", Map(function(rows, columns) {
-  g <- rep_len(1:2, rows)
+alike_in_one <- function(rows, columns, g) {
   shared <- rnorm(rows) * (g == 1)
-  data <- data.frame((matrix(rnorm(rows * columns), rows) + shared) / sqrt(1 + (g == 1)), g)
-  mining <- cpu_seconds(rules <- suppressMessages(druid(data, by = "g")))
-  folding <- cpu_seconds(short <- distinct_rules(rules, data))
+  (matrix(rnorm(rows * columns), rows) + shared) / sqrt(1 + (g == 1))
+}
+# Noisy copies of ten factors give each rule many others that it nearly overlaps.
+in_clusters <- function(rows, columns, g) {
+  factors <- matrix(rnorm(rows * 10), rows)
+  factors[, 1:5] <- factors[, 1:5] + 2 * factors[, 6] * (g == 1)
+  factors[, rep_len(1:10, columns)] + rnorm(rows * columns, sd = 0.4)
+}
+shapes <- data.frame(
+  kind = rep(c("alike_in_one", "in_clusters"), c(4, 2)),
+  rows = c(5000, 5000, 5000, 50000, 5000, 5000), columns = c(200, 400, 800, 200, 400, 800)
+)
+show_table("Wide tables with many real differences", Map(function(kind, rows, columns) {
+  g <- rep_len(1:2, rows)
+  data <- data.frame(match.fun(kind)(rows, columns, g), g)
+  mining <- system.time(rules <- suppressMessages(druid(data, by = "g")))
+  folding <- system.time(short <- distinct_rules(rules, data))
+  cpu <- function(taken) sum(taken[c("user.self", "sys.self")])
   data.frame(
-    rows, columns, rules = nrow(rules), distinct = nrow(short), cpu_seconds = mining,
-    distinct_times_druid = folding / mining
+    kind, rows, columns, rules = nrow(rules), distinct = nrow(short), cpu_seconds = cpu(mining),
+    distinct_times_druid = cpu(folding) / cpu(mining),
+    in_wall_time = folding[["elapsed"]] / mining[["elapsed"]]
   )
-}, c(5000, 5000, 50000), c(200, 400, 200)))
+}, shapes$kind, shapes$rows, shapes$columns, USE.NAMES = FALSE))
