@@ -86,7 +86,7 @@ possible_values <- function(columns, compiled, terms) {
     column_values(x, column, scheme, if (!any(vapply(literals, is.null, NA))) unlist(literals))
   }, columns, compiled$parts[[1]]$table$columns, compiled$schemes)
   n <- max(lengths(values), 1L)
-  vctrs::new_data_frame(lapply(values, function(x) x[rep_len(seq_along(x), n)]), n = n)
+  new_data_frame(lapply(values, function(x) x[rep_len(seq_along(x), n)]), n = n)
 }
 
 column_values <- function(x, column, scheme, points) {

@@ -15,7 +15,7 @@ fetch_coded <- function(populations, names, cuts, fetch = fetch_rows) {
     count_codes(source, fetched$codings[[i]], rows[[i]], rows$population, rows$weight)
   }
   part <- list(
-    frame = vctrs::new_data_frame(set_names(.subset(rows, seq_along(names)), names), nrow(rows)),
+    frame = new_data_frame(set_names(.subset(rows, seq_along(names)), names), nrow(rows)),
     arg = "df1", population = rows$population, frequencies = rows$weight,
     roles = set_names(.subset(rows, length(names) + seq_along(carried)), names2(carried))
   )

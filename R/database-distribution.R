@@ -52,7 +52,7 @@ count_bars <- function(db, numbers, bar, piece) {
          WHERE [bar] IS NOT NULL GROUP BY [bar], [piece]",
     sum_sql(db), bar, piece, numbers
   )
-  bars <- vctrs::new_data_frame(lapply(bars, as.double))
+  bars <- new_data_frame(lapply(bars, as.double))
   bars[order(bars$low), ]
 }
 

@@ -101,7 +101,7 @@ fetch_rows <- function(source, query, is_wasteful = function(chunk) FALSE) {
     vctrs::vec_c(!!!lapply(chunks, `[[`, name))
   })
   columns$population <- as.integer(columns$population)
-  vctrs::new_data_frame(columns, is_whole = is_whole)
+  new_data_frame(columns, is_whole = is_whole)
 }
 
 as_codes <- function(text) {

@@ -19,7 +19,7 @@ fetch_study_rows <- function(populations, names) {
   names(cells) <- c(names, names(roles))
   part <- populations$parts[[1]][c("arg", "role_names")]
   populations$parts <- list(c(part, list(
-    frame = vctrs::new_data_frame(cells[seq_along(names)], n = nrow(rows)),
+    frame = new_data_frame(cells[seq_along(names)], n = nrow(rows)),
     roles = cells[length(names) + seq_along(roles)], population = rows$population,
     frequencies = rows$weight, groups = populations$names
   )))
@@ -132,7 +132,7 @@ fetch_training_rows <- function(formula, table, weights, engine, call) {
     weights <- quo(!!sym(weight))
   }
   list(
-    frame = vctrs::new_data_frame(frame), weights = weights,
+    frame = new_data_frame(frame), weights = weights,
     whole = if (isTRUE(attr(rows, "is_sample"))) source$sizes
   )
 }

@@ -132,7 +132,7 @@ shorten_rules <- function(rules, heads, given, record, compiled, engine) {
   }
   rank <- evidence_order(columns, record, left$evidence$log_p)
   list(
-    columns = vctrs::new_data_frame(lapply(columns, `[`, rank)), given = pick_given(given, rank),
+    columns = new_data_frame(lapply(columns, `[`, rank)), given = pick_given(given, rank),
     into = order(rank)[left$into]
   )
 }
@@ -217,7 +217,7 @@ distinct_table <- function(rules, pool, final, reason, record) {
     final = final[dropped]
   )
   if (!is.null(record$folded)) {
-    before <- vctrs::new_data_frame(record$folded)
+    before <- new_data_frame(record$folded)
     row <- match_rules(list(body = before$kept_body, head = before$kept_head), rules)
     before$final <- final[row]
     before$reason[is.na(before$final)] <- "not significant"

@@ -139,7 +139,7 @@ record_outside_sample <- function(record, rows, study) {
 encode_cell_rows <- function(rows, frame, in_bodies, engine, call, outcomes = NULL) {
   names <- formatC(seq_along(frame), width = 4, flag = "0")
   part <- list(
-    frame = vctrs::new_data_frame(set_names(frame, names)), arg = "df1",
+    frame = new_data_frame(set_names(frame, names)), arg = "df1",
     population = rows$population, frequencies = rows$frequencies,
     design = new_design(outcomes, rows$weights)
   )

@@ -83,7 +83,7 @@ column_figures <- function(figures, schemes, study) {
     signif(matrix[position, , drop = FALSE], stable_digits)
   })
   kinds <- vapply(schemes, function(scheme) if (isTRUE(scheme$clock)) "clock" else scheme$kind, "")
-  vctrs::new_data_frame(c(
+  new_data_frame(c(
     list(
       column = names, position = position, kind = kinds[position],
       shown = found_rule_text(figures$shown, schemes, names)[position]
@@ -151,8 +151,8 @@ differences_table <- function(details, record) {
     )
   )
   record$details <- lapply(details, function(x) x[!startsWith(names(x), "log_")])
-  record$table <- vctrs::new_data_frame(columns)
-  vctrs::new_data_frame(
+  record$table <- new_data_frame(columns)
+  new_data_frame(
     columns, class = c("druid_differences", "druid_rules", "tbl_df", "tbl"), druid = record
   )
 }
@@ -163,7 +163,7 @@ finding_numbers <- function(x, record = record_of(x)) {
   if (!is.data.frame(x) || is.null(table) || !all(names(table) %in% names(x))) {
     return(NULL)
   }
-  own <- vctrs::new_data_frame(.subset(x, names(table)), n = nrow(x))
+  own <- new_data_frame(.subset(x, names(table)), n = nrow(x))
   numbers <- if (identical(lapply(own, class), lapply(table, class))) vctrs::vec_match(own, table)
   if (!anyNA(numbers) && !anyDuplicated(numbers)) numbers
 }

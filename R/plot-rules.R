@@ -60,7 +60,7 @@ top_rules <- function(rules, n) {
   record <- record_of(rules)
   rows <- evidence_order(rules)
   rows <- rows[record$origin != "search" | is_significant(rules)[rows]]
-  top <- vctrs::new_data_frame(lapply(.subset(rules, rule_table_columns), `[`, rows))
+  top <- new_data_frame(lapply(.subset(rules, rule_table_columns), `[`, rows))
   top$row <- rows
   top$grade <- evidence_grades(rules)[rows]
   heads <- one_sided(top$head, record$mirrors)

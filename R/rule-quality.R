@@ -77,7 +77,7 @@ measure_given <- function(given, heads, data, weights, engine, m, call) {
   overall <- pick_given(given, which(!duplicated(heads)))
   totals <- by_class(replace(overall, "body", list(keep_uses(overall$body, NULL))))
   measure <- function(i, totals) {
-    vctrs::new_data_frame(measure_rules(counts[i, , drop = FALSE], rep(1L, length(i)), totals, m))
+    new_data_frame(measure_rules(counts[i, , drop = FALSE], rep(1L, length(i)), totals, m))
   }
   measures <- Map(function(i, head) measure(i, totals[head, ]), groups, seq_along(groups))
   vctrs::list_unchop(measures, indices = groups, ptype = measure(integer(), c(1, 1)))
