@@ -121,19 +121,26 @@ void Runtime::for_each_helping(std::size_t n_tasks, std::size_t n_leading, doubl
       if (++n_ended == n_tasks) side_jobs_.notify();
       return;
     }
+    ++n_idle_;
     while (!side_jobs_.await_offer([&] { return n_ended == n_tasks; }, kPollInterval)) {
       check();
       side_jobs_.take(false);
     }
   });
+  n_idle_ = 0;
 }
 
-void Runtime::with_help(const std::function<void()>& side,
-                        const std::function<void(const std::function<bool()>&)>& own) {
-  SideJobs::Job job{side, role() == Role::kLeading};
+void Runtime::with_help(const std::function<void()>& own,
+                        const std::function<void(const std::atomic<bool>&)>& side) {
+  const bool is_leading = role() == Role::kLeading;
+  if (!is_leading && n_idle_ == 0) return own();
+  std::atomic<bool> is_over{false};
+  const std::function<void()> work = [&] { side(is_over); };
+  SideJobs::Job job{work, is_leading};
   side_jobs_.offer(job);
   try {
-    own([&] { return job.state == SideJobs::State::kRunning; });
+    own();
+    is_over = true;
     if (side_jobs_.withdraw(job)) return;
     while (!side_jobs_.await_end(job, kPollInterval)) check();
   } catch (...) {

@@ -51,10 +51,10 @@ class Runtime {
   // the others, and any worker breaks off its own task to help the first `n_leading`.
   void for_each_helping(std::size_t n_tasks, std::size_t n_leading, double nanoseconds,
                         const Task& task);
-  // Calls own(is_helped), while another worker may call side(), which must be safe to leave undone.
-  // is_helped() says whether that is under way. Both have ended when this returns.
-  void with_help(const std::function<void()>& side,
-                 const std::function<void(const std::function<bool()>& is_helped)>& own);
+  // Calls own(). Meanwhile another worker may call side(), which must be safe to leave undone, and
+  // should end soon once own() `is_over`. Both have ended when this returns.
+  void with_help(const std::function<void()>& own,
+                 const std::function<void(const std::atomic<bool>& is_over)>& side);
   // Calls visit(i) for i from `first` to below `end`, where each call is brief.
   template <typename Visit>
   void for_range(std::size_t first, std::size_t end, double nanoseconds_each, Visit visit) {
@@ -82,6 +82,7 @@ class Runtime {
   std::thread::id host_ = std::this_thread::get_id();
   unsigned threads_;
   std::atomic<bool> stopping_{false};
+  std::atomic<unsigned> n_idle_{0};
   SideJobs side_jobs_;
 };
 

@@ -44,7 +44,7 @@ class alignas(64) HeadScanner {
         thresholds_(thresholds),
         counter_(source.counter(lattice)),
         store_(store),
-        worker_(worker),
+        batch_{0, worker},
         path_(lattice.max_length() + 1) {
     Frame& root = path_[0];
     root.body = kEmptyBody;
@@ -57,10 +57,11 @@ class alignas(64) HeadScanner {
     root.n_columns = root.columns.size();
   }
 
-  // Scans the bodies at these places in depth-first order.
-  void scan(std::size_t first, std::size_t last) {
-    first_ = first;
-    last_ = last;
+  // Scans one batch of `size` bodies, in depth-first order.
+  void scan(std::size_t batch, std::size_t size) {
+    batch_.number = static_cast<std::uint32_t>(batch);
+    first_ = batch * size;
+    last_ = first_ + size;
     visit(kEmptyBody, 0, 0);
   }
 
@@ -194,8 +195,7 @@ class alignas(64) HeadScanner {
       for (; h < column.heads_end; ++h) {
         const RuleCounts counts{support - column.missing, frame.heads[h].hits};
         if (!thresholds.is_discriminating(counts)) continue;
-        store_.add(worker_, frame.heads[h].item, frame.body, counts,
-                   column.missing_item != kNoItem);
+        store_.add(batch_, frame.heads[h].item, frame.body, counts, column.missing_item != kNoItem);
       }
     }
   }
@@ -211,7 +211,7 @@ class alignas(64) HeadScanner {
   const Thresholds& thresholds_;
   std::unique_ptr<BodyCounter> counter_;
   RuleStore& store_;
-  unsigned worker_;
+  RuleStore::Batch batch_;
   std::vector<Frame> path_;
   std::vector<Item> wanted_;
   std::vector<Item> offered_;
@@ -240,7 +240,7 @@ void scan_heads(const Vocabulary& vocabulary, const Lattice& lattice, const Thre
       scanners[worker] = std::make_unique<HeadScanner>(vocabulary, lattice, branches, thresholds,
                                                        source, store, worker);
     }
-    scanners[worker]->scan(task * batch, (task + 1) * batch);
+    scanners[worker]->scan(task, batch);
     runtime.advance(batch);
   });
 }

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <iterator>
-#include <utility>
 
 namespace druid {
 namespace {
@@ -41,7 +39,7 @@ std::vector<Node> find_peaks(const RuleGraph& graph, const LiveNodes& live, Runt
   };
   std::vector<Node> peaks;
   std::vector<Node> more;
-  runtime.with_help([&] { collect(more); }, [&](const auto& /*is_helped*/) { collect(peaks); });
+  runtime.with_help([&] { collect(peaks); }, [&](const auto& /*is_over*/) { collect(more); });
   peaks.insert(peaks.end(), more.begin(), more.end());
   std::sort(peaks.begin(), peaks.end(),
             [&](Node a, Node b) { return graph[a].body < graph[b].body; });
@@ -51,71 +49,86 @@ std::vector<Node> find_peaks(const RuleGraph& graph, const LiveNodes& live, Runt
 LargeComponent::LargeComponent(const RuleGraph& graph, const LiveNodes& live,
                                const Preference& preference, Runtime& runtime, Node root,
                                const std::vector<Node>& peaks)
-    : graph_(graph),
+    : to_root_(graph, live, preference, runtime, root, Way::kToRoot),
+      from_root_(graph, live, preference, runtime, root, Way::kFromRoot),
+      graph_(graph),
       live_(live),
       runtime_(runtime),
-      root_(root),
-      to_root_(graph, live, preference, runtime, root, Way::kToRoot),
-      from_root_(graph, live, preference, runtime, root, Way::kFromRoot) {
+      root_(root) {
   const std::size_t n_seeds = count_seeds(live, peaks.size());
-  const auto sort_peaks = [&](const auto& /*is_helped*/) {
-    to_root_.update(n_seeds);
+  to_root_.update(n_seeds);
+  from_root_.update(n_seeds);
+  seek_to_root([&] {
+    to_root_.seed();
     for (const Node peak : peaks) {
       if (!to_root_.has_path(peak)) continue;
-      peaks_.push_back({peak, peak});
+      peaks_.push_back({peak, kNoNode});
       const auto has_arc_up = [&](Node below) {
         return preference.has_arc(graph[below], graph[peak]);
       };
       if (!graph.find_below(peak, live.set, scratch_, has_arc_up)) bases_.push_back(peak);
     }
-  };
-  runtime.with_help([&] { from_root_.update(n_seeds); }, sort_peaks);
+  });
 }
 
-// The paths to the root and those from it are independent, so a helper can seek the second kind.
-// Until it is done, the paths that candidates() will want are sought ahead.
+// The two ways are independent, so while one is in use, a helper can prepare the other.
+void LargeComponent::seek_to_root(const std::function<void()>& seek) {
+  runtime_.with_help(seek,
+                     [&](const std::atomic<bool>& is_over) { from_root_.seed_ahead(is_over); });
+}
+
+void LargeComponent::seek_from_root() {
+  const auto seek = [&] {
+    from_root_.seed();
+    for (const Node base : bases_) from_root_.has_path(base);
+  };
+  runtime_.with_help(seek, [&](const std::atomic<bool>& is_over) {
+    to_root_.seed();
+    for (auto peak = peaks_.begin(); peak != peaks_.end() && !is_over; ++peak) {
+      if (to_root_.has_path(peak->node)) has_stronger_above(*peak);
+    }
+  });
+}
+
 Node LargeComponent::next_upstream() {
   while (!upstream_.empty() && !live_.set.contains(upstream_.back())) upstream_.pop_back();
   if (!upstream_.empty()) return upstream_.back();
 
   const std::size_t n_seeds = count_seeds(live_, peaks_.size());
-  bool is_updated = false;
-  const auto find_upstream = [&](const std::vector<Node>& bases) {
-    if (!std::exchange(is_updated, true)) from_root_.update(n_seeds);
-    upstream_.clear();
-    std::copy_if(bases.begin(), bases.end(), std::back_inserter(upstream_),
-                 [&](Node base) { return !from_root_.has_path(base); });
-  };
-  const auto keep_bases = [&](const auto& is_helped) {
-    to_root_.update(n_seeds);
-    keep_if(bases_, [&](Node base) { return to_root_.has_path(base); });
-    for (auto peak = peaks_.begin(); peak != peaks_.end() && is_helped(); ++peak) {
-      if (to_root_.has_path(peak->node)) has_stronger_above(*peak);
-    }
-  };
-  runtime_.with_help([&, bases = bases_] { find_upstream(bases); }, keep_bases);
-  find_upstream(bases_);
+  to_root_.update(n_seeds);
+  from_root_.update(n_seeds);
+  seek_from_root();
+  to_root_.seed();
+  keep_if(bases_, [&](Node base) { return to_root_.has_path(base); });
+  for (const Node base : bases_) {
+    if (!from_root_.has_path(base)) upstream_.push_back(base);
+  }
   std::sort(upstream_.rbegin(), upstream_.rend());
   return upstream_.empty() ? kNoNode : upstream_.back();
 }
 
 // A source holds all that reaches it.
 std::vector<Node> LargeComponent::candidates() {
-  keep_if(peaks_, [&](Peak peak) { return to_root_.has_path(peak.node); });
   std::vector<Node> found;
-  for (Peak& peak : peaks_) {
-    if (!has_stronger_above(peak)) found.push_back(peak.node);
-  }
+  seek_to_root([&] {
+    keep_if(peaks_, [&](Peak peak) { return to_root_.has_path(peak.node); });
+    for (Peak& peak : peaks_) {
+      if (!has_stronger_above(peak)) found.push_back(peak.node);
+    }
+  });
   return found;
 }
 
 bool LargeComponent::has_stronger_above(Peak& peak) {
+  if (peak.stronger != kNoNode && to_root_.has_path(peak.stronger)) return true;
+  peak.stronger = kNoNode;
   const auto is_inside_and_stronger = [&](Node other) {
-    peak.stronger = other;
-    return is_stronger(graph_[other].counts, graph_[peak.node].counts) && to_root_.has_path(other);
+    if (is_stronger(graph_[other].counts, graph_[peak.node].counts) && to_root_.has_path(other)) {
+      peak.stronger = other;
+    }
+    return peak.stronger != kNoNode;
   };
-  return is_inside_and_stronger(peak.stronger) ||
-         graph_.find_above(peak.node, live_.set, live_.first, graph_.stronger_end(peak.node),
+  return graph_.find_above(peak.node, live_.set, live_.first, graph_.stronger_end(peak.node),
                            scratch_, is_inside_and_stronger);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "mine/root_paths.h"
@@ -27,17 +28,19 @@ class LargeComponent {
  private:
   struct Peak {
     Node node;
-    Node stronger;  // A stronger supernode that was in the component when last seen.
+    Node stronger;  // A stronger supernode that was in the component when last seen, if any.
   };
 
+  void seek_to_root(const std::function<void()>& seek);
+  void seek_from_root();
   bool has_stronger_above(Peak& peak);
 
+  RootPaths to_root_;
+  RootPaths from_root_;
   const RuleGraph& graph_;
   const LiveNodes& live_;
   Runtime& runtime_;
   Node root_;
-  RootPaths to_root_;
-  RootPaths from_root_;
   std::vector<Peak> peaks_;
   // The peaks with no arc from below. Every node is one, or is reached from one.
   std::vector<Node> bases_;

@@ -94,49 +94,50 @@ bool Lattice::grow(CountSource& source, double most_bodies, Runtime& runtime) {
   std::vector<std::size_t> starts{size()};
   for (const std::vector<Child>& batch : children) starts.push_back(starts.back() + batch.size());
   bodies_.resize(n_bodies);
+  std::atomic<std::uint64_t> n_pairs{0};
   // No two batches share a parent.
   const auto join = [&](std::size_t batch, unsigned /*worker*/) {
     auto body = static_cast<BodyId>(starts[batch]);
+    std::uint64_t n_own_pairs = 0;
     for (const Child& child : children[batch]) {
       Body& parent = bodies_[child.parent];
+      n_own_pairs += parent.n_children;
       if (parent.n_children++ == 0) parent.first_child = body;
       bodies_[body++] = {child.support, child.parent, child.item, 0, 0};
     }
     children[batch] = std::vector<Child>();
+    n_pairs += n_own_pairs;
   };
   runtime.for_each(children.size(), as_double(size() - starts[0]) * 5, join);
+  n_sibling_pairs_ = n_pairs;
   length_starts_.push_back(static_cast<BodyId>(size()));
   return true;
 }
 
 double Lattice::most_bodies_after_growth() const {
   if (max_length() == 0) return 1.0 + vocabulary_.n_body_items();
-  std::uint64_t pairs = 0;
-  for (BodyId b = first_of_length(max_length() - 1); b < first_of_length(max_length()); ++b) {
-    const std::uint64_t n = bodies_[b].n_children;
-    pairs += n * (n - 1) / 2;
-  }
-  return as_double(size() + pairs);
+  return as_double(size() + n_sibling_pairs_);
 }
 
 // A body can take on several of its children's items at once if the rows that each would lose,
 // added up, leave enough. Every subset of the result is a body.
-double Lattice::least_bodies(std::size_t max_length) const {
-  std::size_t longest = this->max_length();
-  if (longest == 0) return 1;
-  const std::size_t length = longest - 1;
-  for (BodyId b = first_of_length(length); b < first_of_length(length + 1); ++b) {
+double Lattice::least_bodies(std::size_t max_length, Runtime& runtime) const {
+  if (this->max_length() == 0) return 1;
+  const std::size_t length = this->max_length() - 1;
+  std::atomic<std::size_t> longest{length + 1};
+  runtime.for_range(first_of_length(length), first_of_length(length + 1), 3, [&](std::size_t b) {
     const Body& body = bodies_[b];
     Counts spare = body.support - min_rows_;
     std::size_t reached = length;
-    for (BodyId c = body.n_children; c > 0 && reached + c > longest; --c) {
+    std::size_t known = longest;
+    for (BodyId c = body.n_children; c > 0 && reached + c > known; --c) {
       const Counts lost = body.support - bodies_[body.first_child + c - 1].support;
       if (!spare.reaches(lost)) continue;
       spare = spare - lost;
       ++reached;
     }
-    longest = std::max(longest, reached);
-  }
+    while (reached > known && !longest.compare_exchange_weak(known, reached)) continue;
+  });
   return count_subsets(longest, max_length);
 }
 

@@ -39,7 +39,7 @@ class Lattice {
   bool grow(CountSource& source, double most_bodies, Runtime& runtime);
   // Upper and lower bounds on the number of bodies: after one more grow(), and up to `max_length`.
   double most_bodies_after_growth() const;
-  double least_bodies(std::size_t max_length) const;
+  double least_bodies(std::size_t max_length, Runtime& runtime) const;
   bool is_complete() const { return is_complete_; }
 
   std::size_t size() const { return bodies_.size(); }
@@ -75,6 +75,7 @@ class Lattice {
   Counts min_rows_;
   UnfilledArray<Body> bodies_;
   std::vector<BodyId> length_starts_{0, 1};
+  std::uint64_t n_sibling_pairs_ = 0;  // Among the longest bodies.
   bool is_complete_ = false;
 };
 

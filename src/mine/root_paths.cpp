@@ -77,10 +77,21 @@ void RootPaths::update(std::size_t n_seeds) {
   links_.resize(n_kept);
 
   n_spread_ = 0;
-  // Spreading starts again from the root, so it waits until many seeds are gone.
-  if (links_.size() < n_seeds / 2) spread([&] { return links_.size() >= n_seeds; });
+  n_seeds_ = n_seeds;
   constexpr std::size_t kWorkPerSeed = 48;
   turn_ = (n_seeds + 1) * kWorkPerSeed;
+  turn_end_ = work_ + turn_;
+}
+
+void RootPaths::seed() {
+  if (links_.size() >= n_seeds_ / 2) return;
+  spread([&] { return links_.size() >= n_seeds_; });
+  turn_end_ = work_ + turn_;
+}
+
+void RootPaths::seed_ahead(const std::atomic<bool>& is_over) {
+  if (links_.size() >= n_seeds_ / 4 * 3) return;
+  spread([&] { return links_.size() >= n_seeds_ || is_over; });
   turn_end_ = work_ + turn_;
 }
 

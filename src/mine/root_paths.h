@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -18,14 +19,17 @@ enum class Way : std::uint8_t { kToRoot, kFromRoot };
 //
 // Either side may be vast, so the search from the node takes turns with a search from the root.
 // That one brings the ends of paths nearer, and if it runs out, no other node has a path.
-class RootPaths {
+class alignas(64) RootPaths {
  public:
   RootPaths(const RuleGraph& graph, const LiveNodes& live, const Preference& preference,
             Runtime& runtime, Node root, Way way);
 
-  // Call it after any removal, while the root is live. It searches from the root so that about
-  // `n_seeds` nodes have a path.
+  // Call it after any removal, while the root is live. About `n_seeds` nodes should have a path.
   void update(std::size_t n_seeds);
+  // These search from the root until that many do. That starts again after each update, so the
+  // first waits until half are gone. The second is for a helper, whose time costs less.
+  void seed();
+  void seed_ahead(const std::atomic<bool>& is_over);
   bool has_path(Node node);
 
  private:
@@ -65,6 +69,7 @@ class RootPaths {
   RowSet joined_;            // The nodes in `links_`.
   RowSet unknown_;           // The other live nodes, less those known to have no path.
 
+  std::size_t n_seeds_ = 0;
   std::size_t n_spread_ = 0;  // So many of `links_` have no unknown node a step back.
   std::size_t work_ = 0;      // Counted in tests of arcs.
   std::size_t turn_ = 0;      // The work that a search may do in its turn, which grows.

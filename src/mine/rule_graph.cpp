@@ -30,7 +30,7 @@ void RuleGraph::sort_by_band(const std::vector<Rule>& rules) {
   band_ends_.assign(n_bands + 3, 0);
   bands_.resize(rules.size());
   for (std::size_t i = 0; i < rules.size(); ++i) {
-    bands_[i] = band(rules[i].counts);
+    bands_[i] = static_cast<std::uint8_t>(band(rules[i].counts));
     ++band_ends_[bands_[i] + 1];
   }
   std::partial_sum(band_ends_.begin(), band_ends_.end(), band_ends_.begin());

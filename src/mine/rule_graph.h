@@ -40,7 +40,7 @@ class RuleGraph {
 
   // Room for one thread's look-ups.
   struct Scratch {
-    std::vector<BodyId> subsets;
+    BodyIndex::Subsets subsets;
     std::array<CommonWord, kGroupWords> common{};
   };
 
@@ -97,7 +97,7 @@ class RuleGraph {
   std::vector<Node> node_of_body_;
   double n_bands_ = 1;
   std::vector<Node> band_ends_;
-  std::vector<std::uint32_t> bands_;
+  std::vector<std::uint8_t> bands_;
   // For each bit of a signature, the nodes that have it, `stride_` words apart.
   AlignedWords planes_;
   std::size_t stride_ = 0;

@@ -24,10 +24,18 @@ class RuleStore {
   RuleStore(const Vocabulary& vocabulary, const Lattice& lattice, double bytes_per_rule,
             Runtime& runtime);
 
+  // The task that finds some rules.
+  struct Batch {
+    std::uint32_t number = 0;
+    unsigned worker = 0;
+  };
+
   // `with_cases` must be keeps_cases(head).
-  void add(unsigned worker, Item head, BodyId body, RuleCounts counts, bool with_cases) {
-    List& list = lists_[worker][head];
-    if (list.next == list.end) add_block(list, with_cases);
+  void add(Batch batch, Item head, BodyId body, RuleCounts counts, bool with_cases) {
+    List& list = lists_[batch.worker][head];
+    if (list.next == list.end || list.batch != batch.number) {
+      start_run(list, batch.number, with_cases);
+    }
     std::uint32_t* words = list.next;
     words[0] = body;
     write(counts.hits, words + 1);
@@ -40,33 +48,36 @@ class RuleStore {
   }
   std::size_t size(Item head) const;
 
-  // Visits a head's rules, in no set order.
+  // Visits a head's rules batch by batch. Selection is quickest when like bodies are neighbours.
   template <typename Visit>
   void for_each(Item head, Visit visit) const {
     const bool with_cases = keeps_cases(head);
-    for (const std::vector<List>& lists : lists_) {
-      const List& list = lists[head];
-      for (const Block& block : list.blocks) {
-        const std::uint32_t* words = block.words.get();
-        const std::uint32_t* end = &block == &list.blocks.back() ? list.next : words + block.size;
-        for (; words != end; words += width(with_cases)) {
-          const Counts cases =
-              with_cases ? Counts::of(words[3], words[4]) : lattice_[words[0]].support;
-          visit(Rule{{cases, Counts::of(words[1], words[2])}, words[0]});
-        }
+    for (const Run& run : sorted_runs(head)) {
+      for (const std::uint32_t* words = run.first; words != run.end; words += width(with_cases)) {
+        const Counts cases =
+            with_cases ? Counts::of(words[3], words[4]) : lattice_[words[0]].support;
+        visit(Rule{{cases, Counts::of(words[1], words[2])}, words[0]});
       }
     }
   }
 
  private:
-  struct Block {
-    std::unique_ptr<std::uint32_t[]> words;  // NOLINT(modernize-avoid-c-arrays): left unfilled
-    std::size_t size;
+  using Block = std::unique_ptr<std::uint32_t[]>;  // NOLINT(modernize-avoid-c-arrays): unfilled
+  // The rules of one batch in one block.
+  struct Run {
+    const std::uint32_t* first;
+    const std::uint32_t* end;
+    std::uint32_t batch;
   };
   struct List {
     std::uint32_t* next = nullptr;
     std::uint32_t* end = nullptr;
+    std::uint32_t batch = 0;
+    const std::uint32_t* first = nullptr;  // Of the open run.
+    std::vector<Run> closed;
     std::vector<Block> blocks;
+
+    Run open() const { return {first, next, batch}; }
   };
 
   static std::size_t width(bool with_cases) { return with_cases ? 5 : 3; }
@@ -74,7 +85,8 @@ class RuleStore {
     words[0] = static_cast<std::uint32_t>(counts[0]);
     words[1] = static_cast<std::uint32_t>(counts[1]);
   }
-  void add_block(List& list, bool with_cases);
+  void start_run(List& list, std::uint32_t batch, bool with_cases);
+  std::vector<Run> sorted_runs(Item head) const;
 
   const Vocabulary& vocabulary_;
   const Lattice& lattice_;

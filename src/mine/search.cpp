@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 #include <memory>
+#include <numeric>
 #include <utility>
 
 #include "mine/selection.h"
@@ -47,38 +48,55 @@ double count_discriminating(const std::vector<Rule>& rules, Item head, const Voc
 
 struct alignas(64) SelectionWorker {
   std::unique_ptr<Selector> selector;
-  std::vector<Rule> rules;
   std::vector<FoundRule> found;
   double n_discriminating = 0;
 };
 
-void measure_coverage(const Vocabulary& vocabulary, const Lattice& lattice, std::size_t depth,
+// For each length, the pairs of a body and a head on another column.
+std::vector<double> count_pairs(const Vocabulary& vocabulary, const Lattice& lattice,
+                                Runtime& runtime) {
+  std::vector<double> n_pairs{vocabulary.n_heads()};
+  // The heads that each parent allows.
+  UnfilledArray<double> n_heads(lattice.first_of_length(lattice.max_length()) + 1);
+  n_heads[kEmptyBody] = vocabulary.n_heads();
+  for (std::size_t length = 1; length <= lattice.max_length(); ++length) {
+    constexpr std::size_t kBatch = 16384;
+    const std::size_t first = lattice.first_of_length(length);
+    const std::size_t end = lattice.first_of_length(length + 1);
+    std::vector<double> sums(divide_up(end - first, kBatch));
+    runtime.for_each(sums.size(), as_double(end - first) * 3, [&](std::size_t task, unsigned) {
+      const std::size_t start = first + task * kBatch;
+      double sum = 0;
+      for (auto b = static_cast<BodyId>(start); b < std::min(start + kBatch, end); ++b) {
+        const std::uint32_t column = vocabulary[lattice[b].item].column;
+        const double own = n_heads[lattice[b].parent] - vocabulary.n_heads(column);
+        if (b < n_heads.size()) n_heads[b] = own;
+        sum += own;
+      }
+      sums[task] = sum;
+    });
+    n_pairs.push_back(std::accumulate(sums.begin(), sums.end(), 0.0));
+  }
+  return n_pairs;
+}
+
+void measure_coverage(const Search& search, const Lattice& lattice, std::size_t depth,
                       SearchResult& coverage) {
+  const Vocabulary& vocabulary = search.vocabulary;
   const std::size_t n_left_out = vocabulary.n_left_out();
+  const std::vector<double> n_pairs = count_pairs(vocabulary, lattice, search.runtime);
   std::vector<double>& layers = coverage.corrections.by_length;
   layers.assign(lattice.max_length() + 1, 0);
-  // The heads that each parent allows.
-  std::vector<double> n_heads(lattice.first_of_length(lattice.max_length()) + 1,
-                              vocabulary.n_heads());
   for (std::size_t length = 0; length <= lattice.max_length(); ++length) {
-    const BodyId first = lattice.first_of_length(length);
-    const BodyId end = lattice.first_of_length(length + 1);
-    double n_pairs = length == 0 ? vocabulary.n_heads() : 0;
-    for (BodyId b = std::max<BodyId>(first, 1); b < end; ++b) {
-      const std::uint32_t column = vocabulary[lattice[b].item].column;
-      const double own = n_heads[lattice[b].parent] - vocabulary.n_heads(column);
-      if (b < n_heads.size()) n_heads[b] = own;
-      n_pairs += own;
-    }
     // A left-out condition is a head only for the copies of a body that lack it.
-    const double n_bodies = end - first;
+    const double n_bodies = lattice.first_of_length(length + 1) - lattice.first_of_length(length);
     const double constant_pairs = n_bodies * as_double(vocabulary.n_left_out_heads());
     coverage.n_bodies += n_bodies * copies(n_left_out, length, depth);
     double n_copies = 1;
     for (std::size_t added = 0; added <= std::min(n_left_out, depth - length); ++added) {
       const double n_lacking = as_double(n_left_out - added);
       const double share_lacking = added == 0 ? 1 : n_lacking / as_double(n_left_out);
-      const double n_tests = n_copies * (n_pairs - constant_pairs * (1 - share_lacking));
+      const double n_tests = n_copies * (n_pairs[length] - constant_pairs * (1 - share_lacking));
       coverage.n_tests += std::round(n_tests);
       if (length + added < layers.size()) layers[length + added] += std::round(n_tests);
       n_copies = n_copies * n_lacking / as_double(added + 1);
@@ -102,7 +120,7 @@ Scan::Scan(const Search& search, std::size_t most_length)
   while (!lattice.is_complete() && lattice.max_length() < depth) {
     double most_bodies = std::numeric_limits<double>::infinity();
     if (settings.max_length) {
-      runtime.require(lattice.least_bodies(depth) * kBytesPerBody);
+      runtime.require(lattice.least_bodies(depth, runtime) * kBytesPerBody);
     } else if (lattice.most_bodies_after_growth() > budget(source.most_distinct_rows())) {
       most_bodies = std::max(budget(source.distinct_rows()), 1.0);
     }
@@ -148,16 +166,16 @@ Selection select_rules(const RuleStore& store, const Vocabulary& vocabulary, con
     if (is_too_large()) return;
     SelectionWorker& worker = workers[w];
     const auto [size, head] = heads[task];
-    worker.rules.clear();
-    worker.rules.reserve(size);
-    store.for_each(head, [&](const Rule& rule) { worker.rules.push_back(rule); });
-    worker.n_discriminating += count_discriminating(worker.rules, head, vocabulary, lattice, depth);
+    std::vector<Rule> rules;
+    rules.reserve(size);
+    store.for_each(head, [&](const Rule& rule) { rules.push_back(rule); });
+    worker.n_discriminating += count_discriminating(rules, head, vocabulary, lattice, depth);
     if (settings.outstanding_only) {
       if (!worker.selector) {
         worker.selector = std::make_unique<Selector>(lattice, index, preference, runtime);
       }
       const std::size_t n_before = worker.found.size();
-      for (const Selector::Candidate& candidate : worker.selector->select(worker.rules)) {
+      for (const Selector::Candidate& candidate : worker.selector->select(std::move(rules))) {
         if (candidate.is_outstanding) worker.found.push_back({candidate.rule, head});
       }
       n_found += worker.found.size() - n_before;
@@ -165,7 +183,7 @@ Selection select_rules(const RuleStore& store, const Vocabulary& vocabulary, con
         runtime.charge(as_double(worker.found.size() - n_before) * kBytesPerResult);
     } else {
       if (!settings.max_length) runtime.charge(as_double(size) * kBytesPerResult);
-      for (const Rule& rule : worker.rules) worker.found.push_back({rule, head});
+      for (const Rule& rule : rules) worker.found.push_back({rule, head});
     }
     runtime.advance(size);
   };
@@ -236,7 +254,7 @@ SearchResult search_rules(const Search& search, const WriteText& write, double a
     result.n_discriminating = selection.n_discriminating;
     const Lattice& lattice = scan->lattice;
     std::vector<FoundRule>& rules = selection.rules;
-    measure_coverage(search.vocabulary, lattice, result.depth, result);
+    measure_coverage(search, lattice, result.depth, result);
     sort_by_body(rules, lattice.size());
     // Only the host can write, so it does that while the others start to weigh.
     result.evidence = weigh_found_rules(rules, search, lattice, result.corrections, [&] {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <utility>
 
 namespace druid {
 
@@ -13,14 +14,14 @@ Selector::Selector(const Lattice& lattice, const BodyIndex& index, const Prefere
       tuning_(tuning),
       arcs_(graph_, live_, preference_, tuning.cache_entries, runtime) {}
 
-const std::vector<Selector::Candidate>& Selector::select(const std::vector<Rule>& rules) {
+const std::vector<Selector::Candidate>& Selector::select(std::vector<Rule> rules) {
   candidates_.clear();
   // Rare heads, of which there can be millions, mostly have one rule.
   if (rules.size() == 1) {
     candidates_.push_back({rules[0], true});
     return candidates_;
   }
-  start_graph(rules);
+  start_graph(std::move(rules));
   while (live_.size > 0) {
     // Look-ups take time for the removed nodes too.
     constexpr Node kLeastClosedUp = 4096;
@@ -40,13 +41,13 @@ const std::vector<Selector::Candidate>& Selector::select(const std::vector<Rule>
   return candidates_;
 }
 
-void Selector::start_graph(const std::vector<Rule>& rules) {
-  graph_.assign(rules);
+void Selector::start_graph(std::vector<Rule> rules) {
+  graph_.assign(std::exchange(rules, {}));
   for (RowSet* set : {&live_.set, &blocked_, &stacked_}) set->reset(graph_.set_size());
   live_.set.insert_run(0, graph_.size());
   live_.first = 0;
   live_.size = graph_.size();
-  ranks_.resize(std::max(ranks_.size(), rules.size()));
+  ranks_.resize(std::max<std::size_t>(ranks_.size(), graph_.size()));
   arcs_.reset();
   peaks_.clear();
 }
@@ -59,7 +60,7 @@ void Selector::close_up_graph() {
     rules.push_back(graph_[static_cast<Node>(node)]);
     if (blocked_.contains(node)) blocked.push_back(rules.back().body);
   });
-  start_graph(rules);
+  start_graph(std::move(rules));
   for (const BodyId body : blocked) blocked_.insert(graph_.node_of(body));
 }
 

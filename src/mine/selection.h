@@ -44,7 +44,7 @@ class Selector {
            Runtime& runtime, SelectorTuning tuning = {});
 
   // Returns every candidate, in the order taken.
-  const std::vector<Candidate>& select(const std::vector<Rule>& rules);
+  const std::vector<Candidate>& select(std::vector<Rule> rules);
 
  private:
   // A node on the search's path.
@@ -55,7 +55,7 @@ class Selector {
     std::uint32_t outer_root;  // What `root_` was before it.
   };
 
-  void start_graph(const std::vector<Rule>& rules);
+  void start_graph(std::vector<Rule> rules);
   void close_up_graph();
   void search_from(Node start);
   void push(Node node);

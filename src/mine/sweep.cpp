@@ -16,7 +16,7 @@ void copy_discriminating(const RuleStore& from, RuleStore& to, const Thresholds&
     from.for_each(head, [&](const Rule& rule) {
       if (lattice[rule.body].support.reaches(thresholds.min_rows) &&
           thresholds.is_discriminating(rule.counts)) {
-        to.add(worker, head, rule.body, rule.counts, with_cases);
+        to.add({0, worker}, head, rule.body, rule.counts, with_cases);
       }
     });
     runtime.advance(1);
