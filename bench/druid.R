@@ -48,7 +48,7 @@ beside_arules <- function(case, arguments, peer) {
 compare_threads <- function(title, runs) {
   show_table(title, lapply(names(runs), function(name) {
     taken <- NULL
-    while (length(taken) < 6 && sum(taken) < 8) {
+    while (length(taken) < 14 && sum(taken) < 15) {
       both <- vapply(1:2, function(n) mine_seconds(runs[[name]], threads = n, times = 1), 1)
       taken <- cbind(taken, both)
     }
@@ -159,7 +159,7 @@ sections <- list(
         min_confidence = 0, max_length = 0, head_cols = "extra"
       )
     ))
-    taken <- replicate(2, cbind(seconds_with(library, runs), seconds_with(NULL, runs)))
+    taken <- replicate(4, cbind(seconds_with(library, runs), seconds_with(NULL, runs)))
     ms <- 1000 * apply(taken, 1:2, min)
     show_table("Beside the previous version", list(
       data.frame(name = names(runs), previous_ms = ms[, 1], ms = ms[, 2], ratio = ms[, 2] / ms[, 1])
