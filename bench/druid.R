@@ -22,6 +22,12 @@ describe_run <- function(name, arguments) {
   )
 }
 
+ten_cases <- function() {
+  cases <- read.csv(shared_path("expected", "cases.csv"))
+  cases <- cases[!cases$name %in% c("mushroom-small", "vote", "splice"), ]
+  split(cases, factor(cases$name, cases$name))
+}
+
 case_arguments <- function(case) {
   populations <- split_on(Filter(is.factor, read_shared(case$data)), case$class, case$value1)
   c(populations, as.list(case[c("min_support", "min_confidence", "min_power", "max_length")]))
@@ -62,7 +68,7 @@ compare_threads <- function(title, runs) {
 seconds_with <- function(library, runs) {
   callr::r(args = list(runs, seconds), libpath = c(library, .libPaths()), function(runs, seconds) {
     loadNamespace("druid")
-    vapply(runs, function(run) seconds(function() do.call(druid::druid, run), 201, 0.2), 1)
+    vapply(runs, function(run) seconds(function() do.call(druid::druid, run), 201, 0.3), 1)
   })
 }
 
@@ -99,9 +105,7 @@ plot_growth <- function(runs, file) {
 
 sections <- list(
   arules = function() {
-    cases <- read.csv(shared_path("expected", "cases.csv"))
-    cases <- cases[!cases$name %in% c("mushroom-small", "vote", "splice"), ]
-    cases <- split(cases, factor(cases$name, cases$name))
+    cases <- ten_cases()
     runs <- lapply(cases, case_arguments)
     # arules needs minutes for these two, so they wait for its limit together.
     peers <- time_arules(runs[c("connect-4", "census")])
@@ -159,7 +163,9 @@ sections <- list(
         min_confidence = 0, max_length = 0, head_cols = "extra"
       )
     ))
-    taken <- replicate(4, cbind(seconds_with(library, runs), seconds_with(NULL, runs)))
+    cases <- lapply(ten_cases(), case_arguments)
+    runs[paste("case", names(cases))] <- cases
+    taken <- replicate(3, cbind(seconds_with(library, runs), seconds_with(NULL, runs)))
     ms <- 1000 * apply(taken, 1:2, min)
     show_table("Beside the previous version", list(
       data.frame(name = names(runs), previous_ms = ms[, 1], ms = ms[, 2], ratio = ms[, 2] / ms[, 1])
