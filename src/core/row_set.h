@@ -32,6 +32,12 @@ constexpr std::size_t round_up(std::size_t n, std::size_t unit) {
   return divide_up(n, unit) * unit;
 }
 
+// Calls visit(row), in order, for the rows whose `bits` are set in word number `word` of a set.
+template <typename Visit>
+void for_each_in_word(std::size_t word, Word bits, Visit&& visit) {
+  for (; bits != 0; bits &= bits - 1) visit(word * kWordBits + lowest_bit(bits));
+}
+
 // A set of rows, one bit each. Sets that are combined must span the same number of rows.
 class RowSet {
  public:
@@ -90,11 +96,7 @@ class RowSet {
 
   template <typename Visit>
   void for_each(Visit visit) const {
-    for (std::size_t w = 0; w < n_words(); ++w) {
-      for (Word rest = words_[w]; rest != 0; rest &= rest - 1) {
-        visit(w * kWordBits + lowest_bit(rest));
-      }
-    }
+    for (std::size_t w = 0; w < n_words(); ++w) for_each_in_word(w, words_[w], visit);
   }
 
   std::size_t n_words() const { return words_.size(); }

@@ -51,11 +51,10 @@ std::vector<Tally> tally_columns(const Dataset& data, const Slope* slopes, const
   for (std::size_t first = 0; first < rows.n_words(); first += kBlockWords) {
     block.size = 0;
     for (std::size_t w = first; w < std::min(first + kBlockWords, rows.n_words()); ++w) {
-      for (Word rest = rows.words()[w]; rest != 0; rest &= rest - 1) {
-        const auto row = static_cast<Row>(w * kWordBits + lowest_bit(rest));
-        block.rows[block.size] = row;
+      for_each_in_word(w, rows.words()[w], [&](std::size_t row) {
+        block.rows[block.size] = static_cast<Row>(row);
         block.sums[block.size++] = {slopes[row].gradient, slopes[row].curvature};
-      }
+      });
     }
     for (std::size_t c = 0; c < columns.size(); c += kLanes) {
       std::array<const Code*, kLanes> codes{};

@@ -99,11 +99,10 @@ Coverage TrainingSet::measure(const SparseRows& rows, const RowSet& among, Label
   }
   Coverage total;
   for (const auto [w, bits] : rows) {
-    for (Word rest = bits & among.words()[w]; rest != 0; rest &= rest - 1) {
-      const std::size_t row = w * kWordBits + lowest_bit(rest);
+    for_each_in_word(w, bits & among.words()[w], [&](std::size_t row) {
       const double weight = classes_.weights[row];
       total += {weight, weight * static_cast<double>(classes_.labels[row] == label)};
-    }
+    });
   }
   return total;
 }

@@ -18,8 +18,7 @@ constexpr Node kNoNode = std::numeric_limits<Node>::max();
 
 template <typename Visit>
 void for_each_node(std::size_t word, Word nodes, Visit visit) {
-  for (; nodes != 0; nodes &= nodes - 1)
-    visit(static_cast<Node>(word * kWordBits + lowest_bit(nodes)));
+  for_each_in_word(word, nodes, [&](std::size_t node) { visit(static_cast<Node>(node)); });
 }
 
 // The nodes of a graph that have not been removed. A node's subnodes never go before it.
