@@ -45,7 +45,7 @@ count_cells_lazily <- function(scoring, study, summed, centre) {
   db <- source$db
   db$engine$progress("Counting the findings", 0)
   columns_named <- function(names) {
-    lapply(match(text_key(names), text_key(source$names)), lazy_source_column, source = source)
+    lapply(match_text(names, source$names), lazy_source_column, source = source)
   }
   role_sql <- function(name) if (is.null(name)) "1" else columns_named(name)[[1]]$value_sql
   columns <- columns_named(unique(scoring$rules$terms$column))

@@ -4,7 +4,7 @@
 column_words <- function(names, record) {
   labels <- record$variable_labels
   words <- tell_apart(as.character(labels), names(labels))
-  own <- words[match(text_key(names), text_key(names2(labels)))]
+  own <- words[match_text(names, names2(labels))]
   replace(own, is.na(own), names[is.na(own)])
 }
 

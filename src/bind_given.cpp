@@ -127,9 +127,8 @@ SEXP cpp_fold_overlaps(const Rcpp::List& compiled, const Rcpp::List& known,
   std::vector<druid::FoldFacts> facts;
   facts.reserve(bound.rules.size());
   for (R_xlen_t r = 0, n = direction.size(); r < n; ++r) {
-    facts.push_back({druid::Counts::of(static_cast<std::uint64_t>(hits1[r]),
-                                       static_cast<std::uint64_t>(hits2[r])),
-                     static_cast<std::uint8_t>(direction[r]), needs_body[r] != 0});
+    facts.push_back({druid::as_counts(hits1[r], hits2[r]), static_cast<std::uint8_t>(direction[r]),
+                     needs_body[r] != 0});
   }
   const std::vector<druid::Fold> folds = druid::fold_overlaps(
       bound.compiled, bound.rules, facts, druid::as_counts(sizes), overlap, runtime);
