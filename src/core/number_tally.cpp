@@ -1,6 +1,7 @@
 #include "core/number_tally.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstring>
 #include <limits>
@@ -33,6 +34,47 @@ void for_each_number(const std::vector<NumberCells>& parts, std::size_t step, Ru
 
 bool never() { return false; }
 
+std::uint64_t bits_of(double number) {
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, &number, sizeof bits);
+  return bits;
+}
+
+// A long tally is first sorted by radix on its numbers' leading bits, which leaves few to compare.
+void sort_tally(std::vector<NumberCount>& tally) {
+  const auto is_lower = [](const NumberCount& a, const NumberCount& b) {
+    return a.number < b.number;
+  };
+  constexpr unsigned kDigitBits = 11;
+  constexpr unsigned kLeadBits = 3 * kDigitBits;
+  constexpr std::size_t kDigits = std::size_t{1} << kDigitBits;
+  if (tally.size() < kDigits) {
+    std::sort(tally.begin(), tally.end(), is_lower);
+    return;
+  }
+  const auto lead = [](const NumberCount& count) {
+    // As integers, these are in the order of the numbers.
+    const std::uint64_t flipped = count.number < 0 ? ~std::uint64_t{0} : std::uint64_t{1} << 63U;
+    return (bits_of(count.number) ^ flipped) >> (64 - kLeadBits);
+  };
+  std::vector<NumberCount> moved(tally.size());
+  for (unsigned shift = 0; shift < kLeadBits; shift += kDigitBits) {
+    const auto digit = [&](const NumberCount& count) { return (lead(count) >> shift) % kDigits; };
+    std::array<std::size_t, kDigits + 1> starts{};
+    for (const NumberCount& count : tally) ++starts[digit(count) + 1];
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    for (const NumberCount& count : tally) moved[starts[digit(count)]++] = count;
+    tally.swap(moved);
+  }
+  for (auto first = tally.begin(); first != tally.end();) {
+    const auto end = std::find_if(first + 1, tally.end(), [&](const NumberCount& count) {
+      return lead(count) != lead(*first);
+    });
+    if (end - first > 1) std::sort(first, end, is_lower);
+    first = end;
+  }
+}
+
 template <typename IsWanted>
 std::vector<NumberCount> tally_wanted(const std::vector<NumberCells>& parts, double most,
                                       Runtime& runtime, IsWanted is_wanted) {
@@ -40,15 +82,13 @@ std::vector<NumberCount> tally_wanted(const std::vector<NumberCells>& parts, dou
   std::vector<NumberCount> tally;
   const auto add = [&](double number, double rows) {
     if (!is_wanted(number)) return;
-    std::uint64_t bits = 0;
-    std::memcpy(&bits, &number, sizeof bits);
-    const std::uint32_t id = dictionary.id(bits);
+    const std::uint32_t id = dictionary.id(bits_of(number));
     if (id == tally.size()) tally.push_back({number, 0});
     tally[id].rows += rows;
   };
   for_each_number(parts, 1, runtime, add, [&] { return as_double(tally.size()) > most; });
-  std::sort(tally.begin(), tally.end(),
-            [](const NumberCount& a, const NumberCount& b) { return a.number < b.number; });
+  dictionary = Dictionary();  // The sort needs the room.
+  sort_tally(tally);
   return tally;
 }
 
@@ -66,9 +106,7 @@ std::vector<NumberCount> sketch_numbers(const std::vector<NumberCells>& parts, R
   if (tally.size() <= kBuckets) return tally;
 
   const auto bucket = [](double number) {
-    std::uint64_t bits = 0;
-    std::memcpy(&bits, &number, sizeof bits);
-    bits *= 0x9e3779b97f4a7c15;
+    const std::uint64_t bits = bits_of(number) * 0x9e3779b97f4a7c15;
     return (bits ^ bits >> 32U) * 0xd6e8feb86659fd93 >> (64 - kBits);
   };
   std::vector<double> loads(kBuckets);

@@ -69,6 +69,15 @@ test_that("any set of levels is written as text that has the same rows", {
   }
 })
 
+test_that("a column's values are listed once and in order, whatever their number, sign and size", {
+  withr::local_seed(1)
+  for (n in c(100, 5000)) {
+    x <- c(rnorm(n) * 10^runif(n, -5, 200), 1.7e12 + seq_len(n), -1.7e12 - seq_len(n), Inf, -Inf, 0)
+    cells <- cell_distribution(list(list(values = sample(c(x, x, NA)))), list(NULL), engine(1))
+    expect_identical(cpp_list_values(cells, "time")$lows, sort(x))
+  }
+})
+
 test_that("the reader takes many populations and any roles, from frames and lazy tables alike", {
   data <- data.frame(g = c(NA, rep(1:5, 8)), x = c("a", "b", "b", NA, "a", "a")[1:41 %% 6 + 1])
   data <- cbind(data, n = 0:40 %% 3, y = 0:40 / 2)
