@@ -49,10 +49,9 @@ read_outcome <- function(y, name, arg, call) {
     levels <- c("FALSE", "TRUE")
     classes <- as.integer(column$values) + 1L
   } else if (column$kind == "text") {
-    keys <- text_key(column$labels)
-    levels <- unique(keys[!is.na(keys)])
+    levels <- unique(column$keys[!is.na(column$keys)])
     levels <- if (is.factor(y)) levels else sort(levels, method = "radix")
-    classes <- match(keys, levels)[column$values]
+    classes <- match(column$keys, levels)[column$values]
   } else {
     stop_druid(
       c(

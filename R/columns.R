@@ -89,14 +89,11 @@ match_text <- function(x, table) {
 }
 
 # A column as the encoder sees it: its `kind`, and `values` that the core can read in place. Text
-# is integer codes into `labels`, which may repeat or hold NA.
+# is integer codes into `labels`, which may repeat or hold NA, and whose text_key() is in `keys`.
 read_column <- function(x, name, arg, call) {
   if (inherits(x, "factor")) {
-    labels <- read_labels(attr(x, "levels"), name, arg, call)
-    return(list(
-      kind = "text", values = x, labels = labels, ordered = inherits(x, "ordered"),
-      has_na_level = anyNA(labels)
-    ))
+    column <- text_column(x, attr(x, "levels"), name, arg, call)
+    return(c(column, list(ordered = inherits(x, "ordered"), has_na_level = anyNA(column$labels))))
   }
   if (!isS4(x) && inherits(x, c("haven_labelled", "POSIXlt", "integer64"))) {
     return(read_wrapped_column(x, name, arg, call))
@@ -106,7 +103,7 @@ read_column <- function(x, name, arg, call) {
   }
   if (is.character(x)) {
     coded <- cpp_code_strings(x)
-    list(kind = "text", values = coded$values, labels = read_labels(coded$labels, name, arg, call))
+    text_column(coded$values, coded$labels, name, arg, call)
   } else if (!is.object(x)) {
     list(kind = if (is.logical(x)) "logical" else "number", values = x)
   } else if (is_duration(x)) {
@@ -161,6 +158,16 @@ converter <- function(class) {
     yearqtr = "zoo::as.Date",
     "as.numeric"
   )
+}
+
+# There may be a label for every row, so those in ASCII are scanned only once.
+text_column <- function(values, labels, name, arg, call) {
+  keys <- labels <- as.character(labels)
+  if (!cpp_are_ascii(labels)) {
+    labels <- read_labels(labels, name, arg, call)
+    keys <- text_key(labels)
+  }
+  list(kind = "text", values = values, labels = labels, keys = keys)
 }
 
 read_labels <- function(labels, name, arg, call) {

@@ -55,6 +55,7 @@ label_coding <- function(source, column, cuts, must_code) {
     }
   }
   column$labels <- make.unique(c(kept$labels, if (kept$n_merged > 0) "(other)"))
+  column$keys <- text_key(column$labels)
   cuts$labels <- all_labels
   cases <- compare_sql(db, column$value_sql, "=", kept$labels)
   list(

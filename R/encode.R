@@ -129,7 +129,7 @@ text_scheme <- function(columns, labels) {
   for (column in columns) {
     has_na_level <- any(has_na_level, column$has_na_level)
     if (any(column$ordered)) {
-      orders <- unique(c(orders, list(setdiff(text_key(column$labels), NA))))
+      orders <- unique(c(orders, list(setdiff(column$keys, NA))))
     }
   }
   lacks_order <- function(column) !isTRUE(column$ordered) && !is_blank(column)
@@ -153,7 +153,7 @@ has_order <- function(scheme) {
 encode_column <- function(column, scheme) {
   na_level <- if (scheme$missing == "omit") NA_integer_ else scheme$n_values + 1L
   slot_levels <- switch(scheme$kind,
-    text = match(text_key(column$labels), scheme$labels, nomatch = na_level),
+    text = match(column$keys, scheme$labels, nomatch = na_level),
     logical = 1:2,
     scheme$slot_levels
   )

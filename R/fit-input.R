@@ -33,7 +33,7 @@ cut_for_search <- function(parts, engine) {
 labels_in_order <- function(columns) {
   used <- unique(unlist(lapply(columns, used_labels)))
   ranked <- Filter(function(column) isTRUE(column$ordered), columns)
-  orders <- unique(lapply(ranked, function(column) text_key(column$labels)))
+  orders <- unique(lapply(ranked, `[[`, "keys"))
   keys <- text_key(as.character(used))
   places <- if (length(orders) == 1) match(keys, orders[[1]]) else NA
   if (anyNA(places)) places <- enc2utf8(keys)

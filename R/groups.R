@@ -35,7 +35,7 @@ read_grouping <- function(column, frequencies = NULL) {
   grouping <- list(kind = column$kind, frequencies = frequencies)
   if (column$kind == "text") {
     values <- codes <- unique(text_key(used_labels(counted)))
-    grouping$declared <- text_key(column$labels)
+    grouping$declared <- column$keys
     grouping$slot <- column$values
     grouping$group <- match(grouping$declared, codes)
   } else {

@@ -73,7 +73,7 @@ read_role <- function(study, role, call) {
 
 # Labels as text, and all else as plain numbers.
 plain_values <- function(column) {
-  if (column$kind == "text") text_key(column$labels)[column$values] else as.double(column$values)
+  if (column$kind == "text") column$keys[column$values] else as.double(column$values)
 }
 
 # `values` has a number for each row of each part.

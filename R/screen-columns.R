@@ -90,8 +90,11 @@ screened_cells <- function(parts, cells, name, call) {
   count <- function() {
     values <- lapply(columns, `[[`, "values")
     if (columns[[1]]$kind == "text") {
-      keys <- lapply(columns, function(column) text_key(column$labels))
-      codes <- lapply(keys, match, unlist(keys), incomparables = NA)
+      keys <- lapply(columns, `[[`, "keys")
+      pooled <- unlist(keys)
+      places <- match(pooled, pooled, incomparables = NA)
+      sizes <- lengths(keys)
+      codes <- Map(function(n, start) places[start + seq_len(n)], sizes, cumsum(sizes) - sizes)
       is_recoded <- !vapply(codes, function(own) identical(own, seq_along(own)), NA)
       values[is_recoded] <- Map(`[`, codes[is_recoded], values[is_recoded])
     }
