@@ -83,14 +83,8 @@ void RootPaths::update(std::size_t n_seeds) {
   turn_end_ = work_ + turn_;
 }
 
-void RootPaths::seed() {
-  if (links_.size() >= n_seeds_ / 2) return;
-  spread([&] { return links_.size() >= n_seeds_; });
-  turn_end_ = work_ + turn_;
-}
-
-void RootPaths::seed_ahead(const std::atomic<bool>& is_over) {
-  if (links_.size() >= n_seeds_ / 4 * 3) return;
+void RootPaths::seed_if_below(std::size_t fewest, const std::atomic<bool>& is_over) {
+  if (links_.size() >= fewest) return;
   spread([&] { return links_.size() >= n_seeds_ || is_over; });
   turn_end_ = work_ + turn_;
 }

@@ -28,8 +28,8 @@ class alignas(64) RootPaths {
   void update(std::size_t n_seeds);
   // These search from the root until that many do. That starts again after each update, so the
   // first waits until half are gone. The second is for a helper, whose time costs less.
-  void seed();
-  void seed_ahead(const std::atomic<bool>& is_over);
+  void seed() { seed_if_below(n_seeds_ / 2, false); }
+  void seed_ahead(const std::atomic<bool>& is_over) { seed_if_below(n_seeds_ / 4 * 3, is_over); }
   bool has_path(Node node);
 
  private:
@@ -52,6 +52,7 @@ class alignas(64) RootPaths {
   void join(Link link);
   template <typename IsEnough>
   void spread(IsEnough is_enough);
+  void seed_if_below(std::size_t fewest, const std::atomic<bool>& is_over);
   void seek(Node start);
   bool list_more_above(Frame& frame);
   void join_path(Node start);
