@@ -54,7 +54,7 @@ struct BoundRules {
     rules.reserve(n_rules);
     for (std::size_t r = 0; r < n_rules; ++r) {
       const druid::Conjunction& unknown = compiled.rules[places[2 * n_rules + r]];
-      rules.push_back({compiled.rules[places[r]], compiled.rules[places[n_rules + r]].at(0),
+      rules.push_back({&compiled.rules[places[r]], compiled.rules[places[n_rules + r]].at(0),
                        unknown.empty() ? druid::kNoItem : unknown[0]});
     }
   }
@@ -73,7 +73,7 @@ SEXP cpp_evaluate_rules(const Rcpp::List& compiled, const std::vector<double>& c
   const druid::GivenCounts counts(bound.compiled, bound.rules, true, runtime);
   return Rcpp::List::create(
       _["evidence"] = druid::wrap_evidence(counts.weigh({corrections}, runtime)),
-      _["length"] = wrap_each<INTSXP>(bound.rules, [](auto& rule) { return rule.body.size(); }));
+      _["length"] = wrap_each<INTSXP>(bound.rules, [](auto& rule) { return rule.body->size(); }));
 }
 
 // The counts alone.
@@ -95,12 +95,12 @@ SEXP cpp_count_rules(const Rcpp::List& compiled, const Rcpp::List& engine) {
 SEXP cpp_shorten_rules(const Rcpp::List& compiled, const std::vector<double>& corrections,
                        double alpha, bool stay_given, const Rcpp::List& engine) {
   druid::Runtime runtime = druid::as_runtime(engine);
-  BoundRules bound(compiled);
+  const BoundRules bound(compiled);
   const druid::Shortened left = druid::drop_needless_conditions(
-      bound.compiled, std::move(bound.rules), {corrections}, alpha, stay_given, runtime);
+      bound.compiled, bound.rules, {corrections}, alpha, stay_given, runtime);
   std::vector<druid::Item> items;
   for (const druid::Shortened::Rule& own : left.rules) {
-    if (!own.is_given) items.insert(items.end(), own.rule.body.begin(), own.rule.body.end());
+    if (!own.is_given) items.insert(items.end(), own.rule.body->begin(), own.rule.body->end());
   }
   const auto number = [](std::size_t place) {
     return place == druid::Shortened::kNone ? NA_INTEGER : static_cast<int>(place) + 1;
@@ -111,7 +111,7 @@ SEXP cpp_shorten_rules(const Rcpp::List& compiled, const std::vector<double>& co
       _["from"] = wrap_each<INTSXP>(left.rules, [](auto& own) { return own.from + 1; }),
       _["is_given"] = wrap_each<LGLSXP>(left.rules, [](auto& own) { return own.is_given; }),
       _["evidence"] = druid::wrap_evidence(left.evidence),
-      _["length"] = wrap_each<INTSXP>(left.rules, [](auto& own) { return own.rule.body.size(); }),
+      _["length"] = wrap_each<INTSXP>(left.rules, [](auto& own) { return own.rule.body->size(); }),
       _["column"] = wrap_each<INTSXP>(items, column));
 }
 

@@ -1,6 +1,7 @@
 // The two steps of distinct_rules() that need the rows.
 #pragma once
 
+#include <deque>
 #include <limits>
 #include <vector>
 
@@ -21,6 +22,7 @@ struct Shortened {
   std::vector<Rule> rules;
   std::vector<RuleEvidence> evidence;
   std::vector<std::size_t> into;  // For each given rule.
+  std::deque<Conjunction> new_bodies;
 };
 
 // Drops conditions one at a time. A condition is needless if its p-value, as in p_body, is at least
@@ -28,7 +30,8 @@ struct Shortened {
 // adjusted p-value that is no larger. The one that leaves the best p-value goes first. With
 // `stay_given`, each rule ends at the last rule on its way that was given. Without it, a rule that
 // ends at one that is not significant goes into kNone.
-Shortened drop_needless_conditions(const CompiledRules& compiled, std::vector<GivenRule> rules,
+Shortened drop_needless_conditions(const CompiledRules& compiled,
+                                   const std::vector<GivenRule>& rules,
                                    const Corrections& corrections, double alpha, bool stay_given,
                                    Runtime& runtime);
 

@@ -20,15 +20,15 @@ class alignas(64) GivenCounts::BlockCounter {
 
   void count(const GivenRule& rule, bool leave_out, Tally* out) {
     // Wide tables have millions of rules this short, and the totals give most of their counts.
-    if (rule.body.size() <= 1) {
+    if (rule.body->size() <= 1) {
       const Tally overall{n_rows_, total(rule.unknown), total(rule.head)};
-      out[0] +=
-          rule.body.empty() ? overall : tally(rows_of(rule.body[0]), total(rule.body[0]), rule);
-      if (leave_out && !rule.body.empty()) out[1] += overall;
+      out[0] += rule.body->empty() ? overall
+                                   : tally(rows_of((*rule.body)[0]), total((*rule.body)[0]), rule);
+      if (leave_out && !rule.body->empty()) out[1] += overall;
       return;
     }
-    conditions_.assign(items_->all(), rule.body.size(),
-                       [&](std::size_t i) -> const RowSet& { return rows_of(rule.body[i]); });
+    conditions_.assign(items_->all(), rule.body->size(),
+                       [&](std::size_t i) -> const RowSet& { return rows_of((*rule.body)[i]); });
     const auto add = [&](const RowSet& rows, Tally& sum) {
       sum += tally(rows, items_->count(rows), rule);
     };
@@ -58,7 +58,7 @@ GivenCounts::GivenCounts(const CompiledRules& compiled, const std::vector<GivenR
                          bool leave_out, Runtime& runtime) {
   starts_.reserve(rules.size() + 1);
   for (const GivenRule& rule : rules) {
-    starts_.push_back(starts_.back() + 1 + (leave_out ? rule.body.size() : 0));
+    starts_.push_back(starts_.back() + 1 + (leave_out ? rule.body->size() : 0));
   }
   const std::size_t n_tallies = starts_.back();
   std::vector<BlockCounter> counters(runtime.threads());

@@ -10,7 +10,7 @@ namespace druid {
 
 // A rule that was given, not found. Its body has one item for each column.
 struct GivenRule {
-  Conjunction body;
+  const Conjunction* body = nullptr;  // Shared, since millions of rules have few bodies.
   Item head = kNoItem;
   Item unknown = kNoItem;  // The rows that are not cases, or kNoItem.
 };

@@ -93,6 +93,11 @@ class ItemSieve::Sums {
     open_.erase(std::remove_if(open_.begin(), open_.end(), closes), open_.end());
   }
 
+  std::size_t count_left() {
+    std::size_t n = open_.size() * kVectorItems;
+    for (const std::size_t v : open_) n -= kernels().count_common(out(v), out(v), kVectorWords);
+    return n;
+  }
   template <typename Visit>
   void for_each_left(Visit visit) {
     for (const std::size_t v : open_) {
@@ -122,8 +127,10 @@ class ItemSieve::Sums {
   std::vector<std::size_t> open_;  // The vectors that have an item left.
 };
 
-ItemSieve::ItemSieve(const std::vector<Block>& blocks, std::vector<Item> items, Runtime& runtime)
-    : items_(std::move(items)),
+ItemSieve::ItemSieve(const std::vector<Block>& blocks, double unit, std::vector<Item> items,
+                     Runtime& runtime)
+    : unit_(unit),
+      items_(std::move(items)),
       places_(*std::max_element(items_.begin(), items_.end()) + 1),
       charge_(runtime, bytes(blocks, items_.size())) {
   for (std::size_t place = 0; place < items_.size(); ++place) places_[items_[place]] = place;
@@ -187,10 +194,17 @@ std::vector<std::vector<ItemSieve::Passed>> ItemSieve::sift(const std::vector<Qu
   }
   std::vector<std::vector<Passed>> passed(queries.size());
   for (std::size_t q = 0; q < queries.size(); ++q) {
-    for (const Item item : queries[q].items) passed[q].push_back({item, 0});
-    sums[q].for_each_left([&](std::size_t place, std::uint64_t lacking) {
-      passed[q].push_back({items_[place], lacking});
-    });
+    const Query& query = queries[q];
+    passed[q].resize(query.items.size() + sums[q].count_left());
+    Passed* next = passed[q].data();
+    const auto pass = [&](Item item, std::uint64_t lacking) {
+      constexpr double kRoundedUp = 1 + 1e-6;
+      next->item = item;
+      next++->most = static_cast<float>(as_double(query.weight - lacking) * unit_ * kRoundedUp);
+    };
+    for (const Item item : query.items) pass(item, 0);
+    sums[q].for_each_left(
+        [&](std::size_t place, std::uint64_t lacking) { pass(items_[place], lacking); });
   }
   return passed;
 }

@@ -22,15 +22,17 @@ class ItemSieve {
   };
   struct Query {
     Conjunction items;
-    std::uint64_t most_lacking = 0;  // The weight of its rows in which an item may be lacking.
+    std::uint64_t weight = 0;        // Of its rows.
+    std::uint64_t most_lacking = 0;  // The weight of those in which an item may be lacking.
     std::size_t n_wanted = 0;        // Only this many of the sieve's first items matter.
   };
   struct Passed {
     Item item;
-    std::uint64_t lacking;
+    float most;  // The weight of the rows in which it holds, times the unit and rounded up.
   };
 
-  ItemSieve(const std::vector<Block>& blocks, std::vector<Item> items, Runtime& runtime);
+  ItemSieve(const std::vector<Block>& blocks, double unit, std::vector<Item> items,
+            Runtime& runtime);
 
   // For each query, its own items and those that pass. Queries that are asked together
   // share the cache.
@@ -56,6 +58,7 @@ class ItemSieve {
 
   void fill(Tile& tile) const;
 
+  double unit_;
   std::vector<Item> items_;
   std::vector<std::size_t> places_;  // Of each item among them.
   ScopedCharge charge_;

@@ -58,7 +58,7 @@ std::vector<std::size_t> merge_repeats(const std::vector<std::size_t>& open, std
   std::vector<std::uint64_t> key;
   std::vector<std::size_t> distinct;
   for (const std::size_t s : open) {
-    key.assign(steps[s].rule.body.begin(), steps[s].rule.body.end());
+    key.assign(steps[s].rule.body->begin(), steps[s].rule.body->end());
     key.push_back(steps[s].rule.head);
     const std::uint32_t place = seen.id(key.data());
     if (place == distinct.size()) {
@@ -73,7 +73,8 @@ std::vector<std::size_t> merge_repeats(const std::vector<std::size_t>& open, std
 
 }  // namespace
 
-Shortened drop_needless_conditions(const CompiledRules& compiled, std::vector<GivenRule> rules,
+Shortened drop_needless_conditions(const CompiledRules& compiled,
+                                   const std::vector<GivenRule>& rules,
                                    const Corrections& corrections, double alpha, bool stay_given,
                                    Runtime& runtime) {
   const auto cost = [](std::size_t n_tests) { return as_double(n_tests) * 1000; };
@@ -81,19 +82,20 @@ Shortened drop_needless_conditions(const CompiledRules& compiled, std::vector<Gi
   steps.reserve(2 * rules.size());
   std::vector<std::vector<std::size_t>> by_length;
   for (std::size_t r = 0; r < rules.size(); ++r) {
-    by_length.resize(std::max(by_length.size(), rules[r].body.size() + 1));
-    by_length[rules[r].body.size()].push_back(r);
-    steps.push_back({std::move(rules[r]), r, true});
+    by_length.resize(std::max(by_length.size(), rules[r].body->size() + 1));
+    by_length[rules[r].body->size()].push_back(r);
+    steps.push_back({rules[r], r, true});
   }
   std::map<std::size_t, GivenCounts> counts;
-  std::vector<GivenRule> counted = std::move(rules);  // For its room.
+  std::vector<GivenRule> counted;
+  Shortened shortened;
   const std::size_t n_given = steps.size();
   // From the longest down, so that a rule is counted once, however many lead to it.
   for (std::size_t length = by_length.size(); length-- > 0;) {
     const std::vector<std::size_t> open = merge_repeats(by_length[length], length, steps);
     if (open.empty()) continue;
     counted.resize(open.size());
-    for (std::size_t r = 0; r < open.size(); ++r) counted[r] = std::move(steps[open[r]].rule);
+    for (std::size_t r = 0; r < open.size(); ++r) counted[r] = steps[open[r]].rule;
     const GivenCounts& own =
         counts.try_emplace(length, compiled, counted, true, runtime).first->second;
     std::vector<std::size_t> needless(open.size());
@@ -101,21 +103,21 @@ Shortened drop_needless_conditions(const CompiledRules& compiled, std::vector<Gi
       const double log_p = log_p_of_gap(own.counts(r));
       needless[r] = needless_condition(own, r, log_p, corrections, alpha);
       Step& step = steps[open[r]];
-      step.rule = std::move(counted[r]);
       step.place = r;
       step.is_significant = std::exp(log_p + std::log(corrections[length])) < alpha;
     });
     for (std::size_t r = 0; r < open.size(); ++r) {
       if (needless[r] == kNone) continue;
       GivenRule shorter = steps[open[r]].rule;
-      shorter.body.erase(shorter.body.begin() + static_cast<std::ptrdiff_t>(needless[r]));
+      Conjunction& body = shortened.new_bodies.emplace_back(*shorter.body);
+      body.erase(body.begin() + static_cast<std::ptrdiff_t>(needless[r]));
+      shorter.body = &body;
       steps[open[r]].next = steps.size();
       by_length[length - 1].push_back(steps.size());
-      steps.push_back({std::move(shorter), steps[open[r]].from, false});
+      steps.push_back({shorter, steps[open[r]].from, false});
     }
   }
 
-  Shortened shortened;
   shortened.rules.reserve(n_given);
   shortened.into.reserve(n_given);
   std::vector<std::size_t> places(steps.size(), kNone);
@@ -128,7 +130,7 @@ Shortened drop_needless_conditions(const CompiledRules& compiled, std::vector<Gi
     Step& step = steps[end];
     if (places[end] == kNone && (stay_given || step.is_significant)) {
       places[end] = shortened.rules.size();
-      shortened.rules.push_back({std::move(step.rule), step.from, step.is_given});
+      shortened.rules.push_back({step.rule, step.from, step.is_given});
       counted_at.push_back(step.place);
     }
     shortened.into.push_back(places[end]);
@@ -136,7 +138,7 @@ Shortened drop_needless_conditions(const CompiledRules& compiled, std::vector<Gi
   shortened.evidence.resize(counted_at.size());
   runtime.begin_stage("Weighing evidence", counted_at.size());
   runtime.for_each(counted_at.size(), cost(counted_at.size()), [&](std::size_t r, unsigned) {
-    const GivenCounts& own = counts.at(shortened.rules[r].rule.body.size());
+    const GivenCounts& own = counts.at(shortened.rules[r].rule.body->size());
     shortened.evidence[r] = own.weigh(counted_at[r], corrections);
     runtime.advance(1);
   });
