@@ -6,8 +6,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <numeric>
 #include <stdexcept>
 #include <thread>
+#include <vector>
 
 #include "core/side_jobs.h"
 
@@ -58,14 +60,25 @@ class Runtime {
   // Calls visit(i) for i from `first` to below `end`, where each call is brief.
   template <typename Visit>
   void for_range(std::size_t first, std::size_t end, double nanoseconds_each, Visit visit) {
+    sum_range(first, end, nanoseconds_each, [&](std::size_t i) {
+      visit(i);
+      return 0.0;
+    });
+  }
+  // The same, and adds up what the calls return, in an order that does not depend on the threads.
+  template <typename Term>
+  double sum_range(std::size_t first, std::size_t end, double nanoseconds_each, Term term) {
     constexpr std::size_t kBatch = 4096;
-    for_each((end - first + kBatch - 1) / kBatch,
-             static_cast<double>(end - first) * nanoseconds_each,
+    std::vector<double> sums((end - first + kBatch - 1) / kBatch);
+    for_each(sums.size(), static_cast<double>(end - first) * nanoseconds_each,
              [&](std::size_t task, unsigned /*worker*/) {
                const std::size_t start = first + task * kBatch;
                const std::size_t stop = std::min(start + kBatch, end);
-               for (std::size_t i = start; i < stop; ++i) visit(i);
+               double sum = 0;
+               for (std::size_t i = start; i < stop; ++i) sum += term(i);
+               sums[task] = sum;
              });
+    return std::accumulate(sums.begin(), sums.end(), 0.0);
   }
 
  private:

@@ -59,23 +59,15 @@ std::vector<double> count_pairs(const Vocabulary& vocabulary, const Lattice& lat
   // The heads that each parent allows.
   UnfilledArray<double> n_heads(lattice.first_of_length(lattice.max_length()) + 1);
   n_heads[kEmptyBody] = vocabulary.n_heads();
+  const auto count_heads = [&](std::size_t b) {
+    const auto& body = lattice[static_cast<BodyId>(b)];
+    const double own = n_heads[body.parent] - vocabulary.n_heads(vocabulary[body.item].column);
+    if (b < n_heads.size()) n_heads[b] = own;
+    return own;
+  };
   for (std::size_t length = 1; length <= lattice.max_length(); ++length) {
-    constexpr std::size_t kBatch = 16384;
-    const std::size_t first = lattice.first_of_length(length);
-    const std::size_t end = lattice.first_of_length(length + 1);
-    std::vector<double> sums(divide_up(end - first, kBatch));
-    runtime.for_each(sums.size(), as_double(end - first) * 3, [&](std::size_t task, unsigned) {
-      const std::size_t start = first + task * kBatch;
-      double sum = 0;
-      for (auto b = static_cast<BodyId>(start); b < std::min(start + kBatch, end); ++b) {
-        const std::uint32_t column = vocabulary[lattice[b].item].column;
-        const double own = n_heads[lattice[b].parent] - vocabulary.n_heads(column);
-        if (b < n_heads.size()) n_heads[b] = own;
-        sum += own;
-      }
-      sums[task] = sum;
-    });
-    n_pairs.push_back(std::accumulate(sums.begin(), sums.end(), 0.0));
+    n_pairs.push_back(runtime.sum_range(lattice.first_of_length(length),
+                                        lattice.first_of_length(length + 1), 3, count_heads));
   }
   return n_pairs;
 }
