@@ -137,6 +137,10 @@ cpp_translate_codes <- function(codes, values) {
     .Call(`_druid_cpp_translate_codes`, codes, values)
 }
 
+cpp_mark_codes <- function(codes, n_edges) {
+    .Call(`_druid_cpp_mark_codes`, codes, n_edges)
+}
+
 cpp_add_bits <- function(bits, weight, n_digits) {
     .Call(`_druid_cpp_add_bits`, bits, weight, n_digits)
 }

@@ -70,10 +70,15 @@ find_mirrors <- function(heads, given, compiled, engine) {
   if (ncol(pairs) == 0) {
     return(NULL)
   }
-  sides <- lapply(1:2, function(side) pick_given(given, pairs[side, ]))
-  first <- count_heads(compiled, sides[[1]], engine)
-  second <- count_heads(compiled, sides[[2]], engine)
-  shared <- count_given(compiled, replace(sides[[1]], "body", list(sides[[2]]$head)), engine)
+  # The rows are read once: for each first head, each second one, and the first within the second.
+  side <- rep(c("first", "second", "shared"), each = ncol(pairs))
+  asked <- pick_given(given, c(pairs[1, ], pairs[2, ], pairs[1, ]))
+  seconds <- pick_rules(given$head, rep(pairs[2, ], 3))
+  asked$body <- keep_uses(seconds, side[rule_of_use(seconds)] == "shared")
+  counted <- count_given(compiled, asked, engine)
+  first <- lapply(counted, `[`, side == "first")
+  second <- lapply(counted, `[`, side == "second")
+  shared <- lapply(counted, `[`, side == "shared")
   is_split <- shared$hits1 + shared$hits2 == 0 & first$cases1 == second$cases1 &
     first$cases2 == second$cases2 &
     first$hits1 + second$hits1 == first$cases1 & first$hits2 + second$hits2 == first$cases2

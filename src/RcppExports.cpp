@@ -428,6 +428,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_mark_codes
+Rcpp::List cpp_mark_codes(const Rcpp::IntegerVector& codes, int n_edges);
+RcppExport SEXP _druid_cpp_mark_codes(SEXP codesSEXP, SEXP n_edgesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type codes(codesSEXP);
+    Rcpp::traits::input_parameter< int >::type n_edges(n_edgesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_mark_codes(codes, n_edges));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_add_bits
 Rcpp::List cpp_add_bits(const Rcpp::LogicalMatrix& bits, int weight, std::size_t n_digits);
 RcppExport SEXP _druid_cpp_add_bits(SEXP bitsSEXP, SEXP weightSEXP, SEXP n_digitsSEXP) {
@@ -593,6 +604,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_druid_cpp_select_among", (DL_FUNC) &_druid_cpp_select_among, 5},
     {"_druid_cpp_test_preference", (DL_FUNC) &_druid_cpp_test_preference, 3},
     {"_druid_cpp_translate_codes", (DL_FUNC) &_druid_cpp_translate_codes, 2},
+    {"_druid_cpp_mark_codes", (DL_FUNC) &_druid_cpp_mark_codes, 2},
     {"_druid_cpp_add_bits", (DL_FUNC) &_druid_cpp_add_bits, 3},
     {"_druid_cpp_run_kernels", (DL_FUNC) &_druid_cpp_run_kernels, 2},
     {"_druid_cpp_learn", (DL_FUNC) &_druid_cpp_learn, 4},

@@ -114,6 +114,24 @@ Rcpp::List cpp_translate_codes(const std::vector<int>& codes, const Rcpp::Intege
   return results;
 }
 
+// For each instruction set, whether each code is at most 0, then 1, and so on below `n_edges`.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_mark_codes(const Rcpp::IntegerVector& codes, int n_edges) {
+  const std::vector<std::uint32_t> own(codes.begin(), codes.end());
+  Rcpp::List results;
+  for (const druid::Kernels& kernels : druid::supported_kernels()) {
+    std::vector<druid::RowSet> below(n_edges + 1, druid::RowSet(own.size()));
+    std::vector<druid::Word*> words;
+    words.reserve(below.size());
+    for (druid::RowSet& set : below) words.push_back(set.words());
+    kernels.mark_up_to(own.data(), own.size() / druid::kWordBits, n_edges, words.data());
+    Rcpp::LogicalMatrix marked(static_cast<int>(own.size()), n_edges);
+    for (int e = 0; e < n_edges; ++e) below[e].for_each([&](std::size_t i) { marked(i, e) = 1; });
+    results[kernels.name] = marked;
+  }
+  return results;
+}
+
 // For each instruction set, `weight` times the sum of each row of `bits`, which has one for each
 // bit of a vector. It is NA if it needs more than `n_digits` binary digits.
 // [[Rcpp::export(rng = false)]]

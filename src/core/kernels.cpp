@@ -171,6 +171,16 @@ void translate(const int* codes, std::size_t n, CodeTable table, std::uint32_t* 
   for (std::size_t i = 0; i < n; ++i) out[i] = table(codes[i]);
 }
 
+void mark_up_to(const std::uint32_t* codes, std::size_t words, std::size_t n_edges,
+                Word* const* below) {
+  for (std::size_t i = 0; i < words * kWordBits; ++i) {
+    below[codes[i]][i / kWordBits] |= Word{1} << i % kWordBits;
+  }
+  for (std::size_t e = 1; e < n_edges; ++e) {
+    for (std::size_t w = 0; w < words; ++w) below[e][w] |= below[e - 1][w];
+  }
+}
+
 void add_rows(WeightedRows added, std::size_t n_digits, Word* sums) {
   using Digit = Word __attribute__((vector_size(16)));
   add_rows_loop<Digit>(added, n_digits, sums);
@@ -283,6 +293,35 @@ DRUID_AVX2 void translate(const int* codes, std::size_t n, CodeTable table, std:
   portable::translate(codes + i, n - i, table, out + i);
 }
 
+// 32 small codes as bytes.
+DRUID_AVX2 DRUID_INLINE __m256i narrow(const std::uint32_t* codes) {
+  const auto* const from = reinterpret_cast<const __m256i*>(codes);
+  const __m256i low = _mm256_packs_epi32(_mm256_loadu_si256(from), _mm256_loadu_si256(from + 1));
+  const __m256i high =
+      _mm256_packs_epi32(_mm256_loadu_si256(from + 2), _mm256_loadu_si256(from + 3));
+  return _mm256_permutevar8x32_epi32(_mm256_packs_epi16(low, high),
+                                     _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+}
+
+DRUID_AVX2 DRUID_INLINE Word mark_above(__m256i bytes, __m256i edge) {
+  return static_cast<std::uint32_t>(_mm256_movemask_epi8(_mm256_cmpgt_epi8(bytes, edge)));
+}
+
+// With few edges, a word's codes are narrowed to bytes and compared with each.
+DRUID_AVX2 void mark_up_to(const std::uint32_t* codes, std::size_t words, std::size_t n_edges,
+                           Word* const* below) {
+  constexpr std::size_t kFewEdges = 32;
+  if (n_edges > kFewEdges) return portable::mark_up_to(codes, words, n_edges, below);
+  for (std::size_t w = 0; w < words; ++w) {
+    const __m256i low = narrow(codes + w * kWordBits);
+    const __m256i high = narrow(codes + w * kWordBits + kWordBits / 2);
+    for (std::size_t e = 0; e < n_edges; ++e) {
+      const __m256i edge = _mm256_set1_epi8(static_cast<char>(e));
+      below[e][w] = ~(mark_above(low, edge) | mark_above(high, edge) << kWordBits / 2);
+    }
+  }
+}
+
 DRUID_AVX2 void add_rows(WeightedRows added, std::size_t n_digits, Word* sums) {
   using Digit = Word __attribute__((vector_size(32)));
   add_rows_loop<Digit>(added, n_digits, sums);
@@ -393,12 +432,13 @@ DRUID_AVX512 void add_rows(WeightedRows added, std::size_t n_digits, Word* sums)
 std::vector<Kernels> detect_kernels() {
   std::vector<Kernels> found{{"portable", portable::intersect, portable::count_common,
                               portable::count_weighted, portable::find_common, portable::compress,
-                              20, portable::translate, portable::add_rows, portable::count_listed}};
+                              20, portable::translate, portable::mark_up_to, portable::add_rows,
+                              portable::count_listed}};
 #if defined(__x86_64__)
   if (!__builtin_cpu_supports("popcnt")) return found;
   found.push_back({"popcnt", portable::intersect, popcnt::count_common, popcnt::count_weighted,
                    portable::find_common, popcnt::compress, 30, portable::translate,
-                   portable::add_rows, popcnt::count_listed});
+                   portable::mark_up_to, portable::add_rows, popcnt::count_listed});
 #endif
 #if defined(DRUID_VECTOR_KERNELS)
   if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2")) return found;
@@ -406,13 +446,14 @@ std::vector<Kernels> detect_kernels() {
   const bool slow_pext = __builtin_cpu_is("amdfam15h") || __builtin_cpu_is("amdfam17h");
   found.push_back({"avx2", avx2::intersect, popcnt::count_common, avx2::count_weighted,
                    portable::find_common, slow_pext ? popcnt::compress : avx2::compress,
-                   slow_pext ? 50.0 : 8.0, avx2::translate, avx2::add_rows, popcnt::count_listed});
+                   slow_pext ? 50.0 : 8.0, avx2::translate, avx2::mark_up_to, avx2::add_rows,
+                   popcnt::count_listed});
   if (!__builtin_cpu_supports("avx512f") || !__builtin_cpu_supports("avx512vpopcntdq")) {
     return found;
   }
   found.push_back({"avx512", avx512::intersect, avx512::count_common, avx512::count_weighted,
-                   avx512::find_common, avx2::compress, 24, avx512::translate, avx512::add_rows,
-                   popcnt::count_listed});
+                   avx512::find_common, avx2::compress, 24, avx512::translate, avx2::mark_up_to,
+                   avx512::add_rows, popcnt::count_listed});
 #endif
   return found;
 }

@@ -65,6 +65,10 @@ struct Kernels {
   // How many counting passes over a set cost as much as compressing it.
   double compress_cost;
   void (*translate)(const int* codes, std::size_t n, CodeTable table, std::uint32_t* out);
+  // Marks in below[e] the places of the codes up to e, for each e below n_edges. The codes fill
+  // whole words, and none is above n_edges. `below` has n_edges + 1 empty sets; the last is spare.
+  void (*mark_up_to)(const std::uint32_t* codes, std::size_t words, std::size_t n_edges,
+                     Word* const* below);
   // For each bit of a vector, adds the weight of the rows that have it to its sum. `sums` holds a
   // vector for each of their binary digits, the lowest first, and then one that marks for good the
   // sums that overflow.

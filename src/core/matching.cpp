@@ -55,11 +55,11 @@ class BlockMatcher {
   const ItemRows& match(const RowRun& run, RowSpan rows, const CompiledRules& compiled,
                         const std::map<std::uint32_t, ColumnItems>& columns) {
     items_.lay_out({{rows.size, run.shift}}, compiled.conditions.size());
-    spans_.resize(rows.size);
+    spans_.resize(round_up(rows.size, kWordBits));
     for (const auto& [c, column] : columns) {
       const std::size_t part = run.part - compiled.parts.data();
       run.part->table.columns[c].read_as(rows, column.slot_spans[part].data(), spans_.data());
-      find_rows_below(column.edges.size());
+      find_rows_below(rows.size, column.edges.size());
       for (const Item item : column.items) {
         RowSet& marked = items_.entry(item).marked;
         marked.reset(items_.n_positions());
@@ -73,16 +73,21 @@ class BlockMatcher {
   }
 
  private:
-  void find_rows_below(std::size_t n_edges) {
+  void find_rows_below(std::size_t n_rows, std::size_t n_edges) {
+    std::fill(spans_.begin() + static_cast<std::ptrdiff_t>(n_rows), spans_.end(), n_edges);
     below_.resize(std::max(below_.size(), n_edges + 1));
-    for (std::size_t edge = 0; edge <= n_edges; ++edge) below_[edge].reset(items_.n_positions());
-    for (std::size_t row = 0; row < spans_.size(); ++row) below_[spans_[row]].insert(row);
-    for (std::size_t edge = 1; edge < n_edges; ++edge) below_[edge] |= below_[edge - 1];
+    words_.resize(n_edges + 1);
+    for (std::size_t edge = 0; edge <= n_edges; ++edge) {
+      below_[edge].reset(items_.n_positions());
+      words_[edge] = below_[edge].words();
+    }
+    kernels().mark_up_to(spans_.data(), spans_.size() / kWordBits, n_edges, words_.data());
   }
 
   ItemRows items_;
   std::vector<std::uint32_t> spans_;
   std::vector<RowSet> below_;
+  std::vector<Word*> words_;  // Of those sets.
 };
 
 }  // namespace

@@ -61,10 +61,10 @@ class RowList {
 // each binary digit, and then one of the items that are out, whose sums have overflowed.
 class ItemSieve::Sums {
  public:
-  Sums(const Query& query, const std::vector<std::size_t>& places)
+  Sums(const Query& query, std::size_t n_items, const std::vector<std::size_t>& places)
       : n_digits_(bit_width(query.most_lacking)),
         start_((std::uint64_t{1} << n_digits_) - 1 - query.most_lacking) {
-    const std::size_t n_vectors = divide_up(query.n_wanted, kVectorItems);
+    const std::size_t n_vectors = divide_up(n_items, kVectorItems);
     words_.resize(n_vectors * (n_digits_ + 1) * kVectorWords);
     for (std::size_t v = 0; v < n_vectors; ++v) {
       open_.push_back(v);
@@ -72,7 +72,7 @@ class ItemSieve::Sums {
         std::fill_n(digits(v) + d * kVectorWords, kVectorWords, -(start_ >> d & 1U));
       }
     }
-    for (std::size_t i = query.n_wanted; i % kVectorItems != 0; i += kWordBits - i % kWordBits) {
+    for (std::size_t i = n_items; i % kVectorItems != 0; i += kWordBits - i % kWordBits) {
       out_word(i) = ~Word{0} << i % kWordBits;
     }
     // Its own items would keep their vectors open to the end.
@@ -175,7 +175,7 @@ std::vector<std::vector<ItemSieve::Passed>> ItemSieve::sift(const std::vector<Qu
                                                             Runtime& runtime) const {
   std::vector<Sums> sums;
   sums.reserve(queries.size());
-  for (const Query& query : queries) sums.emplace_back(query, places_);
+  for (const Query& query : queries) sums.emplace_back(query, items_.size(), places_);
   RowList rows;
   AlignedWords room(kTileWords);
   for (const Tile& tile : tiles_) {
@@ -195,12 +195,9 @@ std::vector<std::vector<ItemSieve::Passed>> ItemSieve::sift(const std::vector<Qu
   std::vector<std::vector<Passed>> passed(queries.size());
   for (std::size_t q = 0; q < queries.size(); ++q) {
     const Query& query = queries[q];
-    passed[q].resize(query.items.size() + sums[q].count_left());
-    Passed* next = passed[q].data();
+    passed[q].reserve(query.items.size() + sums[q].count_left());
     const auto pass = [&](Item item, std::uint64_t lacking) {
-      constexpr double kRoundedUp = 1 + 1e-6;
-      next->item = item;
-      next++->most = static_cast<float>(as_double(query.weight - lacking) * unit_ * kRoundedUp);
+      passed[q].emplace_back(item, as_double(query.weight - lacking) * unit_);
     };
     for (const Item item : query.items) pass(item, 0);
     sums[q].for_each_left(

@@ -24,9 +24,10 @@ class ItemSieve {
     Conjunction items;
     std::uint64_t weight = 0;        // Of its rows.
     std::uint64_t most_lacking = 0;  // The weight of those in which an item may be lacking.
-    std::size_t n_wanted = 0;        // Only this many of the sieve's first items matter.
   };
   struct Passed {
+    Passed(Item own, double share) : item(own), most(static_cast<float>(share * (1 + 1e-6))) {}
+
     Item item;
     float most;  // The weight of the rows in which it holds, times the unit and rounded up.
   };

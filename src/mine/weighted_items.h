@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/matching.h"
+#include "mine/given_rules.h"
 
 namespace druid {
 
@@ -15,6 +15,29 @@ struct WeightedItems {
   struct Block {
     ItemRows items;
     unsigned shift;
+
+    // The result may be put in `room`.
+    const RowSet& hits(const GivenRule& rule, RowSet& room) const {
+      return narrow(items.entry(rule.head).marked, *rule.body, rule.body->size(), room);
+    }
+    // Counts the `rows` in which `body` holds.
+    Counts count(const RowSet& rows, const Conjunction& body, RowSet& room) const {
+      if (body.empty()) return items.count(rows);
+      Counts counted;
+      items.count(narrow(rows, body, body.size() - 1, room), &body.back(), 1, &counted);
+      return counted;
+    }
+
+   private:
+    const RowSet& narrow(const RowSet& rows, const Conjunction& body, std::size_t n,
+                         RowSet& room) const {
+      const RowSet* common = &rows;
+      for (std::size_t i = 0; i < n; ++i) {
+        room.assign_intersection(*common, items.entry(body[i]).marked);
+        common = &room;
+      }
+      return *common;
+    }
   };
 
   WeightedItems(const CompiledRules& compiled, Counts sizes, Runtime& runtime)

@@ -57,6 +57,23 @@ test_that("no two kept rules overlap among hundreds of heads, with counts and un
   expect_gt(max(jaccard[upper.tri(jaccard)]), 0.68)
 })
 
+# `rules` are ranked, and have no needless conditions. The populations' rows come in order.
+expect_folds_by_pairs <- function(short, rules, data, sizes, overlap = 0.7) {
+  hits <- sapply(paste(rules$body, "&", rules$head), holds_in, data)
+  hits <- Matrix::Matrix(hits / sqrt(rep(sizes, sizes)), sparse = TRUE)
+  both <- as.matrix(Matrix::crossprod(hits))
+  own <- diag(both)
+  direction <- direction_of(rules)
+  into <- seq_len(nrow(rules))
+  for (r in into) {
+    kept <- which(into == seq_along(into) & into < r & direction %in% direction[r])
+    whole <- ifelse(rules$head[kept] == rules$head[r], own[r], own[r] + own[kept] - both[kept, r])
+    into[r] <- c(kept[both[kept, r] >= (overlap - 1e-12) * whole], r)[1]
+  }
+  testthat::expect_identical(match_rules(short, rules), unique(into))
+  testthat::expect_identical(short$stands_for, tabulate(into)[unique(into)])
+}
+
 test_that("a wide table folds as comparing every pair of rules does, on any number of threads", {
   withr::local_seed(1)
   for (sizes in list(c(2400, 2400), c(1500, 2700))) {
@@ -73,19 +90,25 @@ test_that("a wide table folds as comparing every pair of rules does, on any numb
     expect_identical(distinct_rules(rules, data, threads = 2), short)
     expect_gt(length(unique(c(short$body, short$head))), 512)
 
-    hits <- sapply(paste(rules$body, "&", rules$head), holds_in, data)
-    hits <- Matrix::Matrix(hits / sqrt(rep(sizes, sizes)), sparse = TRUE)
-    both <- as.matrix(Matrix::crossprod(hits))
-    own <- diag(both)
-    direction <- direction_of(rules)
-    into <- seq_len(nrow(rules))
-    for (r in into) {
-      kept <- which(into == seq_along(into) & into < r & direction == direction[r])
-      whole <- ifelse(rules$head[kept] == rules$head[r], own[r], own[r] + own[kept] - both[kept, r])
-      into[r] <- c(kept[both[kept, r] >= (0.7 - 1e-12) * whole], r)[1]
-    }
-    expect_identical(match_rules(short, rules), unique(into))
-    expect_identical(short$stands_for, tabulate(into)[unique(into)])
+    expect_folds_by_pairs(short, rules, data, sizes)
+  }
+})
+
+test_that("long rules with one head fold as comparing every pair does, at any overlap", {
+  withr::local_seed(1)
+  sizes <- c(900, 1300)
+  data <- data.frame(matrix(sample(3, 2200 * 12, TRUE, c(6, 2, 1)), 2200))
+  data$group <- rep(c("x", "y"), sizes)
+  data$y <- runif(2200) < ifelse(data$group == "x", 0.7, 0.3)
+  # With every body of one length, none is a part of another.
+  bodies <- replicate(600, {
+    paste0("X", sort(sample(12, 3)), " == ", sample(3, 3, TRUE, c(3, 2, 1)), collapse = " & ")
+  })
+  rules <- evaluate_rules(data.frame(body = unique(bodies), head = "y == TRUE"), data, by = group)
+  rules <- best_rules(rules[rules$hits1 + rules$hits2 > 0, ], Inf)
+  for (overlap in c(0.01, 0.5, 0.7, 1)) {
+    short <- distinct_rules(rules, data, overlap = overlap)
+    expect_folds_by_pairs(short, rules, data, sizes, overlap)
   }
 })
 

@@ -31,6 +31,15 @@ test_that("every instruction set translates codes, and takes any stray one as mi
   }
 })
 
+test_that("every instruction set marks the codes up to each edge", {
+  withr::local_seed(1)
+  for (n_edges in c(1, 2, 31, 32, 33, 300)) {
+    codes <- sample(0:n_edges, 64 * 11, replace = TRUE)
+    expected <- outer(codes, seq_len(n_edges), "<")
+    for (marked in cpp_mark_codes(codes, n_edges)) expect_identical(marked, expected)
+  }
+})
+
 test_that("every instruction set adds up rows of bits", {
   withr::local_seed(1)
   for (n in c(0, 16, 48, 256, 1008)) {
