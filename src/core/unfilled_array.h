@@ -17,9 +17,10 @@ class UnfilledArray {
  public:
   explicit UnfilledArray(std::size_t size) { resize(size); }
 
-  void resize(std::size_t size) {
+  // Room for `n_spare` more elements is set aside untouched.
+  void resize(std::size_t size, std::size_t n_spare = 0) {
     T* old = elements_.release();
-    T* moved = static_cast<T*>(std::realloc(old, size * sizeof(T) + 1));
+    T* moved = static_cast<T*>(std::realloc(old, (size + n_spare) * sizeof(T) + 1));
     elements_.reset(moved == nullptr ? old : moved);
     if (moved == nullptr) throw std::bad_alloc();
     size_ = size;

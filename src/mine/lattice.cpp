@@ -13,6 +13,14 @@ struct Child {
   Item item = kNoItem;
 };
 
+// A block grows without a copy only once it has left the heap. Asking for far more room makes a
+// large lattice leave while the copy, which has one thread, is still short.
+std::size_t spare_bodies(std::size_t n_bodies, double most_bodies) {
+  constexpr std::size_t kLarge = std::size_t{1} << 20U;
+  if (n_bodies < kLarge) return 0;
+  return static_cast<std::size_t>(std::min(16 * as_double(n_bodies), most_bodies)) - n_bodies;
+}
+
 }  // namespace
 
 struct alignas(64) Lattice::Growth {
@@ -93,7 +101,7 @@ bool Lattice::grow(CountSource& source, double most_bodies, Runtime& runtime) {
   if (is_complete_) return true;
   std::vector<std::size_t> starts{size()};
   for (const std::vector<Child>& batch : children) starts.push_back(starts.back() + batch.size());
-  bodies_.resize(n_bodies);
+  bodies_.resize(n_bodies, spare_bodies(n_bodies, most_bodies));
   std::atomic<std::uint64_t> n_pairs{0};
   // No two batches share a parent.
   const auto join = [&](std::size_t batch, unsigned /*worker*/) {
