@@ -25,9 +25,8 @@ IncomingArcs::IncomingArcs(const RuleGraph& graph, const LiveNodes& live,
 IncomingArcs::~IncomingArcs() { runtime_.refund(bytes_); }
 
 void IncomingArcs::reset() {
-  for (const Node node : opened_) neighbours_[node] = {};
-  opened_.clear();
-  neighbours_.resize(std::max<std::size_t>(neighbours_.size(), graph_.size()));
+  opened_.reset(graph_.size());
+  if (neighbours_.size() < graph_.size()) neighbours_ = UnfilledArray<Neighbours>(graph_.size());
   n_blocks_used_ = 0;
   n_entries_ = 0;
 }
@@ -62,8 +61,8 @@ void IncomingArcs::look_up(Node node) {
   }
   found_.resize(n_kept);
 
-  neighbours_[node] = {store(), n_kept, true, n_weaker == n_below};
-  opened_.push_back(node);
+  neighbours_[node] = {store(), n_kept, n_weaker == n_below};
+  opened_.insert(node);
 }
 
 Node* IncomingArcs::store() {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/runtime.h"
+#include "core/unfilled_array.h"
 #include "mine/preference.h"
 #include "mine/rule_graph.h"
 
@@ -19,7 +20,6 @@ class IncomingArcs {
   struct Neighbours {
     Node* nodes = nullptr;
     std::uint32_t size = 0;
-    bool is_cached = false;
     bool beats_subnodes = false;  // The node is stronger than all of its subnodes.
   };
 
@@ -34,7 +34,7 @@ class IncomingArcs {
   bool is_full() const { return n_entries_ > cache_entries_; }
 
   void open(Node node) {
-    if (!neighbours_[node].is_cached) look_up(node);
+    if (!opened_.contains(node)) look_up(node);
   }
   bool beats_subnodes(Node node) const { return neighbours_[node].beats_subnodes; }
   std::uint32_t n_neighbours(Node node) const { return neighbours_[node].size; }
@@ -74,8 +74,8 @@ class IncomingArcs {
   const Preference& preference_;
   std::size_t cache_entries_;
   Runtime& runtime_;
-  std::vector<Neighbours> neighbours_;
-  std::vector<Node> opened_;
+  UnfilledArray<Neighbours> neighbours_{0};  // Of the opened nodes, which are few.
+  RowSet opened_;
   RuleGraph::Scratch scratch_;
   std::vector<Node> found_;
   // The cache. No block ever grows past the room that it started with, so none moves.
