@@ -1,7 +1,6 @@
 #include "mine/rule_graph.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "core/transpose.h"
 
@@ -10,37 +9,15 @@ namespace druid {
 RuleGraph::RuleGraph(const Lattice& lattice, const BodyIndex& index)
     : lattice_(lattice), index_(index), node_of_body_(lattice.size(), kNoNode) {}
 
-void RuleGraph::assign(const std::vector<Rule>& rules) {
+void RuleGraph::make_room(std::size_t size) {
   for (const Rule& rule : rules_) node_of_body_[rule.body] = kNoNode;
-  sort_by_band(rules);
-  index_signatures();
-}
-
-// Band 0 is for power 1, and the others divide the rest evenly.
-std::uint32_t RuleGraph::band(RuleCounts counts) const {
-  const Fraction ratio = confidence_ratio(counts);
-  return static_cast<std::uint32_t>(ratio.value() * n_bands_) + (ratio.numerator == 0 ? 0 : 1);
-}
-
-void RuleGraph::sort_by_band(const std::vector<Rule>& rules) {
   // Within a band, neighbours have like bodies, which lets the summaries rule out whole vectors.
   constexpr std::size_t kMostBands = 32;
-  const std::size_t n_bands = std::min(rules.size() / 4 + 1, kMostBands);
+  const std::size_t n_bands = std::min(size / 4 + 1, kMostBands);
   n_bands_ = as_double(n_bands);
   band_ends_.assign(n_bands + 3, 0);
-  bands_.resize(rules.size());
-  for (std::size_t i = 0; i < rules.size(); ++i) {
-    bands_[i] = static_cast<std::uint8_t>(band(rules[i].counts));
-    ++band_ends_[bands_[i] + 1];
-  }
-  std::partial_sum(band_ends_.begin(), band_ends_.end(), band_ends_.begin());
-  rules_.resize(rules.size());
-
-  for (std::size_t i = 0; i < rules.size(); ++i) {
-    const Node node = band_ends_[bands_[i]]++;
-    rules_[node] = rules[i];
-    node_of_body_[rules[i].body] = node;
-  }
+  bands_.resize(size);
+  rules_.resize(size);
 }
 
 void RuleGraph::index_signatures() {

@@ -5,11 +5,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <numeric>
 #include <vector>
 
 #include "core/row_set.h"
 #include "mine/body_index.h"
 #include "mine/rule_store.h"
+#include "mine/settings.h"
 
 namespace druid {
 
@@ -19,6 +21,10 @@ constexpr Node kNoNode = std::numeric_limits<Node>::max();
 template <typename Visit>
 void for_each_node(std::size_t word, Word nodes, Visit visit) {
   for_each_in_word(word, nodes, [&](std::size_t node) { visit(static_cast<Node>(node)); });
+}
+
+inline auto reader_of(const std::vector<Rule>& rules) {
+  return [&rules](auto visit) { std::for_each(rules.begin(), rules.end(), visit); };
 }
 
 // The nodes of a graph that have not been removed. A node's subnodes never go before it.
@@ -45,7 +51,9 @@ class RuleGraph {
 
   RuleGraph(const Lattice& lattice, const BodyIndex& index);
 
-  void assign(const std::vector<Rule>& rules);
+  // `read(visit)` shows `visit` the same `size` rules each time that it is called.
+  template <typename Read>
+  void assign(std::size_t size, Read read);
 
   Node size() const { return static_cast<Node>(rules_.size()); }
   const Rule& operator[](Node node) const { return rules_[node]; }
@@ -87,7 +95,7 @@ class RuleGraph {
 
  private:
   std::uint32_t band(RuleCounts counts) const;
-  void sort_by_band(const std::vector<Rule>& rules);
+  void make_room(std::size_t size);
   void index_signatures();
 
   const Lattice& lattice_;
@@ -103,6 +111,31 @@ class RuleGraph {
   // For each group of 64 vectors and each bit, the vectors in which some node has that bit.
   std::vector<std::array<Word, kWordBits>> summaries_;
 };
+
+template <typename Read>
+void RuleGraph::assign(std::size_t size, Read read) {
+  make_room(size);
+  std::uint8_t* own_band = bands_.data();
+  read([&](const Rule& rule) {
+    const std::uint32_t own = band(rule.counts);
+    ++band_ends_[own + 1];
+    *own_band++ = static_cast<std::uint8_t>(own);
+  });
+  std::partial_sum(band_ends_.begin(), band_ends_.end(), band_ends_.begin());
+  own_band = bands_.data();
+  read([&](const Rule& rule) {
+    const Node node = band_ends_[*own_band++]++;
+    rules_[node] = rule;
+    node_of_body_[rule.body] = node;
+  });
+  index_signatures();
+}
+
+// Band 0 is for power 1, and the others divide the rest evenly.
+inline std::uint32_t RuleGraph::band(RuleCounts counts) const {
+  const Fraction ratio = confidence_ratio(counts);
+  return static_cast<std::uint32_t>(ratio.value() * n_bands_) + (ratio.numerator == 0 ? 0 : 1);
+}
 
 template <typename Visit>
 bool RuleGraph::find_below(Node node, const RowSet& among, Scratch& scratch, Visit visit) const {

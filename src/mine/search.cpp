@@ -28,20 +28,18 @@ double copies(std::size_t n_left_out, std::size_t length, std::size_t depth) {
   return count_subsets(n_left_out, depth - length);
 }
 
-double count_discriminating(const std::vector<Rule>& rules, Item head, const Vocabulary& vocabulary,
+double count_discriminating(const RuleStore& store, Item head, const Vocabulary& vocabulary,
                             const Lattice& lattice, std::size_t depth) {
   const std::size_t n_left_out =
       vocabulary.n_left_out() - (vocabulary.is_left_out(vocabulary[head].column) ? 1 : 0);
   if (depth >= lattice.max_length() + n_left_out) {
-    return as_double(rules.size()) * copies(n_left_out, 0, depth);
+    return as_double(store.size(head)) * copies(n_left_out, 0, depth);
   }
+  std::vector<std::size_t> of_length(lattice.max_length() + 1);
+  store.for_each(head, [&](const Rule& rule) { ++of_length[lattice.length(rule.body)]; });
   double n = 0;
-  for (std::size_t length = 0; length <= lattice.max_length(); ++length) {
-    const auto of_length = std::count_if(rules.begin(), rules.end(), [&](const Rule& rule) {
-      return rule.body >= lattice.first_of_length(length) &&
-             rule.body < lattice.first_of_length(length + 1);
-    });
-    if (of_length > 0) n += as_double(of_length) * copies(n_left_out, length, depth);
+  for (std::size_t length = 0; length < of_length.size(); ++length) {
+    if (of_length[length] > 0) n += as_double(of_length[length]) * copies(n_left_out, length, depth);
   }
   return n;
 }
@@ -157,17 +155,16 @@ Selection select_rules(const RuleStore& store, const Vocabulary& vocabulary, con
   const auto select = [&](std::size_t task, unsigned w) {
     if (is_too_large()) return;
     SelectionWorker& worker = workers[w];
-    const auto [size, head] = heads[task];
-    std::vector<Rule> rules;
-    rules.reserve(size);
-    store.for_each(head, [&](const Rule& rule) { rules.push_back(rule); });
-    worker.n_discriminating += count_discriminating(rules, head, vocabulary, lattice, depth);
+    const std::size_t size = heads[task].first;
+    const Item head = heads[task].second;
+    const auto read = [&](auto visit) { store.for_each(head, visit); };
+    worker.n_discriminating += count_discriminating(store, head, vocabulary, lattice, depth);
     if (settings.outstanding_only) {
       if (!worker.selector) {
         worker.selector = std::make_unique<Selector>(lattice, index, preference, runtime);
       }
       const std::size_t n_before = worker.found.size();
-      for (const Selector::Candidate& candidate : worker.selector->select(std::move(rules))) {
+      for (const Selector::Candidate& candidate : worker.selector->select(size, read)) {
         if (candidate.is_outstanding) worker.found.push_back({candidate.rule, head});
       }
       n_found += worker.found.size() - n_before;
@@ -175,7 +172,7 @@ Selection select_rules(const RuleStore& store, const Vocabulary& vocabulary, con
         runtime.charge(as_double(worker.found.size() - n_before) * kBytesPerResult);
     } else {
       if (!settings.max_length) runtime.charge(as_double(size) * kBytesPerResult);
-      for (const Rule& rule : rules) worker.found.push_back({rule, head});
+      read([&](const Rule& rule) { worker.found.push_back({rule, head}); });
     }
     runtime.advance(size);
   };

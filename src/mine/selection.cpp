@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <iterator>
-#include <utility>
 
 namespace druid {
 
@@ -14,14 +13,8 @@ Selector::Selector(const Lattice& lattice, const BodyIndex& index, const Prefere
       tuning_(tuning),
       arcs_(graph_, live_, preference_, tuning.cache_entries, runtime) {}
 
-const std::vector<Selector::Candidate>& Selector::select(std::vector<Rule> rules) {
-  candidates_.clear();
-  // Rare heads, of which there can be millions, mostly have one rule.
-  if (rules.size() == 1) {
-    candidates_.push_back({rules[0], true});
-    return candidates_;
-  }
-  start_graph(std::move(rules));
+void Selector::take_candidates() {
+  start_graph();
   while (live_.size > 0) {
     // Look-ups take time for the removed nodes too.
     constexpr Node kLeastClosedUp = 4096;
@@ -38,11 +31,9 @@ const std::vector<Selector::Candidate>& Selector::select(std::vector<Rule> rules
     }
   }
   followed_.clear();
-  return candidates_;
 }
 
-void Selector::start_graph(std::vector<Rule> rules) {
-  graph_.assign(std::exchange(rules, {}));
+void Selector::start_graph() {
   for (RowSet* set : {&live_.set, &blocked_, &stacked_}) set->reset(graph_.set_size());
   live_.set.insert_run(0, graph_.size());
   live_.first = 0;
@@ -60,7 +51,8 @@ void Selector::close_up_graph() {
     rules.push_back(graph_[static_cast<Node>(node)]);
     if (blocked_.contains(node)) blocked.push_back(rules.back().body);
   });
-  start_graph(std::move(rules));
+  graph_.assign(rules.size(), reader_of(rules));
+  start_graph();
   for (const BodyId body : blocked) blocked_.insert(graph_.node_of(body));
 }
 

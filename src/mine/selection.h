@@ -43,8 +43,22 @@ class Selector {
   Selector(const Lattice& lattice, const BodyIndex& index, const Preference& preference,
            Runtime& runtime, SelectorTuning tuning = {});
 
-  // Returns every candidate, in the order taken.
-  const std::vector<Candidate>& select(std::vector<Rule> rules);
+  // Returns every candidate, in the order taken. The rules are given as to RuleGraph::assign().
+  template <typename Read>
+  const std::vector<Candidate>& select(std::size_t size, Read read) {
+    candidates_.clear();
+    // Rare heads, of which there can be millions, mostly have one rule.
+    if (size == 1) {
+      read([&](const Rule& rule) { candidates_.push_back({rule, true}); });
+    } else {
+      graph_.assign(size, read);
+      take_candidates();
+    }
+    return candidates_;
+  }
+  const std::vector<Candidate>& select(const std::vector<Rule>& rules) {
+    return select(rules.size(), reader_of(rules));
+  }
 
  private:
   // A node on the search's path.
@@ -55,7 +69,8 @@ class Selector {
     std::uint32_t outer_root;  // What `root_` was before it.
   };
 
-  void start_graph(std::vector<Rule> rules);
+  void take_candidates();
+  void start_graph();
   void close_up_graph();
   void search_from(Node start);
   void push(Node node);
