@@ -72,25 +72,42 @@ alike_in_one <- function(rows, columns, g) {
   shared <- rnorm(rows) * (g == 1)
   (matrix(rnorm(rows * columns), rows) + shared) / sqrt(1 + (g == 1))
 }
-# Noisy copies of ten factors give each rule many others that it nearly overlaps.
-in_clusters <- function(rows, columns, g) {
-  factors <- matrix(rnorm(rows * 10), rows)
-  factors[, 1:5] <- factors[, 1:5] + 2 * factors[, 6] * (g == 1)
-  factors[, rep_len(1:10, columns)] + rnorm(rows * columns, sd = 0.4)
+# Noisy copies of a few factors give each rule many others that it nearly overlaps.
+in_clusters <- function(rows, columns, g, clusters, noise) {
+  factors <- matrix(rnorm(rows * clusters), rows)
+  half <- seq_len(clusters / 2)
+  factors[, half] <- factors[, half] + 2 * factors[, clusters / 2 + 1] * (g == 1)
+  factors[, rep_len(seq_len(clusters), columns)] + rnorm(rows * columns, sd = noise)
 }
-shapes <- data.frame(
-  kind = rep(c("alike_in_one", "in_clusters"), c(4, 2)),
-  rows = c(5000, 5000, 5000, 50000, 5000, 5000), columns = c(200, 400, 800, 200, 400, 800)
-)
-show_table("Wide tables with many real differences", Map(function(kind, rows, columns) {
+shapes <- utils::read.table(header = TRUE, text = "
+  rows    columns clusters noise
+  5000    200     NA       NA
+  5000    400     NA       NA
+  5000    800     NA       NA
+  50000   200     NA       NA
+  5000    400     10       0.4
+  5000    800     10       0.4
+  5000    1100    10       0.4
+  100000  200     10       0.4
+  5000    800     4        0.15
+  5000    800     2        0.4
+  5000    1000    2        0.8
+  2000000 6       2        0.4
+")
+show_table("Tables with many real differences", .mapply(function(rows, columns, clusters, noise) {
   g <- rep_len(1:2, rows)
-  data <- data.frame(match.fun(kind)(rows, columns, g), g)
+  data <- data.frame(g, if (is.na(clusters)) {
+    alike_in_one(rows, columns, g)
+  } else {
+    in_clusters(rows, columns, g, clusters, noise)
+  })
   mining <- system.time(rules <- suppressMessages(druid(data, by = "g")))
   folding <- system.time(short <- distinct_rules(rules, data))
   cpu <- function(taken) sum(taken[c("user.self", "sys.self")])
   data.frame(
-    kind, rows, columns, rules = nrow(rules), distinct = nrow(short), cpu_seconds = cpu(mining),
+    rows, columns, clusters, noise,
+    rules = nrow(rules), distinct = nrow(short), cpu_seconds = cpu(mining),
     distinct_times_druid = cpu(folding) / cpu(mining),
     in_wall_time = folding[["elapsed"]] / mining[["elapsed"]]
   )
-}, shapes$kind, shapes$rows, shapes$columns, USE.NAMES = FALSE))
+}, shapes, NULL))

@@ -13,12 +13,14 @@ data$weight <- runif(n) + data$V5
 
 rules <- druid(data, by = "side", min_power = 0.02, max_length = 3)
 few <- head(rules, 1000)
+wide <- data.frame(matrix(rnorm(2000 * 150), 2000) + 2 * rnorm(2000) * 0:1, side = 0:1)
 model <- ripper(side ~ ., data)
 results <- list(
   one_head = druid(data, by = "side", min_power = 0, max_length = 5, head_cols = "V2"),
   one_value = druid(data[1:1500, ], by = "side", max_length = 6, head_cols = "V1", min_power = 0.2),
   evaluate_rules(few, data, by = "side"),
-  distinct_rules(few, data),
+  distinct_rules(evaluate_rules(few, data), data),
+  distinct_rules(druid(wide, by = "side", max_length = 1), wide),
   rule_matrix(few, data),
   explain_rule(rules, data, rule = 1),
   druid_sweep(data, by = "side", max_length = 2),

@@ -18,9 +18,9 @@ using Cover = std::vector<ItemSieve::Passed>;
 class Covers {
  public:
   struct Query {
-    const GivenRule* rule;
+    const GivenRule* rule = nullptr;
     Counts hits;
-    double enough;
+    double enough = 0;
   };
 
   // Only the items of `rules` are looked for.

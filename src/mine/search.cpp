@@ -39,7 +39,8 @@ double count_discriminating(const RuleStore& store, Item head, const Vocabulary&
   store.for_each(head, [&](const Rule& rule) { ++of_length[lattice.length(rule.body)]; });
   double n = 0;
   for (std::size_t length = 0; length < of_length.size(); ++length) {
-    if (of_length[length] > 0) n += as_double(of_length[length]) * copies(n_left_out, length, depth);
+    if (of_length[length] > 0)
+      n += as_double(of_length[length]) * copies(n_left_out, length, depth);
   }
   return n;
 }

@@ -124,3 +124,20 @@ trial_rows <- function(n, seed, log_effect = 0) {
   data$revenue <- (runif(n) < 0.2) * rlnorm(n, 3 + data$effect + data$visits / 10)
   data[names(data) != "effect"]
 }
+
+# `rules` are ranked, and have no needless conditions. The populations' rows come in order.
+expect_folds_by_pairs <- function(short, rules, data, sizes, overlap = 0.7) {
+  hits <- sapply(paste(rules$body, "&", rules$head), holds_in, data)
+  hits <- Matrix::Matrix(hits / sqrt(rep(sizes, sizes)), sparse = TRUE)
+  both <- as.matrix(Matrix::crossprod(hits))
+  own <- diag(both)
+  direction <- direction_of(rules)
+  into <- seq_len(nrow(rules))
+  for (r in into) {
+    kept <- which(into == seq_along(into) & into < r & direction %in% direction[r])
+    whole <- ifelse(rules$head[kept] == rules$head[r], own[r], own[r] + own[kept] - both[kept, r])
+    into[r] <- c(kept[both[kept, r] >= (overlap - 1e-12) * whole], r)[1]
+  }
+  testthat::expect_identical(match_rules(short, rules), unique(into))
+  testthat::expect_identical(short$stands_for, tabulate(into)[unique(into)])
+}
