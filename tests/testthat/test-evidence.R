@@ -59,6 +59,15 @@ test_that("an overall rule has one verdict in every view and at every depth", {
   }
 })
 
+test_that("a search ranks its rules as the views rank any table", {
+  for (seed in 1:5) {
+    rules <- druid(tangled_groups(seed), by = group, min_power = 0.1, keep = "discriminating")
+    expect_gt(length(unique(evidence_grades(rules))), 1)
+    reversed <- rules[rev(seq_len(nrow(rules))), ]
+    expect_identical(evidence_order(reversed), rev(seq_len(nrow(rules))))
+  }
+})
+
 test_that("p-values too small for a double still rank the rules", {
   df1 <- data.frame(x = c("a", "b", "z"), n = c(2e4, 3e4, 1))
   rules <- druid(df1, data.frame(x = "z", n = 1e5), counts = n, min_power = 1)
