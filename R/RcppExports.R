@@ -137,8 +137,8 @@ cpp_translate_codes <- function(codes, values) {
     .Call(`_druid_cpp_translate_codes`, codes, values)
 }
 
-cpp_mark_codes <- function(codes, n_edges) {
-    .Call(`_druid_cpp_mark_codes`, codes, n_edges)
+cpp_mark_codes <- function(codes, n_sets) {
+    .Call(`_druid_cpp_mark_codes`, codes, n_sets)
 }
 
 cpp_add_bits <- function(bits, weight, n_digits) {

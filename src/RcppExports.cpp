@@ -429,13 +429,13 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_mark_codes
-Rcpp::List cpp_mark_codes(const Rcpp::IntegerVector& codes, int n_edges);
-RcppExport SEXP _druid_cpp_mark_codes(SEXP codesSEXP, SEXP n_edgesSEXP) {
+Rcpp::List cpp_mark_codes(const Rcpp::IntegerVector& codes, int n_sets);
+RcppExport SEXP _druid_cpp_mark_codes(SEXP codesSEXP, SEXP n_setsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type codes(codesSEXP);
-    Rcpp::traits::input_parameter< int >::type n_edges(n_edgesSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_mark_codes(codes, n_edges));
+    Rcpp::traits::input_parameter< int >::type n_sets(n_setsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_mark_codes(codes, n_sets));
     return rcpp_result_gen;
 END_RCPP
 }

@@ -43,6 +43,13 @@ std::vector<int> as_positions(const druid::RowSet& set) {
   return rows;
 }
 
+std::vector<druid::Word*> words_of(std::vector<druid::RowSet>& sets) {
+  std::vector<druid::Word*> words;
+  words.reserve(sets.size());
+  for (druid::RowSet& set : sets) words.push_back(set.words());
+  return words;
+}
+
 }  // namespace
 
 // Which of these rules, all with one head, are outstanding. `bodies` has a row for each rule and a
@@ -114,19 +121,18 @@ Rcpp::List cpp_translate_codes(const std::vector<int>& codes, const Rcpp::Intege
   return results;
 }
 
-// For each instruction set, whether each code is at most 0, then 1, and so on below `n_edges`.
+// For each instruction set, whether each code is 0, then 1, and so on below `n_sets`. A word of
+// unmarked rows comes first.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_mark_codes(const Rcpp::IntegerVector& codes, int n_edges) {
+Rcpp::List cpp_mark_codes(const Rcpp::IntegerVector& codes, int n_sets) {
   const std::vector<std::uint32_t> own(codes.begin(), codes.end());
+  const std::size_t n_rows = druid::kWordBits + own.size();
   Rcpp::List results;
   for (const druid::Kernels& kernels : druid::supported_kernels()) {
-    std::vector<druid::RowSet> below(n_edges + 1, druid::RowSet(own.size()));
-    std::vector<druid::Word*> words;
-    words.reserve(below.size());
-    for (druid::RowSet& set : below) words.push_back(set.words());
-    kernels.mark_up_to(own.data(), own.size() / druid::kWordBits, n_edges, words.data());
-    Rcpp::LogicalMatrix marked(static_cast<int>(own.size()), n_edges);
-    for (int e = 0; e < n_edges; ++e) below[e].for_each([&](std::size_t i) { marked(i, e) = 1; });
+    std::vector<druid::RowSet> sets(n_sets, druid::RowSet(n_rows));
+    kernels.mark_codes(own.data(), own.size(), {words_of(sets).data(), sets.size(), 1});
+    Rcpp::LogicalMatrix marked(static_cast<int>(n_rows), n_sets);
+    for (int s = 0; s < n_sets; ++s) sets[s].for_each([&](std::size_t i) { marked(i, s) = 1; });
     results[kernels.name] = marked;
   }
   return results;
@@ -157,7 +163,7 @@ Rcpp::List cpp_add_bits(const Rcpp::LogicalMatrix& bits, int weight, std::size_t
 }
 
 // What each instruction set that this processor has makes of two sets of rows. Word w weighs
-// 2^(w mod 3).
+// 2^(w mod 3), and compression starts a new word after every three.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_run_kernels(const Rcpp::LogicalVector& first, const Rcpp::LogicalVector& second) {
   const druid::RowSet a = as_row_set(first);
@@ -169,7 +175,8 @@ Rcpp::List cpp_run_kernels(const Rcpp::LogicalVector& first, const Rcpp::Logical
   std::vector<std::uint32_t> starts(words + 1);
   for (std::size_t w = 0; w < words; ++w) {
     shifts[w] = w % 3;
-    starts[w + 1] = starts[w] + druid::bit_count(b.words()[w]);
+    starts[w + 1] = druid::round_up(starts[w] + druid::bit_count(b.words()[w]),
+                                    w % 3 == 2 ? druid::kWordBits : 1);
   }
   const std::vector<const druid::Word*> sets{a.words(), b.words(), a.words(), b.words(),
                                              b.words(), a.words(), b.words()};
@@ -189,15 +196,19 @@ Rcpp::List cpp_run_kernels(const Rcpp::LogicalVector& first, const Rcpp::Logical
         sets.data(), 2, 0, (druid::Word{1} << words / druid::kVectorWords) - 1, common.data()));
     druid::RowSet found(first.size());
     for (const druid::CommonWord& word : common) found.words()[word.index] = word.bits;
-    druid::RowSet compressed((words + 2) * druid::kWordBits);
-    kernels.compress(a.words(), b.words(), starts.data(), words, compressed.words());
+    std::vector<druid::RowSet> compressed(sets.size(),
+                                          druid::RowSet((words + 1) * druid::kWordBits));
+    kernels.compress(sets.data(), sets.size(), {b.words(), starts.data(), words},
+                     words_of(compressed).data());
+    std::vector<std::vector<int>> places(sets.size());
+    std::transform(compressed.begin(), compressed.end(), places.begin(), as_positions);
     const druid::NestedCounts listed =
         kernels.count_listed(some.data(), some.size(), a.words(), b.words());
     using Rcpp::_;
     results[kernels.name] = Rcpp::List::create(
         _["intersection"] = as_positions(both),
         _["count"] = kernels.count_common(a.words(), b.words(), words), _["weighted"] = weighted,
-        _["found"] = as_positions(found), _["compressed"] = as_positions(compressed),
+        _["found"] = as_positions(found), _["compressed"] = places,
         _["listed"] = Rcpp::NumericVector::create(listed.outer, listed.inner));
   }
   return results;

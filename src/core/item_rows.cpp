@@ -8,7 +8,7 @@
 namespace druid {
 
 void ItemRows::lay_out(const std::vector<Stretch>& stretches, std::size_t n_items) {
-  constexpr std::size_t kSpareWords = 2;  // Kernels::compress writes past the last row.
+  constexpr std::size_t kSpareWords = 1;  // Kernels::compress writes past the last row.
   std::size_t words = kSpareWords;
   for (const Stretch& stretch : stretches) words += divide_up(stretch.n_rows, kWordBits);
   if (words * kWordBits > std::numeric_limits<std::uint32_t>::max()) throw MemoryLimit();
@@ -90,12 +90,17 @@ void ItemRows::assign_subset(const ItemRows& source, const RowSet& rows,
   starts[words] = static_cast<std::uint32_t>(position);
   lay_out(stretches, source.entries_.size());
 
+  std::vector<const Word*> sets;
+  std::vector<Word*> compressed;
+  sets.reserve(items.size());
+  compressed.reserve(items.size());
   for (const Item item : items) {
     const Entry& from = source.entries_[item];
     Entry& to = entries_[item];
     if (!from.is_listed()) {
       to.marked.reset(n_positions());
-      kernels().compress(from.marked.words(), mask, starts.data(), words, to.marked.words());
+      sets.push_back(from.marked.words());
+      compressed.push_back(to.marked.words());
       continue;
     }
     to.listed.clear();
@@ -105,6 +110,7 @@ void ItemRows::assign_subset(const ItemRows& source, const RowSet& rows,
       to.listed.push_back(starts[row / kWordBits] + bit_count(earlier));
     }
   }
+  kernels().compress(sets.data(), sets.size(), {mask, starts.data(), words}, compressed.data());
 }
 
 }  // namespace druid

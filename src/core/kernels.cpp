@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstring>
+#include <utility>
 
 #if defined(__x86_64__)
 #include <immintrin.h>
@@ -41,29 +42,52 @@ DRUID_INLINE NestedCounts count_listed_loop(const CommonWord* listed, std::size_
   return counts;
 }
 
-// Writes `bits` at `start`, and returns what the word at `next_start` holds so far. Carrying that
-// word in a register keeps stores off the loop's critical path.
-DRUID_INLINE Word append_bits(Word pending, Word bits, std::uint32_t start,
-                              std::uint32_t next_start, Word* out) {
-  const std::size_t word = start / kWordBits;
-  const std::size_t offset = start % kWordBits;
-  const Word low = pending | bits << offset;
-  const Word high = bits >> 1U >> (kWordBits - 1 - offset);
-  out[word] = low;
-  out[word + 1] = high;
-  const std::size_t step = next_start / kWordBits - word;
-  return (low & -static_cast<Word>(step == 0)) | (high & -static_cast<Word>(step == 1));
-}
+// Appends bits to several sets at once, which share the work of finding where they go. Carrying
+// the open words in registers keeps stores off the loop's critical path.
+template <std::size_t kSets>
+class BitAppender {
+ public:
+  explicit BitAppender(Word* const* sets) : sets_(sets) {}
 
-DRUID_INLINE void compress_loop(const Word* set, const Word* mask, const std::uint32_t* starts,
-                                std::size_t words, Word* out) {
-  Word pending = 0;
-  for (std::size_t w = 0; w < words; ++w) {
-    Word bits = 0;
-    for (Word rest = set[w] & mask[w]; rest != 0; rest &= rest - 1) {
-      bits |= Word{1} << popcount(mask[w] & ~rest & (rest - 1));
+  // The next bits go at `next_start`, which is at most two words on.
+  DRUID_INLINE void append(const std::array<Word, kSets>& bits, std::size_t start,
+                           std::size_t next_start) {
+    const std::size_t word = start / kWordBits;
+    const std::size_t step = next_start / kWordBits - word;
+    const Word scale = Word{1} << start % kWordBits;
+    const Word stays_open = -static_cast<Word>(step == 0);
+#pragma GCC unroll 4
+    for (std::size_t s = 0; s < kSets; ++s) {
+      const Wide shifted = Wide{bits[s]} * scale;
+      const Word low = open_[s] | static_cast<Word>(shifted);
+      sets_[s][word] = low;
+      open_[s] = (low & stays_open) | static_cast<Word>(shifted >> kWordBits);
     }
-    pending = append_bits(pending, bits, starts[w], starts[w + 1], out);
+    if (step > 1) close(word + 1);
+  }
+
+  DRUID_INLINE void close(std::size_t word) {
+#pragma GCC unroll 4
+    for (std::size_t s = 0; s < kSets; ++s) sets_[s][word] = std::exchange(open_[s], 0);
+  }
+
+ private:
+  Word* const* sets_;
+  std::array<Word, kSets> open_{};
+};
+
+DRUID_INLINE void compress_loop(const Word* const* sets, std::size_t n_sets, Compression plan,
+                                Word* const* out) {
+  for (std::size_t s = 0; s < n_sets; ++s) {
+    BitAppender<1> appender(out + s);
+    for (std::size_t w = 0; w < plan.words; ++w) {
+      Word bits = 0;
+      for (Word rest = sets[s][w] & plan.mask[w]; rest != 0; rest &= rest - 1) {
+        bits |= Word{1} << popcount(plan.mask[w] & ~rest & (rest - 1));
+      }
+      appender.append({bits}, plan.starts[w], plan.starts[w + 1]);
+    }
+    appender.close(plan.starts[plan.words] / kWordBits);
   }
 }
 
@@ -161,9 +185,8 @@ std::size_t find_common(const Word* const* sets, std::size_t n_sets, std::size_t
   return n_found;
 }
 
-void compress(const Word* set, const Word* mask, const std::uint32_t* starts, std::size_t words,
-              Word* out) {
-  compress_loop(set, mask, starts, words, out);
+void compress(const Word* const* sets, std::size_t n_sets, Compression plan, Word* const* out) {
+  compress_loop(sets, n_sets, plan, out);
 }
 
 void translate(const int* codes, std::size_t n, CodeTable table, std::uint32_t* out) {
@@ -171,13 +194,12 @@ void translate(const int* codes, std::size_t n, CodeTable table, std::uint32_t* 
   for (std::size_t i = 0; i < n; ++i) out[i] = table(codes[i]);
 }
 
-void mark_up_to(const std::uint32_t* codes, std::size_t words, std::size_t n_edges,
-                Word* const* below) {
-  for (std::size_t i = 0; i < words * kWordBits; ++i) {
-    below[codes[i]][i / kWordBits] |= Word{1} << i % kWordBits;
-  }
-  for (std::size_t e = 1; e < n_edges; ++e) {
-    for (std::size_t w = 0; w < words; ++w) below[e][w] |= below[e - 1][w];
+// Going down the words, neighbouring stores never wait for each other.
+void mark_codes(const std::uint32_t* codes, std::size_t n, CodeMarks marks) {
+  for (std::size_t bit = 0; bit < std::min(n, kWordBits); ++bit) {
+    for (std::size_t i = bit, w = marks.first_word; i < n; i += kWordBits, ++w) {
+      marks.sets[codes[i]][w] |= Word{1} << bit;
+    }
   }
 }
 
@@ -206,9 +228,9 @@ DRUID_POPCNT void count_weighted(const Word* rows, const Word* shifts, std::size
   count_weighted_loop(rows, shifts, words, sets, n_sets, out);
 }
 
-DRUID_POPCNT void compress(const Word* set, const Word* mask, const std::uint32_t* starts,
-                           std::size_t words, Word* out) {
-  compress_loop(set, mask, starts, words, out);
+DRUID_POPCNT void compress(const Word* const* sets, std::size_t n_sets, Compression plan,
+                           Word* const* out) {
+  compress_loop(sets, n_sets, plan, out);
 }
 
 DRUID_POPCNT NestedCounts count_listed(const CommonWord* listed, std::size_t n, const Word* outer,
@@ -232,45 +254,104 @@ DRUID_AVX2 DRUID_INLINE __m256i load(const Word* words) {
   return _mm256_load_si256(reinterpret_cast<const __m256i*>(words));
 }
 
-// Looks up each half byte's bit count, then sums the bytes of each word.
-DRUID_AVX2 DRUID_INLINE __m256i popcount_lanes(__m256i words) {
-  const __m256i table = _mm256_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4, 0, 1, 1, 2,
-                                         1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4);
-  const __m256i nibble = _mm256_set1_epi8(0x0f);
-  const __m256i low = _mm256_shuffle_epi8(table, words & nibble);
-  const __m256i high = _mm256_shuffle_epi8(table, _mm256_srli_epi16(words, 4) & nibble);
-  return _mm256_sad_epu8(_mm256_add_epi8(low, high), _mm256_setzero_si256());
+DRUID_AVX2 DRUID_INLINE void store(__m256i lanes, Word* words) {
+  _mm256_store_si256(reinterpret_cast<__m256i*>(words), lanes);
+}
+
+// Looks up the bit count of each half byte. One table counts up from 4 and the other down, so the
+// instruction that sums each word's differences adds the two halves as well.
+DRUID_AVX2 DRUID_INLINE __m256i popcount_lanes(__m256i low_halves, __m256i high_halves) {
+  const __m256i counts = _mm256_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4, 0, 1, 1,
+                                          2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4);
+  const __m256i four = _mm256_set1_epi8(4);
+  return _mm256_sad_epu8(_mm256_shuffle_epi8(_mm256_add_epi8(four, counts), low_halves),
+                         _mm256_shuffle_epi8(_mm256_sub_epi8(four, counts), high_halves));
 }
 
 DRUID_AVX2 DRUID_INLINE std::uint64_t sum_lanes(__m256i lanes) {
-  return static_cast<Word>(lanes[0]) + static_cast<Word>(lanes[1]) + static_cast<Word>(lanes[2]) +
-         static_cast<Word>(lanes[3]);
+  const __m128i half =
+      _mm_add_epi64(_mm256_castsi256_si128(lanes), _mm256_extracti128_si256(lanes, 1));
+  return static_cast<Word>(_mm_cvtsi128_si64(_mm_add_epi64(half, _mm_unpackhi_epi64(half, half))));
 }
 
 DRUID_AVX2 void intersect(const Word* a, const Word* b, std::size_t words, Word* out) {
+  for (std::size_t w = 0; w < words; w += kLanes) store(load(a + w) & load(b + w), out + w);
+}
+
+// Several sets at a time share the work on the rows and the shifts.
+template <std::size_t kSets>
+DRUID_AVX2 DRUID_INLINE void count_batch(const Word* rows, const Word* shifts, std::size_t words,
+                                         const Word* const* sets, Counts* out) {
+  const __m256i half = _mm256_set1_epi8(0x0f);
+  __m256i totals[kSets] = {};  // NOLINT(modernize-avoid-c-arrays): std::array drops the attributes
   for (std::size_t w = 0; w < words; w += kLanes) {
-    _mm256_store_si256(reinterpret_cast<__m256i*>(out + w), load(a + w) & load(b + w));
+    const __m256i low_rows = load(rows + w) & half;
+    const __m256i high_rows = _mm256_srli_epi16(load(rows + w), 4) & half;
+    const __m256i shift_lanes = load(shifts + w);
+#pragma GCC unroll 4
+    for (std::size_t s = 0; s < kSets; ++s) {
+      const __m256i set = load(sets[s] + w);
+      const __m256i common = popcount_lanes(set & low_rows, _mm256_srli_epi16(set, 4) & high_rows);
+      totals[s] = _mm256_add_epi64(totals[s], _mm256_sllv_epi64(common, shift_lanes));
+    }
   }
+#pragma GCC unroll 4
+  for (std::size_t s = 0; s < kSets; ++s) out[s].packed = sum_lanes(totals[s]);
 }
 
 DRUID_AVX2 void count_weighted(const Word* rows, const Word* shifts, std::size_t words,
                                const Word* const* sets, std::size_t n_sets, Counts* out) {
-  for (std::size_t s = 0; s < n_sets; ++s) {
-    __m256i total = _mm256_setzero_si256();
-    for (std::size_t w = 0; w < words; w += kLanes) {
-      const __m256i common = popcount_lanes(load(rows + w) & load(sets[s] + w));
-      total = _mm256_add_epi64(total, _mm256_sllv_epi64(common, load(shifts + w)));
-    }
-    out[s].packed = sum_lanes(total);
-  }
+  std::size_t s = 0;
+  for (; s + 4 <= n_sets; s += 4) count_batch<4>(rows, shifts, words, sets + s, out + s);
+  for (; s + 2 <= n_sets; s += 2) count_batch<2>(rows, shifts, words, sets + s, out + s);
+  if (s < n_sets) count_batch<1>(rows, shifts, words, sets + s, out + s);
 }
 
-DRUID_AVX2 void compress(const Word* set, const Word* mask, const std::uint32_t* starts,
-                         std::size_t words, Word* out) {
-  Word pending = 0;
-  for (std::size_t w = 0; w < words; ++w) {
-    pending = append_bits(pending, _pext_u64(set[w], mask[w]), starts[w], starts[w + 1], out);
+DRUID_AVX2 DRUID_INLINE Word mark_empty(__m256i words) {
+  const __m256i is_empty = _mm256_cmpeq_epi64(words, _mm256_setzero_si256());
+  return static_cast<Word>(_mm256_movemask_pd(_mm256_castsi256_pd(is_empty)));
+}
+
+DRUID_AVX2 std::size_t find_common(const Word* const* sets, std::size_t n_sets, std::size_t first,
+                                   Word vectors, CommonWord* out) {
+  std::size_t n_found = 0;
+  for (; vectors != 0; vectors &= vectors - 1) {
+    const std::size_t w = first + lowest_bit(vectors) * kVectorWords;
+    __m256i low = load(sets[0] + w);
+    __m256i high = load(sets[0] + w + kLanes);
+    for (std::size_t s = 1; s < n_sets; ++s) {
+      low &= load(sets[s] + w);
+      high &= load(sets[s] + w + kLanes);
+    }
+    const Word empty = mark_empty(low) | mark_empty(high) << kLanes;
+    alignas(__m256i) Word common[kVectorWords];  // NOLINT(modernize-avoid-c-arrays): unfilled
+    store(low, common);
+    store(high, common + kLanes);
+    for (Word rest = ~empty % (1U << kVectorWords); rest != 0; rest &= rest - 1) {
+      out[n_found++] = {w + lowest_bit(rest), common[lowest_bit(rest)]};
+    }
   }
+  return n_found;
+}
+
+template <std::size_t kSets>
+DRUID_AVX2 DRUID_INLINE void compress_batch(const Word* const* sets, Compression plan,
+                                            Word* const* out) {
+  BitAppender<kSets> appender(out);
+  for (std::size_t w = 0; w < plan.words; ++w) {
+    std::array<Word, kSets> bits{};
+#pragma GCC unroll 4
+    for (std::size_t s = 0; s < kSets; ++s) bits[s] = _pext_u64(sets[s][w], plan.mask[w]);
+    appender.append(bits, plan.starts[w], plan.starts[w + 1]);
+  }
+  appender.close(plan.starts[plan.words] / kWordBits);
+}
+
+DRUID_AVX2 void compress(const Word* const* sets, std::size_t n_sets, Compression plan,
+                         Word* const* out) {
+  std::size_t s = 0;
+  for (; s + 4 <= n_sets; s += 4) compress_batch<4>(sets + s, plan, out + s);
+  for (; s < n_sets; ++s) compress_batch<1>(sets + s, plan, out + s);
 }
 
 // A table that fits in a register is looked up by a shuffle.
@@ -303,23 +384,26 @@ DRUID_AVX2 DRUID_INLINE __m256i narrow(const std::uint32_t* codes) {
                                      _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
 }
 
-DRUID_AVX2 DRUID_INLINE Word mark_above(__m256i bytes, __m256i edge) {
-  return static_cast<std::uint32_t>(_mm256_movemask_epi8(_mm256_cmpgt_epi8(bytes, edge)));
+DRUID_AVX2 DRUID_INLINE Word mark_equal(__m256i bytes, __m256i code) {
+  return static_cast<std::uint32_t>(_mm256_movemask_epi8(_mm256_cmpeq_epi8(bytes, code)));
 }
 
-// With few edges, a word's codes are narrowed to bytes and compared with each.
-DRUID_AVX2 void mark_up_to(const std::uint32_t* codes, std::size_t words, std::size_t n_edges,
-                           Word* const* below) {
-  constexpr std::size_t kFewEdges = 32;
-  if (n_edges > kFewEdges) return portable::mark_up_to(codes, words, n_edges, below);
-  for (std::size_t w = 0; w < words; ++w) {
-    const __m256i low = narrow(codes + w * kWordBits);
-    const __m256i high = narrow(codes + w * kWordBits + kWordBits / 2);
-    for (std::size_t e = 0; e < n_edges; ++e) {
-      const __m256i edge = _mm256_set1_epi8(static_cast<char>(e));
-      below[e][w] = ~(mark_above(low, edge) | mark_above(high, edge) << kWordBits / 2);
+// With few sets, a word's codes are narrowed to bytes and compared with that of each.
+DRUID_AVX2 void mark_codes(const std::uint32_t* codes, std::size_t n, CodeMarks marks) {
+  constexpr std::size_t kFewSets = 33;
+  for (; marks.n_sets <= kFewSets && n >= kWordBits; n -= kWordBits, codes += kWordBits) {
+    const __m256i low = narrow(codes);
+    const __m256i high = narrow(codes + kWordBits / 2);
+    __m256i code = _mm256_setzero_si256();
+    for (std::size_t s = 0; s < marks.n_sets; ++s) {
+      marks.sets[s][marks.first_word] = mark_equal(low, code) | mark_equal(high, code)
+                                                                    << kWordBits / 2;
+      code = _mm256_add_epi8(code, _mm256_set1_epi8(1));
     }
+    ++marks.first_word;
   }
+  _mm256_zeroupper();
+  portable::mark_codes(codes, n, marks);
 }
 
 DRUID_AVX2 void add_rows(WeightedRows added, std::size_t n_digits, Word* sums) {
@@ -432,27 +516,27 @@ DRUID_AVX512 void add_rows(WeightedRows added, std::size_t n_digits, Word* sums)
 std::vector<Kernels> detect_kernels() {
   std::vector<Kernels> found{{"portable", portable::intersect, portable::count_common,
                               portable::count_weighted, portable::find_common, portable::compress,
-                              20, portable::translate, portable::mark_up_to, portable::add_rows,
+                              20, portable::translate, portable::mark_codes, portable::add_rows,
                               portable::count_listed}};
 #if defined(__x86_64__)
   if (!__builtin_cpu_supports("popcnt")) return found;
   found.push_back({"popcnt", portable::intersect, popcnt::count_common, popcnt::count_weighted,
                    portable::find_common, popcnt::compress, 30, portable::translate,
-                   portable::mark_up_to, portable::add_rows, popcnt::count_listed});
+                   portable::mark_codes, portable::add_rows, popcnt::count_listed});
 #endif
 #if defined(DRUID_VECTOR_KERNELS)
   if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2")) return found;
   // AMD's PEXT was microcoded until Zen 3.
   const bool slow_pext = __builtin_cpu_is("amdfam15h") || __builtin_cpu_is("amdfam17h");
   found.push_back({"avx2", avx2::intersect, popcnt::count_common, avx2::count_weighted,
-                   portable::find_common, slow_pext ? popcnt::compress : avx2::compress,
-                   slow_pext ? 50.0 : 8.0, avx2::translate, avx2::mark_up_to, avx2::add_rows,
+                   avx2::find_common, slow_pext ? popcnt::compress : avx2::compress,
+                   slow_pext ? 50.0 : 8.0, avx2::translate, avx2::mark_codes, avx2::add_rows,
                    popcnt::count_listed});
   if (!__builtin_cpu_supports("avx512f") || !__builtin_cpu_supports("avx512vpopcntdq")) {
     return found;
   }
   found.push_back({"avx512", avx512::intersect, avx512::count_common, avx512::count_weighted,
-                   avx512::find_common, avx2::compress, 24, avx512::translate, avx2::mark_up_to,
+                   avx512::find_common, avx2::compress, 24, avx512::translate, avx2::mark_codes,
                    avx512::add_rows, popcnt::count_listed});
 #endif
   return found;

@@ -36,6 +36,21 @@ struct CodeTable {
   }
 };
 
+// A set for each code, empty from `first_word` on.
+struct CodeMarks {
+  Word* const* sets;
+  std::size_t n_sets;
+  std::size_t first_word;
+};
+
+// The bits that lie under word w of `mask` go to consecutive positions from starts[w], which has
+// words + 1 entries. Any gap that it leaves ends at the start of the next word.
+struct Compression {
+  const Word* mask;
+  const std::uint32_t* starts;
+  std::size_t words;
+};
+
 // The vectors that start at these places in `words`. Their number is a multiple of
 // kRowsAddedAtOnce.
 struct WeightedRows {
@@ -58,17 +73,13 @@ struct Kernels {
   // number. Bit i of `vectors` says to look at the i-th vector from word `first`.
   std::size_t (*find_common)(const Word* const* sets, std::size_t n_sets, std::size_t first,
                              Word vectors, CommonWord* out);
-  // Moves the bits of `set` that lie under word w of `mask` to consecutive positions from
-  // starts[w]. `starts` has words + 1 entries; `out` is zeroed and has two words to spare.
-  void (*compress)(const Word* set, const Word* mask, const std::uint32_t* starts,
-                   std::size_t words, Word* out);
+  // Compresses each set into its own of `out`, which are zeroed and have a word to spare.
+  void (*compress)(const Word* const* sets, std::size_t n_sets, Compression plan, Word* const* out);
   // How many counting passes over a set cost as much as compressing it.
   double compress_cost;
   void (*translate)(const int* codes, std::size_t n, CodeTable table, std::uint32_t* out);
-  // Marks in below[e] the places of the codes up to e, for each e below n_edges. The codes fill
-  // whole words, and none is above n_edges. `below` has n_edges + 1 empty sets; the last is spare.
-  void (*mark_up_to)(const std::uint32_t* codes, std::size_t words, std::size_t n_edges,
-                     Word* const* below);
+  // Marks the place of each of n codes in that code's set.
+  void (*mark_codes)(const std::uint32_t* codes, std::size_t n, CodeMarks marks);
   // For each bit of a vector, adds the weight of the rows that have it to its sum. `sums` holds a
   // vector for each of their binary digits, the lowest first, and then one that marks for good the
   // sums that overflow.

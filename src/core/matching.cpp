@@ -55,7 +55,7 @@ class BlockMatcher {
   const ItemRows& match(const RowRun& run, RowSpan rows, const CompiledRules& compiled,
                         const std::map<std::uint32_t, ColumnItems>& columns) {
     items_.lay_out({{rows.size, run.shift}}, compiled.conditions.size());
-    spans_.resize(round_up(rows.size, kWordBits));
+    spans_.resize(rows.size);
     for (const auto& [c, column] : columns) {
       const std::size_t part = run.part - compiled.parts.data();
       run.part->table.columns[c].read_as(rows, column.slot_spans[part].data(), spans_.data());
@@ -74,14 +74,14 @@ class BlockMatcher {
 
  private:
   void find_rows_below(std::size_t n_rows, std::size_t n_edges) {
-    std::fill(spans_.begin() + static_cast<std::ptrdiff_t>(n_rows), spans_.end(), n_edges);
     below_.resize(std::max(below_.size(), n_edges + 1));
     words_.resize(n_edges + 1);
     for (std::size_t edge = 0; edge <= n_edges; ++edge) {
       below_[edge].reset(items_.n_positions());
       words_[edge] = below_[edge].words();
     }
-    kernels().mark_up_to(spans_.data(), spans_.size() / kWordBits, n_edges, words_.data());
+    kernels().mark_codes(spans_.data(), n_rows, {words_.data(), words_.size(), 0});
+    for (std::size_t edge = 1; edge < n_edges; ++edge) below_[edge] |= below_[edge - 1];
   }
 
   ItemRows items_;

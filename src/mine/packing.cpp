@@ -20,13 +20,8 @@ void pack_column(const std::vector<RowRun>& runs, const ItemCodes& codes,
     for (std::size_t first = 0; first < run.rows().size; first += kReadRows) {
       const RowSpan rows = run.rows().part(first, kReadRows);
       codes.read(column, *run.part, rows, buffer);
-      const std::size_t word = (start + first) / kWordBits;
-      // Going down the words, neighbouring stores never wait for each other.
-      for (std::size_t bit = 0; bit < kWordBits; ++bit) {
-        for (std::size_t i = bit, w = word; i < rows.size; i += kWordBits, ++w) {
-          marks[buffer[i]][w] |= Word{1} << bit;
-        }
-      }
+      kernels().mark_codes(buffer.data(), rows.size,
+                           {marks.data(), marks.size(), (start + first) / kWordBits});
       for (std::size_t i = 0; any_listed && i < rows.size; ++i) {
         if (marks[buffer[i]] != spare.words() || buffer[i] == 0) continue;
         packed.entry(column.items[buffer[i] - 1])

@@ -6,12 +6,15 @@ test_that("every instruction set's kernels agree with R", {
       b <- runif(n) < density
       weight <- 2^((seq_len(n) - 1) %/% 64 %% 3)
       is_listed <- weight == 1 & seq_len(n) %% 2 == 1
+      stretches <- split(which(b), (which(b) - 1) %/% 192)
+      starts <- cumsum(c(0, 64 * ceiling(lengths(stretches) / 64)))[seq_along(stretches)]
+      places <- sequence(lengths(stretches), from = starts + 1)
       expected <- list(
         intersection = which(a & b),
         count = sum(a & b),
         weighted = c(sum(weight[a]), sum(weight[a & b]))[c(1, 2, 1, 2, 2, 1, 2)],
         found = which(a & b),
-        compressed = which(a[b]),
+        compressed = list(places[a[b]], places)[c(1, 2, 1, 2, 2, 1, 2)],
         listed = c(sum(a & is_listed), sum(a & b & is_listed))
       )
       results <- cpp_run_kernels(a, b)
@@ -31,12 +34,14 @@ test_that("every instruction set translates codes, and takes any stray one as mi
   }
 })
 
-test_that("every instruction set marks the codes up to each edge", {
+test_that("every instruction set marks the places of each code", {
   withr::local_seed(1)
-  for (n_edges in c(1, 2, 31, 32, 33, 300)) {
-    codes <- sample(0:n_edges, 64 * 11, replace = TRUE)
-    expected <- outer(codes, seq_len(n_edges), "<")
-    for (marked in cpp_mark_codes(codes, n_edges)) expect_identical(marked, expected)
+  for (n_sets in c(1, 2, 32, 33, 34, 300)) {
+    for (n in c(5, 64, 700)) {
+      codes <- sample(n_sets, n, replace = TRUE) - 1L
+      expected <- outer(c(rep(-1L, 64), codes), seq_len(n_sets) - 1L, "==")
+      for (marked in cpp_mark_codes(codes, n_sets)) expect_identical(marked, expected)
+    }
   }
 })
 
