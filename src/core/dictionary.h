@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 namespace druid {
@@ -18,6 +19,10 @@ class Dictionary {
 
   std::uint32_t id(std::uint64_t key) { return find_or_add(&key, 1); }
   std::uint32_t id(const std::uint64_t* key) { return find_or_add(key, width_); }
+  std::optional<std::uint32_t> find(const std::uint64_t* key) const {
+    const std::uint32_t entry = slots_[slot_of(key, width_)];
+    return entry == 0 ? std::nullopt : std::optional(entry - 1);
+  }
 
  private:
   std::size_t home(const std::uint64_t* key, std::size_t width) const {
@@ -30,15 +35,21 @@ class Dictionary {
     return hash * kGoldenRatio >> (64 - bits_);
   }
 
-  std::uint32_t find_or_add(const std::uint64_t* key, std::size_t width) {
+  // The slot that has the key, or the empty one where it belongs.
+  std::size_t slot_of(const std::uint64_t* key, std::size_t width) const {
     std::size_t slot = home(key, width);
     for (; slots_[slot] != 0; slot = next(slot)) {
       const std::uint64_t* known = &keys_[(slots_[slot] - 1) * width];
       std::uint64_t difference = 0;
       for (std::size_t w = 0; w < width; ++w) difference |= known[w] ^ key[w];
-      if (difference == 0) return slots_[slot] - 1;
+      if (difference == 0) break;
     }
-    return add(key, slot);
+    return slot;
+  }
+
+  std::uint32_t find_or_add(const std::uint64_t* key, std::size_t width) {
+    const std::size_t slot = slot_of(key, width);
+    return slots_[slot] != 0 ? slots_[slot] - 1 : add(key, slot);
   }
 
   // Kept apart, so that the search for a known key is small enough to be inlined.

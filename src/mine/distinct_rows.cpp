@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <utility>
 
 #include "core/dictionary.h"
@@ -104,11 +105,15 @@ class alignas(64) RowTally {
     }
   }
 
-  void absorb(const RowTally& other, Runtime& runtime) {
-    for (std::size_t id = 0; id < other.rows_.size(); ++id) {
-      add(keys_.id(other.keys_.key(id)), other.rows_[id]);
-      if (id % kReadRows == 0) runtime.check();
-    }
+  // Moves the frequencies of the keys that both have to this tally, and leaves 0 in the other.
+  void take_shared(RowTally& other, Runtime& runtime) {
+    runtime.for_range(0, other.rows_.size(), 30, [&](std::size_t id) {
+      std::uint64_t& frequency = other.rows_[id].frequency;
+      if (frequency == 0) return;
+      if (const auto own = keys_.find(other.keys_.key(id))) {
+        rows_[*own].frequency += std::exchange(frequency, 0);
+      }
+    });
   }
 
   const std::vector<Row>& rows() const { return rows_; }
@@ -156,13 +161,19 @@ DistinctRows merge_rows(const ItemCodes& codes, Runtime& runtime) {
                      }
                      runtime.advance(1);
                    });
-  for (; tallies.size() > 1; tallies.pop_back()) tallies.front().absorb(tallies.back(), runtime);
+  for (auto tally = tallies.begin(); tally != tallies.end(); ++tally) {
+    std::for_each(tally + 1, tallies.end(),
+                  [&](RowTally& later) { tally->take_shared(later, runtime); });
+  }
 
   std::vector<RunBuilder> builders(codes.parts().begin(), codes.parts().end());
-  for (const RowTally::Row& row : tallies.front().rows()) {
-    builders[row.part].add(row.row, row.frequency);
+  DistinctRows distinct;
+  for (const RowTally& tally : tallies) {
+    for (const RowTally::Row& row : tally.rows()) {
+      builders[row.part].add(row.row, row.frequency);
+      distinct.count += row.frequency > 0 ? 1 : 0;
+    }
   }
-  DistinctRows distinct{{}, tallies.front().rows().size()};
   for (RunBuilder& builder : builders) builder.move_runs_to(distinct.runs);
   return distinct;
 }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 
+#include "core/double_pair.h"
 #include "mine/settings.h"
 
 namespace druid {
@@ -16,25 +16,18 @@ class HeadBounds {
         max_ratio_(1 - thresholds.min_power.value()) {}
 
   void set_column(Counts parent_support, Counts parent_missing, Counts least_support) {
-    for (unsigned p = 0; p < 2; ++p) {
-      const double missing = as_double(parent_missing[p]);
-      per_case_[p] = 1 / std::max(as_double(least_support[p]) - missing, 1.0);
-      cases_[p] = as_double(parent_support[p]) - missing;
-    }
+    const DoublePair missing = as_doubles(parent_missing);
+    per_case_ = 1 / greater_of_each(as_doubles(least_support) - missing, DoublePair{1, 1});
+    cases_ = as_doubles(parent_support) - missing;
   }
 
   bool admits(Counts parent_hits) const {
-    std::array<double, 2> most{};
-    std::array<double, 2> least{};
-    for (unsigned p = 0; p < 2; ++p) {
-      const double hits = as_double(parent_hits[p]);
-      most[p] = std::min(hits * per_case_[p], 1.0);
-      least[p] = 1 - kSlack - (cases_[p] - hits) * per_case_[p];
-    }
-    const auto margin = [&](unsigned p) {
-      return std::min(most[p] - min_confidence_, most[p] * max_ratio_ - least[1 - p]);
-    };
-    return std::max(margin(0), margin(1)) >= 0;
+    const DoublePair hits = as_doubles(parent_hits);
+    const DoublePair most = lesser_of_each(hits * per_case_, DoublePair{1, 1});
+    const DoublePair least = 1 - kSlack - (cases_ - hits) * per_case_;
+    const DoublePair margin =
+        lesser_of_each(most - min_confidence_, most * max_ratio_ - DoublePair{least[1], least[0]});
+    return std::max(margin[0], margin[1]) >= 0;
   }
 
  private:
@@ -44,8 +37,8 @@ class HeadBounds {
 
   double min_confidence_;
   double max_ratio_;
-  std::array<double, 2> per_case_{};
-  std::array<double, 2> cases_{};
+  DoublePair per_case_{};
+  DoublePair cases_{};
 };
 
 }  // namespace druid

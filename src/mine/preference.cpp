@@ -109,6 +109,9 @@ Preference::Preference(PreferTest test, double alpha)
     sure.up_to = std::max({by_neighbours - kSlack, by_height, by_deviance - kSlack});
     sure.above = (1 + kSlack) * std::min(by_chebyshev, 1 + bernstein_gap(most * most, z_surprise));
   }
+  // Three roundings make an expected count, which is below 2^32.
+  constexpr double kGapError = 0x1p-19;
+  for (SureGaps& sure : sure_gaps_) sure = {sure.up_to - kGapError, sure.above + kGapError};
 }
 
 double Preference::p_value(Sample longer, Sample shorter, double precision) const {
@@ -152,8 +155,7 @@ bool Preference::is_significant(RuleCounts longer_rule, RuleCounts shorter_rule,
 }
 
 bool Preference::differs(RuleCounts longer, RuleCounts shorter) const {
-  const Verdict first = bound(sample_of(longer, 0), sample_of(shorter, 0));
-  const Verdict second = bound(sample_of(longer, 1), sample_of(shorter, 1));
+  const auto [first, second] = bound_each(longer, shorter);
   if (first == Verdict::kYes || second == Verdict::kYes) return true;
   return (first == Verdict::kUnsure && is_significant(longer, shorter, 0)) ||
          (second == Verdict::kUnsure && is_significant(longer, shorter, 1));

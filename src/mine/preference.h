@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "core/counts.h"
+#include "core/double_pair.h"
 #include "core/exact_tests.h"
 #include "mine/rule_store.h"
 #include "mine/settings.h"
@@ -39,10 +40,9 @@ class Preference {
 
   // What proven bounds alone say of prefers_longer(). It is cheap, and does not branch.
   Verdict bound(RuleCounts longer, RuleCounts shorter) const {
-    const auto first = static_cast<unsigned>(bound(sample_of(longer, 0), sample_of(shorter, 0)));
-    const auto second = static_cast<unsigned>(bound(sample_of(longer, 1), sample_of(shorter, 1)));
-    return static_cast<Verdict>(std::max(first, second) *
-                                static_cast<unsigned>(is_stronger(longer, shorter)));
+    const auto [first, second] = bound_each(longer, shorter);
+    const std::array<Verdict, 2> verdicts{Verdict::kNo, std::max(first, second)};
+    return verdicts[is_stronger(longer, shorter) ? 1 : 0];
   }
 
  private:
@@ -59,14 +59,18 @@ class Preference {
   static constexpr std::int64_t kFirstBin = (1023 + kLowestExponent) << kBinBits;
   static constexpr std::size_t kBins = (32 - kLowestExponent) << kBinBits;
 
-  Verdict bound(Sample longer, Sample shorter) const {
-    const std::uint64_t observed = longer.hits * shorter.cases;
-    const std::uint64_t expected = longer.cases * shorter.hits;
-    const double per_case = 1 / as_double(shorter.cases);
-    const double gap =
-        as_double(std::max(observed, expected) - std::min(observed, expected)) * per_case;
-    const double variance = as_double(longer.cases) * per_case * per_case *
-                            as_double(shorter.hits * (shorter.cases - shorter.hits));
+  // Whether the confidences differ significantly, in each population.
+  std::array<Verdict, 2> bound_each(RuleCounts longer, RuleCounts shorter) const {
+    const DoublePair cases = as_doubles(shorter.cases);
+    const DoublePair hits = as_doubles(shorter.hits);
+    const DoublePair per_case = 1 / cases;
+    const DoublePair expected = as_doubles(longer.cases) * hits * per_case;
+    const DoublePair excess = as_doubles(longer.hits) - expected;
+    const DoublePair gap = greater_of_each(excess, -excess);
+    const DoublePair variance = expected * ((cases - hits) * per_case);
+    return {bound(gap[0], variance[0]), bound(gap[1], variance[1])};
+  }
+  Verdict bound(double gap, double variance) const {
     std::int64_t bits = 0;
     std::memcpy(&bits, &variance, sizeof bits);
     const SureGaps sure = sure_gaps_[std::max((bits >> kBinShift) - kFirstBin, std::int64_t{0})];

@@ -139,6 +139,6 @@ std::unique_ptr<BodyCounter> TableCounts::counter(const Lattice& lattice) const 
   return std::make_unique<PathCounter>(lattice, packed_, runtime_);
 }
 
-double TableCounts::nanoseconds_per_count() const { return 2 + as_double(packed_.n_words()) / 20; }
+double TableCounts::nanoseconds_per_count() const { return 2 + as_double(packed_.n_words()) / 5; }
 
 }  // namespace druid
