@@ -110,6 +110,22 @@ void Runtime::for_each(std::size_t n_tasks, double nanoseconds, const Task& task
   if (failure) std::rethrow_exception(failure);
 }
 
+// Workers start in pairs at the two ends of a stretch, and go on past the tasks that are taken.
+void Runtime::for_each_nearby(std::size_t n_tasks, double nanoseconds, const Task& task) {
+  std::vector<std::atomic<bool>> is_taken(n_tasks);
+  std::vector<std::size_t> n_passed(threads_);
+  const std::size_t n_stretches = (threads_ + 1) / 2;
+  for_each(n_tasks, nanoseconds, [&](std::size_t /*turn*/, unsigned worker) {
+    const std::size_t start = (worker + 1) / 2 * n_tasks / n_stretches;
+    std::size_t own = 0;
+    do {
+      const std::size_t step = n_passed[worker]++;
+      own = (worker % 2 == 0 ? start + step : start + n_tasks - 1 - step) % n_tasks;
+    } while (is_taken[own].exchange(true));
+    task(own, worker);
+  });
+}
+
 void Runtime::for_each_helping(std::size_t n_tasks, std::size_t n_leading, double nanoseconds,
                                const Task& task) {
   std::atomic<std::size_t> n_ended{0};

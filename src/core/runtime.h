@@ -49,6 +49,8 @@ class Runtime {
   // job starts no thread. This thread calls any `meanwhile` before it takes its share.
   void for_each(std::size_t n_tasks, double nanoseconds, const Task& task,
                 const std::function<void()>& meanwhile = {});
+  // The same, but each worker keeps to neighbouring tasks, for those that reuse what it did last.
+  void for_each_nearby(std::size_t n_tasks, double nanoseconds, const Task& task);
   // The same for long tasks, largest first, which call with_help(). Workers with no task left help
   // the others, and any worker breaks off its own task to help the first `n_leading`.
   void for_each_helping(std::size_t n_tasks, std::size_t n_leading, double nanoseconds,

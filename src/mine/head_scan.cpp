@@ -235,14 +235,15 @@ void scan_heads(const Vocabulary& vocabulary, const Lattice& lattice, const Thre
   const auto batch = static_cast<std::size_t>(n_bodies / n_tasks) + 1;
   std::vector<std::unique_ptr<HeadScanner>> scanners(runtime.threads());
   runtime.begin_stage("Counting rules", lattice.size());
-  runtime.for_each(divide_up(lattice.size(), batch), cost, [&](std::size_t task, unsigned worker) {
+  const auto scan = [&](std::size_t task, unsigned worker) {
     if (!scanners[worker]) {
       scanners[worker] = std::make_unique<HeadScanner>(vocabulary, lattice, branches, thresholds,
                                                        source, store, worker);
     }
     scanners[worker]->scan(task, batch);
     runtime.advance(batch);
-  });
+  };
+  runtime.for_each_nearby(divide_up(lattice.size(), batch), cost, scan);
 }
 
 }  // namespace druid

@@ -41,12 +41,11 @@ std::vector<RuleStore::Run> RuleStore::sorted_runs(Item head) const {
   for (const std::vector<List>& lists : lists_) {
     const List& list = lists[head];
     if (list.first == nullptr) continue;
-    const auto n_before = static_cast<std::ptrdiff_t>(runs.size());
     runs.insert(runs.end(), list.closed.begin(), list.closed.end());
     runs.push_back(list.open());
-    std::inplace_merge(runs.begin(), runs.begin() + n_before, runs.end(),
-                       [](const Run& a, const Run& b) { return a.batch < b.batch; });
   }
+  std::stable_sort(runs.begin(), runs.end(),
+                   [](const Run& a, const Run& b) { return a.batch < b.batch; });
   return runs;
 }
 
