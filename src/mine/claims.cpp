@@ -72,6 +72,7 @@ void ClaimFinder::list_candidates(std::size_t k, const Cover& cover,
                static_cast<unsigned>(alike.is_met(most, shares.least)) &
                static_cast<unsigned>(head != own_head);
   }
+  for (std::size_t h = 0; h < n_heads; ++h) open_.prefetch(list_of(k, heads_[h]));
   for (std::size_t h = 0; h < n_heads; ++h) scan(k, heads_[h], smallest, alike, candidates);
   for (const auto& passed : cover) covered_[passed.item] = 0;
 }
@@ -81,16 +82,31 @@ void ClaimFinder::scan(std::size_t k, Item head, float smallest, Need need,
   const std::vector<OpenRules::Rule>& open = open_.rules(list_of(k, head));
   const float* const covered = covered_.data();
   const auto is_small = [&](const OpenRules::Rule& rule) { return rule.share < smallest; };
+  const auto consider = [&](const OpenRules::Rule& rule) {
+    const auto is_covered = [&](Item item) { return need.is_met(covered[item], rule.share); };
+    if (!is_covered(rule.item) || rule.number <= k || !open_.may_fold_into(rule.number, bits_))
+      return;
+    const Conjunction& body = open_.body(rule.number);
+    if (std::all_of(body.begin(), body.end(), is_covered))
+      candidates.push_back({rule, head, &body, {}});
+  };
   const auto end = open.end();
   auto rule = open.begin();
   if (is_small(*rule)) rule = std::partition_point(rule, end, is_small);
-  for (; rule != end && need.is_met(covered[head], rule->share); ++rule) {
-    const auto is_covered = [&](Item item) { return need.is_met(covered[item], rule->share); };
-    if (!is_covered(rule->item) || rule->number <= k || !open_.may_fold_into(rule->number, bits_))
-      continue;
-    if (std::all_of(rule->body->begin(), rule->body->end(), is_covered)) {
-      candidates.push_back({*rule, head, {}});
+  const auto is_in_reach = [&] { return rule != end && need.is_met(covered[head], rule->share); };
+  while (is_in_reach()) {
+    // Few rules meet the need, and it only grows, so the first one's rules out several at once.
+    constexpr std::ptrdiff_t kAtOnce = 8;
+    if (end - rule >= kAtOnce) {
+      float most = 0;
+#pragma GCC unroll 8
+      for (std::ptrdiff_t i = 0; i < kAtOnce; ++i) most = std::max(most, covered[rule[i].item]);
+      if (!need.is_met(most, rule->share)) {
+        rule += kAtOnce;
+        continue;
+      }
     }
+    for (std::ptrdiff_t i = 0; i < kAtOnce && is_in_reach(); ++i) consider(*rule++);
   }
 }
 
@@ -98,12 +114,24 @@ void ClaimFinder::count_common(const WeightedItems::Block& block, std::size_t k,
                                std::vector<Candidate>& candidates) {
   if (candidates.empty()) return;
   const RowSet& hits = block.hits(rules_[k], hits_);
-  Item head = kNoItem;
-  for (Candidate& candidate : candidates) {
-    if (std::exchange(head, candidate.head) != candidate.head) {
-      block.items.intersect(hits, head, with_head_);
+  for (auto candidate = candidates.begin(); candidate != candidates.end();) {
+    const Item head = candidate->head;
+    block.items.intersect(hits, head, with_head_);
+    // Bodies of one item are counted together.
+    const auto first = candidate;
+    lone_items_.clear();
+    for (; candidate != candidates.end() && candidate->head == head; ++candidate) {
+      if (candidate->body->size() == 1) {
+        lone_items_.push_back(candidate->rule.item);
+      } else {
+        candidate->common += block.count(with_head_, *candidate->body, common_);
+      }
     }
-    candidate.common += block.count(with_head_, *candidate.rule.body, common_);
+    counted_.resize(lone_items_.size());
+    block.items.count(with_head_, lone_items_.data(), lone_items_.size(), counted_.data());
+    std::for_each(first, candidate, [counted = counted_.begin()](Candidate& own) mutable {
+      if (own.body->size() == 1) own.common += *counted++;
+    });
   }
 }
 

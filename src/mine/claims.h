@@ -47,6 +47,7 @@ class alignas(64) ClaimFinder {
   struct Candidate {
     OpenRules::Rule rule;
     Item head;
+    const Conjunction* body;
     Counts common;
   };
 
@@ -73,6 +74,8 @@ class alignas(64) ClaimFinder {
   Word bits_ = 0;               // Of the claiming rule's body.
   std::vector<Item> heads_;
   std::vector<std::vector<Candidate>> candidates_;
+  std::vector<Item> lone_items_;
+  std::vector<Counts> counted_;
   RowSet hits_;
   RowSet with_head_;
   RowSet common_;

@@ -79,8 +79,9 @@ double condition_p(RuleCounts with, RuleCounts without, double enough) {
 }
 
 RuleEvidence weigh_rule(RuleCounts counts, Counts support, const RuleCounts* without_each,
-                        std::size_t length, double correction) {
-  RuleEvidence evidence{counts, support, power_of(counts), log_p_of_gap(counts),
+                        std::size_t length, double correction, std::optional<double> known_log_p) {
+  RuleEvidence evidence{counts, support, power_of(counts),
+                        known_log_p ? *known_log_p : log_p_of_gap(counts),
                         std::numeric_limits<double>::quiet_NaN()};
   if (length > 0) {
     const double enough = 1 / correction;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <optional>
 #include <vector>
 
 #include "core/counts.h"
@@ -35,6 +36,7 @@ double condition_p(RuleCounts with, RuleCounts without, double enough);
 
 // `without_each` holds the rule's counts with each of its `length` conditions left out in turn.
 RuleEvidence weigh_rule(RuleCounts counts, Counts support, const RuleCounts* without_each,
-                        std::size_t length, double correction);
+                        std::size_t length, double correction,
+                        std::optional<double> known_log_p = {});
 
 }  // namespace druid

@@ -79,11 +79,12 @@ GivenCounts::GivenCounts(const CompiledRules& compiled, const std::vector<GivenR
   }
 }
 
-RuleEvidence GivenCounts::weigh(std::size_t rule, const Corrections& corrections) const {
+RuleEvidence GivenCounts::weigh(std::size_t rule, const Corrections& corrections,
+                                std::optional<double> known_log_p) const {
   std::vector<RuleCounts> without(length(rule));
   for (std::size_t i = 0; i < without.size(); ++i) without[i] = counts_without(rule, i);
   return weigh_rule(counts(rule), support(rule), without.data(), without.size(),
-                    corrections[without.size()]);
+                    corrections[without.size()], known_log_p);
 }
 
 std::vector<RuleEvidence> GivenCounts::weigh(const Corrections& corrections,

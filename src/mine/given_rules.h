@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <vector>
 
 #include "core/matching.h"
@@ -28,7 +29,8 @@ class GivenCounts {
   RuleCounts counts_without(std::size_t rule, std::size_t condition) const {
     return tallies_[starts_[rule] + 1 + condition].counts();
   }
-  RuleEvidence weigh(std::size_t rule, const Corrections& corrections) const;
+  RuleEvidence weigh(std::size_t rule, const Corrections& corrections,
+                     std::optional<double> known_log_p = {}) const;
   std::vector<RuleEvidence> weigh(const Corrections& corrections, Runtime& runtime) const;
 
  private:

@@ -6,17 +6,19 @@
 #include <utility>
 
 #include "core/transpose.h"
+#include "core/unfilled_array.h"
 
 namespace druid {
 namespace {
 
 constexpr std::size_t kTileWords = 32;
 
-// Lists rows by where their vectors start. It goes by bytes, since a loop over each word's bits
-// would end at a branch that cannot be predicted.
-class RowList {
+// Lists sets of a tile's rows by where their vectors start. It goes by bytes, since a loop over
+// each word's bits would end at a branch that cannot be predicted.
+class RowLists {
  public:
-  RowList() {
+  explicit RowLists(std::size_t n_lists)
+      : listed_(n_lists * (kTileWords * kWordBits + kRowsAddedAtOnce)) {
     for (std::size_t byte = 0; byte < sizes_.size(); ++byte) {
       for (Word rest = byte; rest != 0; rest &= rest - 1) {
         starts_[byte].rows[sizes_[byte]++] = lowest_bit(rest) * kVectorWords;
@@ -24,9 +26,12 @@ class RowList {
     }
   }
 
-  // Pads the list with the row after the last, and returns how many rows it has without those.
-  std::size_t assign(const Word* words, std::size_t n_words) {
-    std::uint16_t* next = listed_.data();
+  void clear() { n_listed_ = 0; }
+
+  // The list is padded with the row after the last.
+  WeightedRows append(const Word* words, std::size_t n_words, std::uint64_t weight) {
+    std::uint16_t* const start = &listed_[n_listed_];
+    std::uint16_t* next = start;
     Eight first{};
     for (std::size_t w = 0; w < n_words; ++w) {
       const Word word = words[w];
@@ -40,9 +45,10 @@ class RowList {
       }
     }
     std::fill_n(next, kRowsAddedAtOnce, first[0]);
-    return next - listed_.data();
+    const std::size_t size = round_up(next - start, kRowsAddedAtOnce);
+    n_listed_ += size;
+    return {nullptr, start, size, weight};
   }
-  const std::uint16_t* data() const { return listed_.data(); }
 
  private:
   using Eight = std::uint16_t __attribute__((vector_size(16)));
@@ -52,7 +58,8 @@ class RowList {
 
   std::array<Starts, 256> starts_{};
   std::array<std::uint8_t, 256> sizes_{};
-  std::array<std::uint16_t, kTileWords * kWordBits + kRowsAddedAtOnce> listed_{};
+  UnfilledArray<std::uint16_t> listed_;
+  std::size_t n_listed_ = 0;
 };
 
 }  // namespace
@@ -66,8 +73,9 @@ class ItemSieve::Sums {
         start_((std::uint64_t{1} << n_digits_) - 1 - query.most_lacking) {
     const std::size_t n_vectors = divide_up(n_items, kVectorItems);
     words_.resize(n_vectors * (n_digits_ + 1) * kVectorWords);
+    open_ = RowSet::all(n_vectors);
+    n_open_ = n_vectors;
     for (std::size_t v = 0; v < n_vectors; ++v) {
-      open_.push_back(v);
       for (std::size_t d = 0; d < n_digits_; ++d) {
         std::fill_n(digits(v) + d * kVectorWords, kVectorWords, -(start_ >> d & 1U));
       }
@@ -81,26 +89,26 @@ class ItemSieve::Sums {
     }
   }
 
-  bool is_settled() const { return open_.empty(); }
+  bool is_settled() const { return n_open_ == 0; }
 
-  void add(const Tile& tile, const RowList& rows, std::size_t n_rows) {
-    const auto closes = [&](std::size_t v) {
-      kernels().add_rows({&tile.lacking[v * tile.stride()], rows.data(),
-                          round_up(n_rows, kRowsAddedAtOnce), tile.block.weight},
-                         n_digits_, digits(v));
-      return std::all_of(out(v), out(v) + kVectorWords, [](Word word) { return ~word == 0; });
-    };
-    open_.erase(std::remove_if(open_.begin(), open_.end(), closes), open_.end());
+  void add(const Tile& tile, std::size_t v, WeightedRows rows) {
+    if (!open_.contains(v)) return;
+    rows.words = &tile.lacking[v * tile.stride()];
+    kernels().add_rows(rows, n_digits_, digits(v));
+    if (std::any_of(out(v), out(v) + kVectorWords, [](Word word) { return ~word != 0; })) return;
+    open_.erase(v);
+    --n_open_;
   }
 
   std::size_t count_left() {
-    std::size_t n = open_.size() * kVectorItems;
-    for (const std::size_t v : open_) n -= kernels().count_common(out(v), out(v), kVectorWords);
+    std::size_t n = n_open_ * kVectorItems;
+    open_.for_each(
+        [&](std::size_t v) { n -= kernels().count_common(out(v), out(v), kVectorWords); });
     return n;
   }
   template <typename Visit>
   void for_each_left(Visit visit) {
-    for (const std::size_t v : open_) {
+    open_.for_each([&](std::size_t v) {
       for (std::size_t w = 0; w < kVectorWords; ++w) {
         for (Word rest = ~out(v)[w]; rest != 0; rest &= rest - 1) {
           const unsigned bit = lowest_bit(rest);
@@ -111,7 +119,7 @@ class ItemSieve::Sums {
           visit(v * kVectorItems + w * kWordBits + bit, sum - start_);
         }
       }
-    }
+    });
   }
 
  private:
@@ -124,7 +132,8 @@ class ItemSieve::Sums {
   std::size_t n_digits_;
   std::uint64_t start_;  // Of every sum.
   AlignedWords words_;
-  std::vector<std::size_t> open_;  // The vectors that have an item left.
+  RowSet open_;  // The vectors that have an item left.
+  std::size_t n_open_ = 0;
 };
 
 ItemSieve::ItemSieve(const std::vector<Block>& blocks, double unit, std::vector<Item> items,
@@ -176,10 +185,12 @@ std::vector<std::vector<ItemSieve::Passed>> ItemSieve::sift(const std::vector<Qu
   std::vector<Sums> sums;
   sums.reserve(queries.size());
   for (const Query& query : queries) sums.emplace_back(query, items_.size(), places_);
-  RowList rows;
+  RowLists lists(queries.size());
+  std::vector<WeightedRows> rows(queries.size());
   AlignedWords room(kTileWords);
   for (const Tile& tile : tiles_) {
     runtime.check();
+    lists.clear();
     for (std::size_t q = 0; q < queries.size(); ++q) {
       if (sums[q].is_settled()) continue;
       const Conjunction& items = queries[q].items;
@@ -189,7 +200,11 @@ std::vector<std::vector<ItemSieve::Passed>> ItemSieve::sift(const std::vector<Qu
                             room.data());
         common = room.data();
       }
-      sums[q].add(tile, rows, rows.assign(common, tile.n_words));
+      rows[q] = lists.append(common, tile.n_words, tile.block.weight);
+    }
+    // One vector of items at a time stays in the cache, however many there are.
+    for (std::size_t v = 0; v * kVectorItems < items_.size(); ++v) {
+      for (std::size_t q = 0; q < queries.size(); ++q) sums[q].add(tile, v, rows[q]);
     }
   }
   std::vector<std::vector<Passed>> passed(queries.size());

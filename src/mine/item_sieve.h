@@ -42,7 +42,7 @@ class ItemSieve {
   static double bytes(const std::vector<Block>& blocks, std::size_t n_items);
 
  private:
-  // Few enough of a block's rows to stay in the cache.
+  // Few enough of a block's rows for a vector of items to stay in the cache.
   struct Tile {
     Block block;
     std::size_t first_word;

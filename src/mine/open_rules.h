@@ -6,6 +6,7 @@
 #include <limits>
 #include <vector>
 
+#include "core/unfilled_array.h"
 #include "mine/folding.h"
 #include "mine/weighted_items.h"
 
@@ -18,7 +19,6 @@ class OpenRules {
   struct Rule {
     float share;
     Item item;  // One of its items, by which most rules are ruled out unread.
-    const Conjunction* body;
     std::uint32_t number;
   };
   struct Shares {
@@ -32,14 +32,14 @@ class OpenRules {
         lists_(FoldFacts::kDirections * n_items_),
         shares_(lists_.size()),
         n_closed_(lists_.size()),
-        signatures_(rules.size(), ~Word{0}),
+        details_(rules.size()),
         is_open_(RowSet::all(rules.size())) {
     for (std::uint32_t r = 0; r < rules.size(); ++r) {
       const Item head = rules[r].head;
       const Conjunction& body = *rules[r].body;
       lists_[list_of(facts[r].direction, head)].push_back(
-          {static_cast<float>(items.share(facts[r].hits)), body.empty() ? head : body.back(), &body,
-           r});
+          {static_cast<float>(items.share(facts[r].hits)), body.empty() ? head : body.back(), r});
+      details_[r] = {&body, ~Word{0}};
     }
     runtime.for_each(FoldFacts::kDirections, as_double(rules.size()) * 50,
                      [&](std::size_t direction, unsigned /*worker*/) {
@@ -51,6 +51,16 @@ class OpenRules {
     return direction * n_items_ + head;
   }
   const std::vector<Rule>& rules(std::size_t list) const { return lists_[list]; }
+  // Most scans end within a few cache lines, before the processor would read ahead by itself.
+  void prefetch(std::size_t list) const {
+    constexpr std::size_t kRulesPerLine = 64 / sizeof(Rule);
+    const std::vector<Rule>& own = lists_[list];
+#pragma GCC unroll 4
+    for (std::size_t line = 0; line < 4; ++line) {
+      __builtin_prefetch(own.data() + std::min(line * kRulesPerLine, own.size()));
+    }
+  }
+  const Conjunction& body(std::size_t number) const { return *details_[number].body; }
   Shares shares(std::size_t list) const { return shares_[list]; }
   bool is_open(std::size_t number) const { return is_open_.contains(number); }
 
@@ -58,9 +68,9 @@ class OpenRules {
   // all bits until those are known.
   static Word bit_of(Item item) { return Word{1} << item % kWordBits; }
   bool may_fold_into(std::size_t number, Word bits) const {
-    return (bits & ~signatures_[number]) == 0 && is_open(number);
+    return is_open(number) && (bits & ~details_[number].signature) == 0;
   }
-  void sign(std::size_t number, Word signature) { signatures_[number] = signature; }
+  void sign(std::size_t number, Word signature) { details_[number].signature = signature; }
 
   void close(std::size_t number, std::size_t list) {
     is_open_.erase(number);
@@ -73,6 +83,12 @@ class OpenRules {
   }
 
  private:
+  // Kept out of the lists, which are read far more often.
+  struct Details {
+    const Conjunction* body;
+    Word signature;
+  };
+
   void sort(std::size_t list) {
     std::sort(lists_[list].begin(), lists_[list].end(),
               [](const Rule& a, const Rule& b) { return a.share < b.share; });
@@ -87,7 +103,7 @@ class OpenRules {
   std::vector<std::vector<Rule>> lists_;
   std::vector<Shares> shares_;  // Apart from the lists, so that they stay in the cache.
   std::vector<std::size_t> n_closed_;
-  std::vector<Word> signatures_;
+  UnfilledArray<Details> details_;
   RowSet is_open_;
 };
 

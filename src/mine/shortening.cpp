@@ -48,7 +48,7 @@ struct Step {
   bool is_given = false;
   std::size_t next = kNone;  // A step with the same rule, or with one condition fewer.
   std::size_t place = 0;     // Among the counted rules of its length.
-  bool is_significant = false;
+  double log_p = 0;
 };
 
 // Points repeated steps at the first of them, given ones first, and returns those first ones.
@@ -100,11 +100,10 @@ Shortened drop_needless_conditions(const CompiledRules& compiled,
         counts.try_emplace(length, compiled, counted, true, runtime).first->second;
     std::vector<std::size_t> needless(open.size());
     runtime.for_each(open.size(), cost(open.size()), [&](std::size_t r, unsigned) {
-      const double log_p = log_p_of_gap(own.counts(r));
-      needless[r] = needless_condition(own, r, log_p, corrections, alpha);
       Step& step = steps[open[r]];
       step.place = r;
-      step.is_significant = std::exp(log_p + std::log(corrections[length])) < alpha;
+      step.log_p = log_p_of_gap(own.counts(r));
+      needless[r] = needless_condition(own, r, step.log_p, corrections, alpha);
     });
     for (std::size_t r = 0; r < open.size(); ++r) {
       if (needless[r] == kNone) continue;
@@ -121,25 +120,28 @@ Shortened drop_needless_conditions(const CompiledRules& compiled,
   shortened.rules.reserve(n_given);
   shortened.into.reserve(n_given);
   std::vector<std::size_t> places(steps.size(), kNone);
-  std::vector<std::size_t> counted_at;
+  std::vector<const Step*> kept;
+  const auto is_significant = [&](const Step& step) {
+    return std::exp(step.log_p + std::log(corrections[step.rule.body->size()])) < alpha;
+  };
   for (std::size_t r = 0; r < n_given; ++r) {
     std::size_t end = r;
     for (std::size_t s = r; s != kNone; s = steps[s].next) {
       if (!stay_given || steps[s].is_given) end = s;
     }
-    Step& step = steps[end];
-    if (places[end] == kNone && (stay_given || step.is_significant)) {
+    const Step& step = steps[end];
+    if (places[end] == kNone && (stay_given || is_significant(step))) {
       places[end] = shortened.rules.size();
       shortened.rules.push_back({step.rule, step.from, step.is_given});
-      counted_at.push_back(step.place);
+      kept.push_back(&step);
     }
     shortened.into.push_back(places[end]);
   }
-  shortened.evidence.resize(counted_at.size());
-  runtime.begin_stage("Weighing evidence", counted_at.size());
-  runtime.for_each(counted_at.size(), cost(counted_at.size()), [&](std::size_t r, unsigned) {
-    const GivenCounts& own = counts.at(shortened.rules[r].rule.body->size());
-    shortened.evidence[r] = own.weigh(counted_at[r], corrections);
+  shortened.evidence.resize(kept.size());
+  runtime.begin_stage("Weighing evidence", kept.size());
+  runtime.for_each(kept.size(), cost(kept.size()), [&](std::size_t r, unsigned) {
+    const GivenCounts& own = counts.at(kept[r]->rule.body->size());
+    shortened.evidence[r] = own.weigh(kept[r]->place, corrections, kept[r]->log_p);
     runtime.advance(1);
   });
   return shortened;
