@@ -516,12 +516,12 @@ DRUID_AVX512 void add_rows(WeightedRows added, std::size_t n_digits, Word* sums)
 std::vector<Kernels> detect_kernels() {
   std::vector<Kernels> found{{"portable", portable::intersect, portable::count_common,
                               portable::count_weighted, portable::find_common, portable::compress,
-                              20, portable::translate, portable::mark_codes, portable::add_rows,
+                              1, 20, portable::translate, portable::mark_codes, portable::add_rows,
                               portable::count_listed}};
 #if defined(__x86_64__)
   if (!__builtin_cpu_supports("popcnt")) return found;
   found.push_back({"popcnt", portable::intersect, popcnt::count_common, popcnt::count_weighted,
-                   portable::find_common, popcnt::compress, 30, portable::translate,
+                   portable::find_common, popcnt::compress, 0.4, 30, portable::translate,
                    portable::mark_codes, portable::add_rows, popcnt::count_listed});
 #endif
 #if defined(DRUID_VECTOR_KERNELS)
@@ -529,15 +529,15 @@ std::vector<Kernels> detect_kernels() {
   // AMD's PEXT was microcoded until Zen 3.
   const bool slow_pext = __builtin_cpu_is("amdfam15h") || __builtin_cpu_is("amdfam17h");
   found.push_back({"avx2", avx2::intersect, popcnt::count_common, avx2::count_weighted,
-                   avx2::find_common, slow_pext ? popcnt::compress : avx2::compress,
+                   avx2::find_common, slow_pext ? popcnt::compress : avx2::compress, 0.2,
                    slow_pext ? 50.0 : 8.0, avx2::translate, avx2::mark_codes, avx2::add_rows,
                    popcnt::count_listed});
   if (!__builtin_cpu_supports("avx512f") || !__builtin_cpu_supports("avx512vpopcntdq")) {
     return found;
   }
   found.push_back({"avx512", avx512::intersect, avx512::count_common, avx512::count_weighted,
-                   avx512::find_common, avx2::compress, 24, avx512::translate, avx2::mark_codes,
-                   avx512::add_rows, popcnt::count_listed});
+                   avx512::find_common, avx2::compress, 0.05, 24, avx512::translate,
+                   avx2::mark_codes, avx512::add_rows, popcnt::count_listed});
 #endif
   return found;
 }

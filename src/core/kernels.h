@@ -75,6 +75,8 @@ struct Kernels {
                              Word vectors, CommonWord* out);
   // Compresses each set into its own of `out`, which are zeroed and have a word to spare.
   void (*compress)(const Word* const* sets, std::size_t n_sets, Compression plan, Word* const* out);
+  // About what a counting pass over a set takes.
+  double nanoseconds_per_word;
   // How many counting passes over a set cost as much as compressing it.
   double compress_cost;
   void (*translate)(const int* codes, std::size_t n, CodeTable table, std::uint32_t* out);

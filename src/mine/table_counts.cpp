@@ -124,8 +124,9 @@ double TableCounts::distinct_rows() {
 bool TableCounts::is_merging_worthwhile(double n_bodies) const {
   constexpr double kRowsPerPatternThatPay = 32;
   if (most_distinct_rows_ * kRowsPerPatternThatPay < n_rows_) return true;
-  // Nanoseconds for one row.
-  const double counting = n_bodies * as_double(vocabulary_.size()) * 2e-4;
+  // Nanoseconds for one row. Bounds and closing up leave about a quarter of the counting.
+  const double counting =
+      n_bodies * as_double(vocabulary_.size()) / 4 * kernels().nanoseconds_per_word / kWordBits;
   const double merging = 2 * as_double(codes_.columns().size()) + 20;
   return counting > merging;
 }
@@ -139,6 +140,8 @@ std::unique_ptr<BodyCounter> TableCounts::counter(const Lattice& lattice) const 
   return std::make_unique<PathCounter>(lattice, packed_, runtime_);
 }
 
-double TableCounts::nanoseconds_per_count() const { return 2 + as_double(packed_.n_words()) / 5; }
+double TableCounts::nanoseconds_per_count() const {
+  return 2 + as_double(packed_.n_words()) * kernels().nanoseconds_per_word;
+}
 
 }  // namespace druid
