@@ -38,8 +38,9 @@ beside_arules <- function(case, arguments, peer) {
   keys <- function(rules) sort(do.call(paste, as.list(rules)[names(expected)]))
   stopifnot(identical(keys(mine(arguments)), keys(expected)))
 
-  two <- mine_seconds(arguments)
-  one <- mine_seconds(arguments, threads = 1)
+  # Enough calls to last about as long as arules does, since the speed of a shared machine drifts.
+  two <- mine_seconds(arguments, times = 101)
+  one <- mine_seconds(arguments, threads = 1, times = 101)
   # arules keeps rows with a missing head among the cases.
   if (!is.na(peer[["count"]]) && !anyNA(arguments[1:2], recursive = TRUE)) {
     stopifnot(peer[["count"]] == case$discriminating)

@@ -20,7 +20,7 @@ struct SelectorTuning {
   Node least_followed = 160;
   // Following it takes time for every live node, so the search must first have met this many
   // neighbours for each.
-  double work_before_following = 2;
+  double work_before_following = 1;
 };
 
 // Selects the outstanding rules of one head after another.
