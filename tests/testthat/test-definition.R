@@ -122,6 +122,21 @@ test_that("the order of populations, rows, columns and levels, and threads, chan
   }
 })
 
+test_that("any number of threads merge equal rows, and scan every body once", {
+  withr::local_seed(1)
+  data <- as.data.frame(matrix(sample(letters[1:3], 8 * 6e4, TRUE), ncol = 8))
+  data$group <- data$V1 == "a" & data$V2 == "b" | runif(6e4) < 0.4
+  run <- function(data, ...) {
+    druid(data, by = "group", min_support = 0.002, min_power = 0.3, keep = "discriminating", ...)
+  }
+  rules <- run(data, threads = 1)
+  for (threads in 2:5) expect_identical(run(data, threads = threads), rules)
+  tally <- vctrs::vec_count(data)
+  counted <- run(cbind(tally$key, n = tally$count), counts = "n")
+  expect_equal(tibble::as_tibble(counted), tibble::as_tibble(rules), ignore_attr = TRUE)
+  expect_gt(nrow(rules), 1000)
+})
+
 test_that("threads that share the selection of one head find the same rules", {
   withr::local_seed(6)
   frames <- lapply(c(0.1, 0.2), function(share) {
