@@ -8,6 +8,8 @@
 
 namespace druid {
 
+void prefer_large_pages(void* block, std::size_t bytes);
+
 // An array whose new elements hold nothing yet. Touching fresh memory costs more than most ways of
 // filling it, so this leaves that to the threads that fill it. A large one grows without a copy.
 template <typename T>
@@ -20,9 +22,11 @@ class UnfilledArray {
   // Room for `n_spare` more elements is set aside untouched.
   void resize(std::size_t size, std::size_t n_spare = 0) {
     T* old = elements_.release();
-    T* moved = static_cast<T*>(std::realloc(old, (size + n_spare) * sizeof(T) + 1));
+    const std::size_t bytes = (size + n_spare) * sizeof(T) + 1;
+    T* moved = static_cast<T*>(std::realloc(old, bytes));
     elements_.reset(moved == nullptr ? old : moved);
     if (moved == nullptr) throw std::bad_alloc();
+    prefer_large_pages(moved, bytes);
     size_ = size;
   }
 
