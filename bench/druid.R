@@ -109,9 +109,12 @@ sections <- list(
     cases <- ten_cases()
     runs <- lapply(cases, case_arguments)
     # arules needs minutes for these two, so they wait for its limit together.
-    peers <- time_arules(runs[c("connect-4", "census")])
-    for (name in setdiff(names(runs), names(peers))) peers[name] <- time_arules(runs[name])
-    rows <- Map(beside_arules, cases, runs, peers[names(runs)])
+    slow <- time_arules(runs[c("connect-4", "census")])
+    # The others are timed just before druid(), so that both meet the same load on the machine.
+    rows <- lapply(cases, function(case) {
+      peers <- if (case$name %in% names(slow)) slow else time_arules(runs[case$name])
+      beside_arules(case, runs[[case$name]], peers[[case$name]])
+    })
     show_table("Beside arules", rows)
     ratios <- do.call(rbind, rows)[c("ratio", "ratio_1_thread")]
     cat("\nGeometric mean:", round(exp(colMeans(log(ratios)))), "\n")
