@@ -59,7 +59,7 @@ class BlockMatcher {
     for (const auto& [c, column] : columns) {
       const std::size_t part = run.part - compiled.parts.data();
       run.part->table.columns[c].read_as(rows, column.slot_spans[part].data(), spans_.data());
-      find_rows_below(rows.size, column.edges.size());
+      find_rows_below(column.edges.size());
       for (const Item item : column.items) {
         RowSet& marked = items_.entry(item).marked;
         marked.reset(items_.n_positions());
@@ -73,14 +73,14 @@ class BlockMatcher {
   }
 
  private:
-  void find_rows_below(std::size_t n_rows, std::size_t n_edges) {
+  void find_rows_below(std::size_t n_edges) {
     below_.resize(std::max(below_.size(), n_edges + 1));
     words_.resize(n_edges + 1);
     for (std::size_t edge = 0; edge <= n_edges; ++edge) {
       below_[edge].reset(items_.n_positions());
       words_[edge] = below_[edge].words();
     }
-    kernels().mark_codes(spans_.data(), n_rows, {words_.data(), words_.size(), 0});
+    kernels().mark_codes(spans_.data(), spans_.size(), {words_.data(), words_.size(), 0});
     for (std::size_t edge = 1; edge < n_edges; ++edge) below_[edge] |= below_[edge - 1];
   }
 
@@ -118,8 +118,8 @@ void MatchedBlock::match(const Conjunction& rule, RowSet& out) const {
 
 void for_each_block(const CompiledRules& compiled, std::size_t passes, Runtime& runtime,
                     const std::function<void(const MatchedBlock&, unsigned worker)>& visit) {
-  // With ItemRows' spare words, a block fills a whole number of vectors.
-  constexpr std::size_t kBlockRows = 254 * kWordBits;
+  // With ItemRows' spare word, a block fills a whole number of vectors.
+  constexpr std::size_t kBlockRows = 255 * kWordBits;
   const std::vector<RowRun> runs = runs_of(compiled.parts);
   std::vector<std::pair<const RowRun*, RowSpan>> blocks;
   std::size_t n_rows = 0;

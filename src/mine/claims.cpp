@@ -1,7 +1,7 @@
 #include "mine/claims.h"
 
 #include <algorithm>
-#include <utility>
+#include <cstddef>
 
 namespace druid {
 namespace {

@@ -74,7 +74,6 @@ class ItemSieve::Sums {
     const std::size_t n_vectors = divide_up(n_items, kVectorItems);
     words_.resize(n_vectors * (n_digits_ + 1) * kVectorWords);
     open_ = RowSet::all(n_vectors);
-    n_open_ = n_vectors;
     for (std::size_t v = 0; v < n_vectors; ++v) {
       for (std::size_t d = 0; d < n_digits_; ++d) {
         std::fill_n(digits(v) + d * kVectorWords, kVectorWords, -(start_ >> d & 1U));
@@ -89,7 +88,7 @@ class ItemSieve::Sums {
     }
   }
 
-  bool is_settled() const { return n_open_ == 0; }
+  bool is_settled() const { return open_.count() == 0; }
 
   void add(const Tile& tile, std::size_t v, WeightedRows rows) {
     if (!open_.contains(v)) return;
@@ -97,11 +96,10 @@ class ItemSieve::Sums {
     kernels().add_rows(rows, n_digits_, digits(v));
     if (std::any_of(out(v), out(v) + kVectorWords, [](Word word) { return ~word != 0; })) return;
     open_.erase(v);
-    --n_open_;
   }
 
   std::size_t count_left() {
-    std::size_t n = n_open_ * kVectorItems;
+    std::size_t n = open_.count() * kVectorItems;
     open_.for_each(
         [&](std::size_t v) { n -= kernels().count_common(out(v), out(v), kVectorWords); });
     return n;
@@ -133,7 +131,6 @@ class ItemSieve::Sums {
   std::uint64_t start_;  // Of every sum.
   AlignedWords words_;
   RowSet open_;  // The vectors that have an item left.
-  std::size_t n_open_ = 0;
 };
 
 ItemSieve::ItemSieve(const std::vector<Block>& blocks, double unit, std::vector<Item> items,
